@@ -1,0 +1,19 @@
+// Renders what a reflection probe sees.
+#pragma once
+
+#include "baker/cube/texels.h"
+#include "baker/model/progress.h"
+#include "baker/paths/path_tracer.h"
+
+namespace probekiln {
+
+struct Capture {
+  SharpCube cube;
+  Accuracy accuracy;
+};
+
+// Each texel is the mean radiance over its square.
+Capture capture_cube(const PathTracer& tracer, const ReflectionSpec& spec, const TraceSettings& settings,
+                     const Progress& progress);
+
+}  // namespace probekiln

@@ -1,0 +1,64 @@
+// Baked lighting in memory.
+#pragma once
+
+#include <vector>
+
+#include "baker/model/settings.h"
+#include "baker/model/sh9.h"
+
+namespace probekiln {
+
+// Errors are relative, and estimated from the samples themselves.
+struct Accuracy {
+  float error = 0;           // RMS over a grid's probes or a cube's texels.
+  float worst = 0;           // A grid's worst probe, or a cube's worst tile of texels.
+  std::uint64_t capped = 0;  // Probes or texels that ran out of samples short of their target.
+  std::uint64_t paths = 0;
+};
+
+// Of parts that count equally.
+inline Accuracy combine(const std::vector<Accuracy>& parts) {
+  Accuracy whole;
+  double squares = 0;
+  for (const Accuracy& part : parts) {
+    squares += static_cast<double>(part.error) * part.error / static_cast<double>(parts.size());
+    whole.worst = std::max(whole.worst, part.worst);
+    whole.capped += part.capped;
+    whole.paths += part.paths;
+  }
+  whole.error = static_cast<float>(std::sqrt(squares));
+  return whole;
+}
+
+struct BakedGrid {
+  GridSpec spec;
+  std::vector<RadianceSh> probes;
+  std::vector<std::uint8_t> valid;
+  Accuracy accuracy;
+};
+
+// Radiance on six faces, in the order of cube::texel_index.
+struct CubeImage {
+  int size = 0;
+  std::vector<glm::vec3> texels;
+
+  CubeImage() = default;
+  explicit CubeImage(int side)
+      : size(side), texels(cube::texel_index(cube::face_count, 0, 0, side), glm::vec3(0)) {}
+};
+
+struct BakedCube {
+  ReflectionSpec spec;            // The sky has only a name and cube settings.
+  std::vector<CubeImage> levels;  // From sharp to rough.
+  RadianceSh sh, deringed_sh;
+  Accuracy accuracy;
+};
+
+struct Lighting {
+  TraceSettings settings;
+  std::vector<BakedGrid> grids;
+  std::vector<BakedCube> reflections;
+  BakedCube sky;
+};
+
+}  // namespace probekiln

@@ -1,0 +1,80 @@
+// Texture wrapping, filtering and decoding.
+#include "baker/shading/textures.h"
+
+#include <algorithm>
+#include <array>
+#include <glm/common.hpp>
+
+namespace probekiln {
+namespace {
+
+const std::array<float, 256>& srgb_table() {
+  static const std::array<float, 256> table = [] {
+    std::array<float, 256> values{};
+    for (int i = 0; i < 256; ++i) values[i] = linear_from_srgb(static_cast<float>(i) / 255);
+    return values;
+  }();
+  return table;
+}
+
+// Without SSE4.1, std::floor is a call. The value must fit an int.
+int floor_to_int(float value) {
+  const auto whole = static_cast<int>(value);
+  return whole - (value < static_cast<float>(whole) ? 1 : 0);
+}
+
+// The two texels along one axis, and the share of the second.
+struct Taps {
+  int first, second;
+  float fraction;
+};
+
+Taps taps_of(float t, int size, Wrap wrap, bool nearest) {
+  if (!(std::abs(t) < 1e9F)) t = 0;
+  if (wrap == Wrap::repeat) {
+    t -= static_cast<float>(floor_to_int(t));
+  } else if (wrap == Wrap::mirror) {
+    t = 1 - std::abs(t - 2 * static_cast<float>(floor_to_int(t / 2)) - 1);
+  }
+  const float at = std::clamp(t, 0.0F, 1.0F) * static_cast<float>(size) - (nearest ? 0 : 0.5F);
+  const int low = floor_to_int(at), last = size - 1;
+  const float fraction = nearest ? 0 : at - static_cast<float>(low);
+  if (wrap != Wrap::repeat) return {std::clamp(low, 0, last), std::min(low + 1, last), fraction};
+  return {low < 0 ? last : std::min(low, last), low >= last ? 0 : low + 1, fraction};
+}
+
+}  // namespace
+
+glm::vec4 sample_texture(const Image& image, const Texture& texture, glm::vec2 uv, Encoding encoding) {
+  const Taps x = taps_of(uv.x, image.width, texture.wrap_u, texture.nearest);
+  const Taps y = taps_of(uv.y, image.height, texture.wrap_v, texture.nearest);
+  const glm::u8vec4* upper = &image.texels[static_cast<std::size_t>(y.first) * image.width];
+  const glm::u8vec4* lower = &image.texels[static_cast<std::size_t>(y.second) * image.width];
+  const auto filter = [&](auto decode) {
+    return glm::mix(glm::mix(decode(upper[x.first]), decode(upper[x.second]), x.fraction),
+                    glm::mix(decode(lower[x.first]), decode(lower[x.second]), x.fraction), y.fraction);
+  };
+  if (encoding == Encoding::linear) return filter([](glm::u8vec4 t) { return glm::vec4(t); }) * (1.0F / 255);
+  const std::array<float, 256>& table = srgb_table();
+  return filter([&table](glm::u8vec4 t) {
+    return glm::vec4(table[t.r], table[t.g], table[t.b], static_cast<float>(t.a) * (1.0F / 255));
+  });
+}
+
+float MeshPoint::coverage() const {
+  const Material& m = material();
+  if (m.alpha_mode == AlphaMode::opaque) return 1;
+  float alpha = m.base_color.a * sample(m.base_color_texture).a;
+  if (!mesh_.colors.empty()) alpha *= interpolate(mesh_.colors).a;
+  if (m.alpha_mode == AlphaMode::blend) return std::clamp(alpha, 0.0F, 1.0F);
+  // Filtering can round a full alpha to just under 1, which a cutoff of 1 must still keep.
+  return alpha * (1 + 1e-6F) >= m.alpha_cutoff ? 1 : 0;
+}
+
+glm::vec3 MeshPoint::emission() const {
+  const Material& m = material();
+  if (m.unlit) return glm::vec3(base_color()) * coverage();
+  return m.emission * glm::vec3(sample(m.emission_texture, Encoding::srgb)) * coverage();
+}
+
+}  // namespace probekiln

@@ -1,0 +1,36 @@
+// Rays and what they hit, in the tracer's space: the world moved so that the level is near the origin.
+#pragma once
+
+#include <cstdint>
+#include <glm/vec2.hpp>
+#include <glm/vec3.hpp>
+#include <limits>
+
+namespace probekiln {
+
+constexpr float infinity = std::numeric_limits<float>::infinity();
+
+// A ray meets only the parts with which it shares a bit.
+namespace mask {
+constexpr std::uint32_t solid = 1;        // Stops all light.
+constexpr std::uint32_t translucent = 2;  // Lets some through.
+constexpr std::uint32_t everything = 0xffffffff;
+}  // namespace mask
+
+struct Ray {
+  glm::vec3 origin, direction;
+  float length = infinity;
+  std::uint32_t mask = mask::everything;
+};
+
+struct Hit {
+  static constexpr std::uint32_t nothing = 0xffffffff;
+
+  std::uint32_t part = nothing, triangle = 0;
+  glm::vec2 weights{0};  // Of the triangle's second and third corners.
+  float distance = infinity;
+
+  explicit operator bool() const { return part != nothing; }
+};
+
+}  // namespace probekiln

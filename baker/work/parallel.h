@@ -1,0 +1,14 @@
+// Parallel loops. A body writes only its own results, and sums are taken afterwards in a fixed order, so
+// the thread count never changes a bit of the output.
+#pragma once
+
+#include <cstddef>
+#include <functional>
+
+namespace probekiln {
+
+// Calls body(i) for each i below `count`, with denormal floats flushed to zero as Embree wants. Loops may
+// nest. Each call should be worth at least a few microseconds.
+void parallel_each(std::size_t count, const std::function<void(std::size_t)>& body);
+
+}  // namespace probekiln

@@ -1,0 +1,47 @@
+// What the commands show while they work, and the text that they read.
+#pragma once
+
+#include <chrono>
+#include <mutex>
+
+#include "pipeline/job.h"
+
+namespace probekiln::cli {
+
+// Control characters in names and paths are shown as escapes, so they cannot steer the terminal.
+std::string printable(std::string_view text);
+
+std::string message_of(const std::exception& error);
+void print_error(std::string_view message) noexcept;
+std::string duration_text(double seconds);
+
+// Finite numbers with spaces or commas between, or nothing if there is anything else.
+std::optional<std::vector<float>> parse_numbers(std::string_view text);
+
+// Shows a job's steps on standard error: as a bar with the time left on a terminal, as plain lines elsewhere.
+// Ctrl-C cancels the job, and a second one ends the program at once.
+class ProgressDisplay {
+ public:
+  explicit ProgressDisplay(bool quiet);
+  ProgressDisplay(const ProgressDisplay&) = delete;
+  ProgressDisplay& operator=(const ProgressDisplay&) = delete;
+  ~ProgressDisplay();
+
+  JobEvents events();
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  void start(const std::string& step);
+  void advance(double share);
+  void draw(const std::string& line);
+
+  std::mutex mutex_;
+  bool quiet_, terminal_;
+  std::string step_;
+  double done_ = 0;
+  std::size_t drawn_ = 0;
+  Clock::time_point started_, shown_;
+};
+
+}  // namespace probekiln::cli

@@ -1,0 +1,144 @@
+// probekiln inspect
+#include "cli/commands.h"
+#include "cli/console.h"
+#include "cli/loaded_bake.h"
+#include "formats/files/exr.h"
+
+namespace probekiln::cli {
+namespace {
+
+using cli::json_of;
+using probekiln::json_of;
+
+glm::vec3 to_glm(pk_vec3 v) {
+  return {v.x, v.y, v.z};
+}
+
+Volume to_volume(const pk_volume& v) {
+  Volume volume{
+      {to_glm(v.center), to_glm(v.half_size), {v.rotation.w, v.rotation.x, v.rotation.y, v.rotation.z}},
+      v.shape == PK_SHAPE_SPHERE,
+      {},
+      v.priority};
+  std::copy_n(v.margin, volume.margin.size(), volume.margin.begin());
+  return volume;
+}
+
+OutputJson describe_sh(const pk_sh9& sh) {
+  OutputJson list;
+  for (const pk_rgb& coefficient : sh.coefficients) list.push_back(json_of(coefficient));
+  return list;
+}
+
+OutputJson describe_grid(const pk_grid* grid, bool with_probes) {
+  pk_grid_info info{.struct_size = sizeof info};
+  pk_grid_get_info(grid, &info);
+  const Volume volume = to_volume(info.volume);
+  OutputJson probes = OutputJson::array();
+  std::uint32_t valid = 0;
+  pk_grid_probe probe{.struct_size = sizeof probe};
+  for (std::uint32_t i = 0; pk_grid_get_probe(grid, i, &probe) == PK_OK; ++i) {
+    valid += probe.valid;
+    if (!with_probes) continue;
+    probes.push_back({{"position", json_of(to_glm(probe.position))},
+                      {"valid", probe.valid != 0},
+                      {"sh", describe_sh(probe.sh)}});
+  }
+  OutputJson entry = {{"origin", json_of(to_glm(info.origin))},
+                      {"spacing", json_of(to_glm(info.spacing))},
+                      {"counts", info.counts},
+                      {"rotation", json_of(glm::quat(volume.box.rotation))},
+                      {"margin", volume.margin},
+                      {"priority", volume.priority},
+                      {"valid_probes", valid}};
+  if (with_probes) entry["probes"] = std::move(probes);
+  return entry;
+}
+
+OutputJson describe_cube(const pk_cube* cube) {
+  pk_cube_info info{.struct_size = sizeof info};
+  if (pk_cube_get_info(cube, &info) != PK_OK) return {{"levels", 0}};
+  return {{"resolution", info.resolution},
+          {"levels", info.level_count},
+          {"scale", info.scale},
+          {"flip", cube::flip_names[info.flip]},
+          {"curve", cube::curve_names[info.curve]}};
+}
+
+OutputJson describe_bake(const pk::Bake& bake) {
+  OutputJson grids = OutputJson::array(), reflections = OutputJson::array();
+  for (std::uint32_t i = 0; i < pk_bake_grid_count(bake.get()); ++i) {
+    grids.push_back({{"name", pk_bake_grid_name(bake.get(), i)}});
+    grids.back().update(describe_grid(pk_bake_grid(bake.get(), i), false));
+  }
+  for (std::uint32_t i = 0; i < pk_bake_probe_count(bake.get()); ++i) {
+    const pk_probe_info info = probe_info(bake, i);
+    reflections.push_back({{"name", info.name}, {"position", json_of(to_glm(info.position))}});
+    reflections.back().update(json_of(to_volume(info.volume)));
+    reflections.back()["box_projection"] = info.box_projection != 0;
+    reflections.back().update(describe_cube(info.cube));
+  }
+  return {
+      {"grids", grids}, {"reflections", reflections}, {"sky", describe_cube(probe_info(bake, PK_SKY).cube)}};
+}
+
+template <typename Owner>
+Owner load_file(const std::filesystem::path& path) {
+  const Bytes bytes = read_file(path);
+  Owner owner;
+  const pk_result result = pk::load(bytes.data(), bytes.size(), owner);
+  if (result == PK_ERROR_DAMAGED) fail("the file is damaged, or probekiln did not write it");
+  if (result != PK_OK) fail("{}", pk_result_text(result));
+  return owner;
+}
+
+std::pair<const char*, OutputJson> describe_file(const std::filesystem::path& path, bool with_probes) {
+  const std::string extension = ascii_lower(to_utf8(path.extension()));
+  if (extension == ".sh9") return {"grid", describe_grid(load_file<pk::Grid>(path).get(), with_probes)};
+  if (extension == ".ktx2" || extension == ".ktx")
+    return {"cube", describe_cube(load_file<pk::Cube>(path).get())};
+  if (!std::filesystem::exists(path)) fail("there is no such file or folder");
+  if (extension != ".exr") fail("inspect takes a bake's folder, or a .sh9, .ktx2, .ktx or .exr file");
+  OutputJson parts;
+  for (const ExrPart& part : describe_exr(path)) {
+    parts.push_back(
+        {{"name", part.name}, {"width", part.width}, {"height", part.height}, {"scale", part.scale}});
+  }
+  return {"image", {{"parts", parts}}};
+}
+
+// The JSON, as an indented list.
+void print_outline(const OutputJson& object, int indent) {
+  for (const auto& item : object.items()) {
+    const OutputJson& value = item.value();
+    const bool is_list = value.is_array() && !value.empty() && value[0].is_object();
+    const std::string text = value.is_object() || is_list ? ""
+                             : value.is_string()          ? value.get<std::string>()
+                                                          : value.dump();
+    fmt::print("{:{}}{}:{}{}\n", "", indent, printable(item.key()), text.empty() ? "" : " ", printable(text));
+    if (value.is_object()) print_outline(value, indent + 2);
+    for (OutputJson entry : is_list ? value : OutputJson::array()) {
+      const std::string name = entry["name"];
+      entry.erase("name");
+      print_outline({{name, entry}}, indent + 2);
+    }
+  }
+}
+
+}  // namespace
+
+ExitCode inspect(const Options& options) {
+  const std::filesystem::path& path = options.inputs[0];
+  const bool names_bake = path.filename() == "probes.index" || path.filename() == "manifest.json";
+  const auto [type, body] =
+      names_bake || std::filesystem::is_directory(path)
+          ? std::pair<const char*, OutputJson>(
+                "bake", describe_bake(load_bake(names_bake ? path.parent_path() : path)))
+          : within(to_utf8(path), [&] { return describe_file(path, options.json); });
+  OutputJson description = {{"version", json_version}, {"type", type}};
+  description.update(body);
+  options.json ? fmt::print("{}", to_text(description)) : print_outline(description, 0);
+  return exit_done;
+}
+
+}  // namespace probekiln::cli

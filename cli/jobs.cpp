@@ -1,0 +1,123 @@
+// Chooses each input's folder, and prints the summaries as text or JSON.
+#include "cli/jobs.h"
+
+#include <fmt/core.h>
+
+#include <map>
+
+#include "cli/console.h"
+#include "formats/files/json_output.h"
+#include "scenes/input/files.h"
+
+namespace probekiln::cli {
+namespace {
+
+std::vector<JobRequest> make_requests(const Options& options) {
+  std::vector<JobRequest> requests;
+  std::map<std::string, std::string> users;
+  for (const std::filesystem::path& input : options.inputs) {
+    JobRequest& request = requests.emplace_back(options.request);
+    request.input = input;
+    if (request.output.empty()) {
+      request.output = std::filesystem::path(input).replace_extension(".probes");
+    } else if (options.inputs.size() > 1) {
+      request.output /= input.stem();
+    }
+    const auto [other, is_new] =
+        users.emplace(ascii_lower(to_utf8(request.output.lexically_normal())), to_utf8(input));
+    if (is_new) continue;
+    throw UsageError(fmt::format("{} and {} would both be baked into {}", other->second, to_utf8(input),
+                                 to_utf8(request.output)));
+  }
+  return requests;
+}
+
+std::string size_text(std::uint64_t bytes) {
+  const auto size = static_cast<double>(bytes);
+  return size < 1e6 ? fmt::format("{:.0f} kB", size / 1e3) : fmt::format("{:.1f} MB", size / 1e6);
+}
+
+void print_summary(const JobRequest& request, const JobReport& report) {
+  fmt::print("Baked {} into {}\n", printable(to_utf8(request.input)), printable(to_utf8(request.output)));
+  if (report.triangles > 0)
+    fmt::print("  level       {} triangles, {} lamps\n", report.triangles, report.lights);
+  for (const auto& [grid, accuracy] : report.grids) {
+    fmt::print("  grid        {}: {} x {} x {} probes, error {:.2f}% (target {:g}%, worst probe {:.2f}%)\n",
+               grid.name, grid.counts.x, grid.counts.y, grid.counts.z, 100 * accuracy.error,
+               100 * report.settings.target_error, 100 * accuracy.worst);
+  }
+  for (const auto& [probe, accuracy] : report.reflections) {
+    fmt::print("  reflection  {}: {} px, noise {:.2f}% (target {:g}%)\n", probe.name, probe.cube.resolution,
+               100 * accuracy.error, 100 * report.settings.target_texel_noise());
+  }
+  fmt::print("  sky         {} px{}\n", report.sky_resolution,
+             report.default_sky ? ", the default: white, radiance 1 (set it with --sky)" : "");
+  fmt::print("  {} files, {}, in {}; {} warning{}\n", report.files.size(), size_text(report.bytes),
+             duration_text(report.seconds), report.warnings.size(), report.warnings.size() == 1 ? "" : "s");
+}
+
+OutputJson describe(const JobReport& report) {
+  OutputJson grids = OutputJson::array(), reflections = grids, warnings = grids, steps;
+  for (const auto& [grid, accuracy] : report.grids) {
+    grids.push_back({{"name", grid.name},
+                     {"probes", grid.probe_count()},
+                     {"error", accuracy.error},
+                     {"worst_error", accuracy.worst},
+                     {"capped", accuracy.capped},
+                     {"paths", accuracy.paths}});
+  }
+  for (const auto& [probe, accuracy] : report.reflections) {
+    reflections.push_back({{"name", probe.name},
+                           {"resolution", probe.cube.resolution},
+                           {"noise", accuracy.error},
+                           {"capped", accuracy.capped},
+                           {"paths", accuracy.paths}});
+  }
+  for (const Warning& warning : report.warnings)
+    warnings.push_back({{"code", warning.code}, {"message", warning.message}});
+  for (const auto& [step, seconds] : report.step_seconds) steps[step] = seconds;
+  return {{"status", "baked"},
+          {"method", report.settings.method == Method::reference ? "reference" : "fast"},
+          {"target_error", report.settings.target_error},
+          {"triangles", report.triangles},
+          {"lights", report.lights},
+          {"default_sky", report.default_sky},
+          {"grids", grids},
+          {"reflections", reflections},
+          {"files", report.files},
+          {"bytes", report.bytes},
+          {"seconds", report.seconds},
+          {"step_seconds", steps},
+          {"warnings", warnings}};
+}
+
+}  // namespace
+
+ExitCode run_jobs(const Options& options, JobFunction function) {
+  OutputJson levels;
+  std::uint64_t triangles = 0, failed = 0;
+  for (const JobRequest& request : make_requests(options)) {
+    OutputJson level = {{"input", to_utf8(request.input)}, {"output", to_utf8(request.output)}};
+    try {
+      const JobReport report = function(request, ProgressDisplay(options.quiet).events());
+      triangles += report.triangles;
+      options.json ? level.update(describe(report)) : print_summary(request, report);
+    } catch (const Cancelled&) {
+      throw;
+    } catch (const std::exception& error) {
+      print_error(message_of(error));
+      level.update({{"status", "failed"}, {"message", message_of(error)}});
+      ++failed;
+    }
+    levels.push_back(level);
+  }
+  if (options.json) {
+    fmt::print(
+        "{}",
+        to_text({{"version", json_version}, {"triangles", triangles}, {"failed", failed}, {"levels", levels}},
+                2));
+  }
+  return failed > 0 ? exit_failed : exit_done;
+}
+
+}  // namespace probekiln::cli

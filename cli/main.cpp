@@ -1,0 +1,203 @@
+// Parses the command line and runs a command. The only file that includes CLI11.
+#include <fmt/core.h>
+
+#include <CLI/CLI.hpp>
+
+#include "cli/commands.h"
+#include "cli/console.h"
+#include "scenes/input/files.h"
+
+namespace probekiln::cli {
+namespace {
+
+// One or three numbers are a colour, and anything else is an image.
+SkySource parse_sky(const std::string& text) {
+  if (text.find_first_not_of("0123456789.,eE+- ") != std::string::npos)
+    return {.image = path_from_utf8(text)};
+  const std::optional<std::vector<float>> numbers = parse_numbers(text);
+  const auto is_light = [](float value) { return value >= 0 && value <= limits::light; };
+  if (!numbers || (numbers->size() != 1 && numbers->size() != 3) ||
+      !std::all_of(numbers->begin(), numbers->end(), is_light)) {
+    throw CLI::ValidationError("--sky", "give an image, or a colour such as 0.6,0.8,1.2");
+  }
+  return {.color = {numbers->front(), (*numbers)[numbers->size() / 2], numbers->back()}};
+}
+
+template <std::size_t N>
+CLI::Validator one_of(const std::array<const char*, N>& names) {
+  return CLI::IsMember(std::vector<std::string>(names.begin(), names.end()), CLI::ignore_case);
+}
+
+template <std::size_t N>
+std::size_t index_in(const std::array<const char*, N>& names, const std::string& name) {
+  return static_cast<std::size_t>(std::find(names.begin(), names.end(), ascii_lower(name)) - names.begin());
+}
+
+// Unlike CLI::Range, this refuses NaN and says plainly what it wants.
+CLI::Validator between(double low, double high) {
+  return {[=](const std::string& text) {
+            double value = 0;
+            const bool fine = CLI::detail::lexical_cast(text, value) && value >= low && value <= high;
+            return fine ? "" : fmt::format("{} is not a number from {} to {}", text, low, high);
+          },
+          ""};
+}
+
+CLI::Option* add_inputs(CLI::App& command, const char* name, const char* help, Options& options) {
+  const auto keep = [&options](const std::vector<std::string>& paths) {
+    for (const std::string& path : paths) options.inputs.push_back(path_from_utf8(path));
+  };
+  return command.add_option_function<std::vector<std::string>>(name, keep, help)->required()->type_name("");
+}
+
+void add_input(CLI::App& command, const char* name, const char* help, Options& options) {
+  add_inputs(command, name, help, options)->expected(1)->allow_extra_args(false);
+}
+
+void add_job_flags(CLI::App& command, Options& options) {
+  JobRequest& request = options.request;
+  command
+      .add_option_function<std::string>(
+          "-o,--output", [&request](const std::string& path) { request.output = path_from_utf8(path); },
+          "The folder to write (default: NAME.probes beside the input)")
+      ->type_name("DIR");
+  command.add_option("--resolution", request.resolution, "The side of each cube, in texels (default: 128)")
+      ->check(between(8, limits::resolution))
+      ->type_name("N");
+  const auto add_formats = [&request](const std::vector<std::string>& names) {
+    for (const std::string& name : names)
+      request.formats.insert(static_cast<CubeFormat>(index_in(cube_format_names, name)));
+  };
+  command
+      .add_option_function<std::vector<std::string>>("--format", add_formats,
+                                                     "Cube formats, with commas between (default: ktx2,exr)")
+      ->delimiter(',')
+      ->allow_extra_args(false)
+      ->check(one_of(cube_format_names))
+      ->type_name("LIST");
+  command.add_option("--threads", request.threads, "How many threads to use (default: every core)")
+      ->check(between(0, 1024))
+      ->type_name("N");
+  command.add_flag("--json", options.json, "Print the summary as JSON");
+  command.add_flag("-q,--quiet", options.quiet, "Show no progress");
+}
+
+CLI::App* add_bake(CLI::App& app, Options& options) {
+  CLI::App& command =
+      *app.add_subcommand("bake", "Bake reflection cubes and irradiance grids for glTF levels");
+  JobRequest& request = options.request;
+  add_inputs(command, "INPUT", "A .gltf, a .glb or a bake file. With several, each gets a subfolder of DIR",
+             options);
+  const auto set_quality = [&request](const std::string& name) {
+    request.target_error = quality_errors[index_in(quality_names, name)];
+  };
+  CLI::Option* quality = command
+                             .add_option_function<std::string>(
+                                 "--quality", set_quality, "A target error of 5%, 2% (the default) or 0.5%")
+                             ->check(one_of(quality_names))
+                             ->type_name("NAME");
+  command.add_option("--error", request.target_error, "Any other target error, such as 0.01")
+      ->check(between(least_error, greatest_error))
+      ->excludes(quality)
+      ->type_name("X");
+  command.add_flag("--reference", request.reference, "Use unbiased path tracing, which is much slower");
+  command
+      .add_option_function<std::string>(
+          "--sky", [&request](const std::string& text) { request.sky = parse_sky(text); },
+          "A panorama, or a radiance such as 0.6,0.8,1.2 (default: 1,1,1)")
+      ->type_name("SKY");
+  command.add_option("--seed", request.seed, "Another seed gives other noise (default: 0)")
+      ->check(between(0, UINT32_MAX))
+      ->type_name("N");
+  command
+      .add_option("--gltf-scene", request.gltf_scene, "Which of the file's scenes to bake, by name or index")
+      ->type_name("SCENE");
+  command.add_flag("--allow-missing-textures", request.allow_missing_textures,
+                   "Go on, with a neutral value, when a texture cannot be read");
+  add_job_flags(command, options);
+  command.footer(R"(Flags override the bake file.
+
+Examples:
+  probekiln bake level.glb
+  probekiln bake level.glb --sky noon.hdr --quality draft -o out
+  probekiln bake cellar.json attic.json -o baked --json)");
+  return &command;
+}
+
+CLI::App* add_prefilter(CLI::App& app, Options& options) {
+  CLI::App& command = *app.add_subcommand("prefilter", "Turn a panorama into a bake that holds only the sky");
+  add_input(command, "IMAGE", "A latitude-longitude panorama, such as a .hdr or an .exr", options);
+  add_job_flags(command, options);
+  command.footer("Example:\n  probekiln prefilter noon.hdr -o noon --resolution 256 --format ktx2");
+  return &command;
+}
+
+CLI::App* add_query(CLI::App& app, Options& options) {
+  CLI::App& command = *app.add_subcommand("query", "Print the light at points read from standard input");
+  add_input(command, "DIR", "A bake's folder", options);
+  command.footer(
+      R"(Each line in is "x y z nx ny nz [roughness]". Each line out is JSON: the irradiance for that
+normal, the radiance along that direction, and the weights of the reflection probes and the sky.
+
+Example:
+  echo "0 1 0  0 1 0  0.5" | probekiln query level.probes)");
+  return &command;
+}
+
+CLI::App* add_inspect(CLI::App& app, Options& options) {
+  CLI::App& command = *app.add_subcommand("inspect", "Check and describe a bake, or one of its files");
+  add_input(command, "PATH", "A bake's folder, or a .sh9, .ktx2, .ktx or .exr file", options);
+  command.add_flag("--json", options.json, "Print JSON, which for a .sh9 file includes every probe");
+  command.footer(
+      "Examples:\n  probekiln inspect level.probes\n  probekiln inspect level.probes/main.sh9 --json");
+  return &command;
+}
+
+int run(int argc, char** argv) {
+  CLI::App app("Bakes the light of a glTF level into reflection cubes and irradiance grids.", "probekiln");
+  app.set_version_flag("--version", "probekiln " PROBEKILN_VERSION);
+  app.get_formatter()->column_width(38);
+  app.require_subcommand(0, 1);
+  Options options;
+  const std::array commands = {
+      std::pair(add_bake(app, options), &bake), std::pair(add_prefilter(app, options), &prefilter),
+      std::pair(add_query(app, options), &query), std::pair(add_inspect(app, options), &inspect)};
+  app.footer(R"(Examples:
+  probekiln bake level.glb
+  probekiln inspect level.probes
+  probekiln bake --help
+
+Exit codes: 0 done, 1 failed, 2 wrong usage, 130 interrupted.)");
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    if (error.get_exit_code() == 0) return app.exit(error);
+    throw UsageError(error.what());
+  }
+  for (const auto& [command, function] : commands) {
+    if (command->parsed()) return function(options);
+  }
+  fmt::print(stderr, "{}", app.help());
+  return exit_usage;
+}
+
+}  // namespace
+}  // namespace probekiln::cli
+
+int main(int argc, char** argv) {
+  using namespace probekiln::cli;
+  try {
+    const int code = run(argc, argv);
+    if (std::fflush(stdout) != 0) throw std::runtime_error("standard output cannot be written");
+    return code;
+  } catch (const probekiln::Cancelled&) {
+    print_error("interrupted; the previous bake is unchanged");
+    return exit_interrupted;
+  } catch (const UsageError& error) {
+    print_error(std::string(error.what()) + "; see --help");
+    return exit_usage;
+  } catch (const std::exception& error) {
+    print_error(message_of(error));
+    return exit_failed;
+  }
+}

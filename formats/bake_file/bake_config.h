@@ -1,0 +1,40 @@
+// Everything that a bake file can say.
+#pragma once
+
+#include <array>
+#include <set>
+#include <string_view>
+
+#include "baker/model/settings.h"
+#include "scenes/model/edits.h"
+
+namespace probekiln {
+
+enum class CubeFormat { ktx2, ktx, exr };
+constexpr std::array<const char*, 3> cube_format_names = {"ktx2", "ktx", "exr"};
+
+constexpr std::array<const char*, 3> quality_names = {"draft", "normal", "high"};
+constexpr std::array<float, 3> quality_errors = {0.05F, 0.02F, 0.005F};
+constexpr double least_error = 0.001, greatest_error = 0.5;
+
+// A list of grids or of reflection probes.
+template <typename Spec>
+struct Placements {
+  std::vector<Spec> listed;
+  bool markers = true, automatic = true;
+};
+
+struct BakeConfig {
+  std::filesystem::path scene;
+  std::string gltf_scene;
+  bool allow_missing_textures = false;
+  std::optional<SkySource> sky;  // None for the default.
+  SceneEdits edits;
+  TraceSettings trace;
+  std::set<CubeFormat> formats = {CubeFormat::ktx2, CubeFormat::exr};
+  CubeSettings cube;
+  Placements<GridSpec> grids;
+  Placements<ReflectionSpec> reflections;
+};
+
+}  // namespace probekiln

@@ -1,0 +1,12 @@
+// Reads a bake file. docs/bake-file.md describes it.
+#pragma once
+
+#include "formats/bake_file/bake_config.h"
+#include "scenes/model/warning.h"
+
+namespace probekiln {
+
+// Paths start from `folder`. Bad input throws an InputError.
+BakeConfig parse_bake_file(std::string_view text, const std::filesystem::path& folder, Warnings& warnings);
+
+}  // namespace probekiln

@@ -1,0 +1,14 @@
+// Reads the parts of a bake file that change the level.
+#pragma once
+
+#include "formats/bake_file/field.h"
+#include "scenes/model/edits.h"
+
+namespace probekiln {
+
+// Paths start from `folder`.
+std::filesystem::path read_path(const Field& field, const std::filesystem::path& folder);
+SkySource read_sky(const Field& field, const std::filesystem::path& folder);
+SceneEdits read_scene_edits(const Field& root);
+
+}  // namespace probekiln

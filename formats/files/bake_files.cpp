@@ -1,0 +1,113 @@
+// The .sh9 file, and the index that ties a bake's files together.
+#include "formats/files/bake_files.h"
+
+#include "formats/files/exr.h"
+#include "formats/files/ktx.h"
+#include "formats/files/manifest.h"
+#include "formats/files/writer.h"
+
+namespace probekiln {
+namespace {
+
+class IndexBuilder {
+ public:
+  IndexBuilder(const std::set<CubeFormat>& formats, const FileSink& sink) : formats_(formats), sink_(sink) {}
+
+  // Returns the file's number in the index.
+  std::uint32_t add_file(const std::string& name, ByteSpan bytes, bool needed) {
+    sink_(name, bytes);
+    sections_.add(layout::file_tag,
+                  Writer().name(name).u64(bytes.size()).u64(checksum(bytes)).u32(needed ? 1 : 0));
+    return file_count_++;
+  }
+
+  void add_grid(const BakedGrid& grid) {
+    const std::uint32_t file = add_file(grid_file_name(grid.spec.name), encode_grid(grid), true);
+    sections_.add(layout::grid_tag, Writer().name(grid.spec.name).u32(file));
+  }
+
+  void add_reflection(const BakedCube& cube) {
+    const ReflectionSpec& spec = cube.spec;
+    Writer entry = add_cube_files(cube);
+    entry.vec3(spec.position)
+        .volume(spec.volume)
+        .u32(spec.projection ? 1 : 0)
+        .volume({spec.projection.value_or(Box())});
+    sections_.add(layout::probe_tag, entry);
+  }
+
+  void add_sky(const BakedCube& sky) { sections_.add(layout::sky_tag, add_cube_files(sky)); }
+
+  [[nodiscard]] Bytes finish() const { return sections_.finish(layout::index_magic); }
+
+ private:
+  // Returns the start of the cube's entry. The runtime is given the KTX2 file, or else the KTX 1 file.
+  Writer add_cube_files(const BakedCube& cube) {
+    const StoredCube stored = store_cube(cube);
+    const std::vector<std::string> names = cube_file_names(cube.spec.name, formats_);
+    auto name = names.begin();
+    std::uint32_t runtime_file = layout::no_file;
+    for (const CubeFormat format : formats_) {
+      if (format == CubeFormat::exr) {
+        add_file(*name++, encode_exr_cube(stored), false);
+        add_file(*name++, encode_exr_panorama(store_panorama(cube), stored.scale_log2), false);
+      } else {
+        const Bytes bytes = format == CubeFormat::ktx2 ? encode_ktx2(stored) : encode_ktx1(stored);
+        runtime_file = std::min(runtime_file, add_file(*name++, bytes, runtime_file == layout::no_file));
+      }
+    }
+    return Writer().name(cube.spec.name).u32(runtime_file).sh(cube.deringed_sh);
+  }
+
+  const std::set<CubeFormat>& formats_;
+  const FileSink& sink_;
+  SectionWriter sections_;
+  std::uint32_t file_count_ = 0;
+};
+
+}  // namespace
+
+std::string grid_file_name(const std::string& grid) {
+  return grid + ".sh9";
+}
+
+std::vector<std::string> cube_file_names(const std::string& cube, const std::set<CubeFormat>& formats) {
+  std::vector<std::string> names;
+  for (const CubeFormat format : formats) {
+    names.push_back(cube + "." + cube_format_names[static_cast<int>(format)]);
+    if (format == CubeFormat::exr) names.push_back(cube + ".panorama.exr");
+  }
+  return names;
+}
+
+Bytes encode_grid(const BakedGrid& grid) {
+  const GridSpec& spec = grid.spec;
+  Writer lattice, sh;
+  lattice.vec3(spec.origin)
+      .vec3(spec.spacing)
+      .u32(spec.counts.x)
+      .u32(spec.counts.y)
+      .u32(spec.counts.z)
+      .volume(spec.volume());
+  Bytes valid_bits((grid.probes.size() + 7) / 8);
+  for (std::size_t i = 0; i < grid.probes.size(); ++i) {
+    sh.sh(grid.probes[i]);
+    if (grid.valid[i]) valid_bits[i / 8] |= 1U << i % 8;
+  }
+  SectionWriter sections;
+  sections.add(layout::lattice_tag, lattice);
+  sections.add(layout::sh_tag, sh);
+  sections.add(layout::valid_tag, Writer().raw(valid_bits));
+  return sections.finish(layout::grid_magic);
+}
+
+Bytes encode_bake(const Lighting& lighting, const std::set<CubeFormat>& formats, const FileSink& sink) {
+  IndexBuilder index(formats, sink);
+  for (const BakedGrid& grid : lighting.grids) index.add_grid(grid);
+  for (const BakedCube& cube : lighting.reflections) index.add_reflection(cube);
+  index.add_sky(lighting.sky);
+  index.add_file(manifest_name, as_bytes(encode_manifest(lighting, formats)), false);
+  return index.finish();
+}
+
+}  // namespace probekiln

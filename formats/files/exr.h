@@ -1,0 +1,20 @@
+// Writes cubes and panoramas as OpenEXR, and describes such files.
+#pragma once
+
+#include "formats/files/stored_cube.h"
+#include "scenes/input/files.h"
+
+namespace probekiln {
+
+Bytes encode_exr_cube(const StoredCube& cube);
+Bytes encode_exr_panorama(const HalfImage& panorama, int scale_log2);
+
+struct ExrPart {
+  std::string name;
+  int width, height;
+  float scale;
+};
+
+std::vector<ExrPart> describe_exr(const std::filesystem::path& path);
+
+}  // namespace probekiln

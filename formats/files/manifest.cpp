@@ -1,0 +1,82 @@
+// The manifest holds nothing that differs between two runs of the same bake.
+#include "formats/files/manifest.h"
+
+#include "formats/files/bake_files.h"
+#include "formats/files/json_output.h"
+#include "formats/files/stored_cube.h"
+#include "runtime/conventions/file_layout.h"
+
+namespace probekiln {
+namespace {
+
+OutputJson conventions() {
+  return {
+      {"world", "right-handed, +Y up, linear Rec. 709"},
+      {"units", "a uniform radiance of 1 gives an irradiance of pi"},
+      {"sh", "orthonormal radiance coefficients: 1, y, z, x, xy, yz, 3zz-1, xz, xx-yy"},
+      {"grid", "probe (i, j, k) is at origin + rotation * (spacing * (i, j, k)); i runs fastest"},
+      {"cube",
+       "faces +X -X +Y -Y +Z -Z; stored texels times scale are radiance; GGX alpha is roughness squared"},
+      {"panorama", "latitude-longitude; +Y at the top, +X in the middle, +Z at three quarters of the width"}};
+}
+
+OutputJson describe_grid(const BakedGrid& grid) {
+  const GridSpec& spec = grid.spec;
+  return {{"name", spec.name},
+          {"file", grid_file_name(spec.name)},
+          {"origin", json_of(glm::vec3(spec.origin))},
+          {"spacing", json_of(glm::vec3(spec.spacing))},
+          {"counts", {spec.counts.x, spec.counts.y, spec.counts.z}},
+          {"rotation", json_of(glm::quat(spec.rotation))},
+          {"margin", spec.volume().margin},
+          {"priority", spec.priority},
+          {"error", grid.accuracy.error},
+          {"worst_error", grid.accuracy.worst}};
+}
+
+OutputJson describe_cube(const BakedCube& cube, const std::set<CubeFormat>& formats) {
+  const CubeSettings& settings = cube.spec.cube;
+  std::vector<float> roughness(cube.levels.size());
+  for (int k = 0; k < std::ssize(roughness); ++k) {
+    roughness[k] = cube::roughness_of_level(k, static_cast<int>(roughness.size()), settings.curve);
+  }
+  return {{"name", cube.spec.name},
+          {"files", cube_file_names(cube.spec.name, formats)},
+          {"resolution", settings.resolution},
+          {"roughness", roughness},
+          {"curve", cube::curve_names[static_cast<int>(settings.curve)]},
+          {"flip", cube::flip_names[static_cast<int>(settings.flip)]},
+          {"scale", std::ldexp(1.0F, choose_scale_log2(cube))},
+          {"sh", json_of(cube.sh)}};
+}
+
+OutputJson describe_reflection(const BakedCube& cube, const std::set<CubeFormat>& formats) {
+  const ReflectionSpec& spec = cube.spec;
+  OutputJson entry = {{"name", spec.name}, {"position", json_of(glm::vec3(spec.position))}};
+  entry.update(json_of(spec.volume));
+  entry["box_projection"] = spec.projection.has_value();
+  if (spec.projection) entry["projection_box"] = json_of(*spec.projection);
+  entry.update(describe_cube(cube, formats));
+  entry["noise"] = cube.accuracy.error;
+  return entry;
+}
+
+}  // namespace
+
+std::string encode_manifest(const Lighting& lighting, const std::set<CubeFormat>& formats) {
+  OutputJson grids = OutputJson::array(), reflections = OutputJson::array();
+  for (const BakedGrid& grid : lighting.grids) grids.push_back(describe_grid(grid));
+  for (const BakedCube& cube : lighting.reflections)
+    reflections.push_back(describe_reflection(cube, formats));
+  return to_text({{"version", layout::format_version},
+                  {"conventions", conventions()},
+                  {"method", lighting.settings.method == Method::reference ? "reference" : "fast"},
+                  {"seed", lighting.settings.seed},
+                  {"target_error", lighting.settings.target_error},
+                  {"grids", grids},
+                  {"reflections", reflections},
+                  {"sky", describe_cube(lighting.sky, formats)}},
+                 2);
+}
+
+}  // namespace probekiln

@@ -1,0 +1,62 @@
+// Constants that the writers and the runtime's readers agree on. docs/files.md specifies the formats.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <string_view>
+
+#if defined(__BYTE_ORDER__) && __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__
+#error "probekiln copies little-endian files straight into memory"
+#endif
+
+namespace probekiln::layout {
+
+constexpr std::uint32_t format_version = 1;
+
+constexpr std::string_view index_name = "probes.index";
+constexpr std::string_view index_magic{"PKINDEX\x1a", 8};
+constexpr std::string_view grid_magic{"PKSH9\r\n\x1a", 8};
+constexpr std::string_view ktx2_magic{"\xabKTX 20\xbb\r\n\x1a\n", 12};
+constexpr std::string_view ktx1_magic{"\xabKTX 11\xbb\r\n\x1a\n", 12};
+
+constexpr std::size_t section_alignment = 8;
+constexpr std::uint32_t section_required =
+    1;  // A reader that does not know the section must refuse the file.
+
+constexpr std::uint32_t tag(std::string_view name) {
+  return static_cast<std::uint32_t>(name[0] | name[1] << 8 | name[2] << 16 | name[3] << 24);
+}
+
+constexpr std::uint32_t file_tag = tag("FILE");
+constexpr std::uint32_t grid_tag = tag("GRID");
+constexpr std::uint32_t probe_tag = tag("PROB");
+constexpr std::uint32_t sky_tag = tag("SKY ");
+constexpr std::uint32_t lattice_tag = tag("LATT");
+constexpr std::uint32_t sh_tag = tag("SH32");
+constexpr std::uint32_t valid_tag = tag("VALD");
+
+constexpr std::uint32_t no_file = 0xffffffff;
+constexpr std::size_t max_name_bytes = 200;
+
+// Larger numbers in a file are damage. The limit leaves room to sum and convolve light in floats.
+constexpr float max_magnitude = 1e30F;
+
+constexpr std::string_view cube_key = "probekiln.cube";
+constexpr int max_scale_log2 = 100;
+constexpr std::uint32_t vk_format_rgba16f = 97;
+constexpr std::uint32_t gl_half_float = 0x140b;
+constexpr std::uint32_t gl_rgba = 0x1908;
+constexpr std::uint32_t gl_rgba16f = 0x881a;
+constexpr std::uint32_t ktx1_endianness = 0x04030201;
+constexpr std::size_t rgba16f_bytes = 8;
+
+// Until a bake has given a file its final name, the file is called NAME + this suffix: a dot, its checksum
+// in 16 hexadecimal digits, and ".staged". The result ends with a zero.
+constexpr std::array<char, 25> staged_suffix(std::uint64_t checksum) {
+  std::array<char, 25> suffix{".0000000000000000.staged"};
+  for (int digit = 16; digit > 0; --digit, checksum >>= 4) suffix[digit] = "0123456789abcdef"[checksum & 15];
+  return suffix;
+}
+
+}  // namespace probekiln::layout

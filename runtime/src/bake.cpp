@@ -1,0 +1,93 @@
+// Lighting from a loaded bake, and access to its parts.
+#include "bake.h"
+
+#include "handles.h"
+
+namespace probekiln::runtime {
+namespace {
+
+const Probe* find_probe(const pk_bake* bake, std::uint32_t index) {
+  if (!bake) return nullptr;
+  if (index == PK_SKY) return &bake->sky;
+  return index < bake->probes.size() ? &bake->probes[index] : nullptr;
+}
+
+// A sky with no cube still has its SH, which is right for the roughest surfaces.
+pk_rgb sky_radiance(const Probe& sky, pk_vec3 direction, float roughness) {
+  if (sky.info.cube) return pk_cube_radiance(sky.info.cube, direction, roughness);
+  pk_rgb radiance{};
+  add_weighted(radiance, pk_sh9_irradiance(&sky.info.sh, direction), 0.31830989F);
+  return radiance;
+}
+
+}  // namespace
+}  // namespace probekiln::runtime
+
+using namespace probekiln::runtime;
+
+pk_sh9 pk_bake_sh9(const pk_bake* bake, pk_vec3 position) {
+  pk_sh9 sum{};
+  if (!bake) return sum;
+  const float sky = blend(bake->ranked_grids, position, [&](uint32_t grid, float weight) {
+    add_grid_light(bake->grids[grid].grid, position, weight, sum);
+  });
+  if (sky > 0) add_weighted(sum, bake->sky.info.sh, sky);
+  return sum;
+}
+
+pk_rgb pk_bake_irradiance(const pk_bake* bake, pk_vec3 position, pk_vec3 normal) {
+  const pk_sh9 sh = pk_bake_sh9(bake, position);
+  return pk_sh9_irradiance(&sh, normal);
+}
+
+pk_rgb pk_bake_radiance(const pk_bake* bake, pk_vec3 position, pk_vec3 direction, float roughness) {
+  pk_rgb sum{};
+  if (!bake) return sum;
+  const float sky = blend(bake->ranked_probes, position, [&](uint32_t probe, float weight) {
+    const pk_vec3 projected = pk_bake_project(bake, probe, position, direction);
+    add_weighted(sum, pk_cube_radiance(&bake->probes[probe].cube, projected, roughness), weight);
+  });
+  if (sky > 0) add_weighted(sum, sky_radiance(bake->sky, direction, roughness), sky);
+  return sum;
+}
+
+size_t pk_bake_probe_weights(const pk_bake* bake, pk_vec3 position, pk_probe_weight* weights,
+                             size_t capacity) {
+  if (!bake) return 0;
+  size_t count = 0;
+  const auto add = [&](uint32_t probe, float weight) {
+    if (weights && count < capacity) weights[count] = {probe, weight};
+    ++count;
+  };
+  const float sky = blend(bake->ranked_probes, position, add);
+  if (sky > 0) add(PK_SKY, sky);
+  return count;
+}
+
+pk_vec3 pk_bake_project(const pk_bake* bake, uint32_t probe, pk_vec3 position, pk_vec3 direction) {
+  const Probe* found = find_probe(bake, probe);
+  const pk_vec3 unit = unit_or_up(direction);
+  if (!found || !found->info.box_projection) return unit;
+  return project_onto_box(found->info.projection_box, found->info.position, position, unit);
+}
+
+uint32_t pk_bake_probe_count(const pk_bake* bake) {
+  return bake ? static_cast<uint32_t>(bake->probes.size()) : 0;
+}
+
+pk_result pk_bake_probe_info(const pk_bake* bake, uint32_t probe, pk_probe_info* info) {
+  const Probe* found = find_probe(bake, probe);
+  return found ? hand_out(found->info, info) : PK_ERROR_ARGUMENT;
+}
+
+uint32_t pk_bake_grid_count(const pk_bake* bake) {
+  return bake ? static_cast<uint32_t>(bake->grids.size()) : 0;
+}
+
+const pk_grid* pk_bake_grid(const pk_bake* bake, uint32_t grid) {
+  return grid < pk_bake_grid_count(bake) ? &bake->grids[grid].grid : nullptr;
+}
+
+const char* pk_bake_grid_name(const pk_bake* bake, uint32_t grid) {
+  return grid < pk_bake_grid_count(bake) ? bake->grids[grid].name : nullptr;
+}

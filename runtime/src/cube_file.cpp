@@ -1,0 +1,133 @@
+// Reads the KTX2 and KTX 1 cubes that the baker writes.
+#include <charconv>
+
+#include "cube.h"
+#include "reader.h"
+
+namespace probekiln::runtime {
+namespace {
+
+// The value of one name in text such as "version=1;flip=none". Empty if the name is not there.
+std::string_view setting(std::string_view text, std::string_view name) {
+  while (!text.empty()) {
+    const std::string_view pair(text.data(), std::min(text.find(';'), text.size()));
+    const std::size_t equals = pair.find('=');
+    if (equals != std::string_view::npos && std::string_view(pair.data(), equals) == name) {
+      return {pair.data() + equals + 1, pair.size() - equals - 1};
+    }
+    text.remove_prefix(std::min(pair.size() + 1, text.size()));
+  }
+  return {};
+}
+
+bool read_integer(std::string_view text, int& value) {
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  return error == std::errc() && end == text.data() + text.size();
+}
+
+template <typename Names>
+bool read_choice(std::string_view text, const Names& names, std::uint32_t& value) {
+  value = static_cast<std::uint32_t>(std::find(names.begin(), names.end(), text) - names.begin());
+  return value < names.size();
+}
+
+// Both KTX versions lay out their key/value data alike.
+pk_result read_settings(Reader pairs, pk_cube_info& info) {
+  while (pairs.left() > 0) {
+    const std::uint32_t size = pairs.u32();
+    Reader pair = pairs.take(size);
+    pairs.take(std::min<std::size_t>((0U - size) % 4, pairs.left()));
+    if (pair.text(layout::cube_key.size()) != layout::cube_key || pair.read<char>() != 0) continue;
+
+    const std::string_view text = pair.text(pair.left() - 1);  // Less its closing zero.
+    int version = 0, scale_log2 = 0;
+    if (!read_integer(setting(text, "version"), version) || version < 1) break;
+    if (version > static_cast<int>(layout::format_version)) return PK_ERROR_NEWER_FORMAT;
+    pair.expect(read_integer(setting(text, "scale_log2"), scale_log2) &&
+                scale_log2 >= -layout::max_scale_log2 && scale_log2 <= layout::max_scale_log2 &&
+                read_choice(setting(text, "flip"), cube::flip_names, info.flip) &&
+                read_choice(setting(text, "curve"), cube::curve_names, info.curve));
+    info.scale = std::ldexp(1.0F, scale_log2);
+    return pair.result();
+  }
+  return PK_ERROR_DAMAGED;
+}
+
+// Both headers also give the size, depth, layers, faces and levels in the same order.
+void read_shape(Reader& file, pk_cube_info& info) {
+  const std::uint32_t size = info.resolution = file.u32();
+  file.expect(file.u32() == size && file.u32() == 0 && file.u32() == 0 && file.u32() == cube::face_count);
+  info.level_count = file.u32();
+  file.expect(size <= cube::max_resolution && (size & (size - 1)) == 0 && info.level_count >= 1 &&
+              info.level_count <= cube::max_levels && size >> (info.level_count - 1) > 0);
+}
+
+std::uint64_t face_bytes(const pk_cube_info& info, std::uint32_t level) {
+  const std::uint64_t size = info.resolution >> level;
+  return size * size * layout::rgba16f_bytes;
+}
+
+// Takes a level from the reader. Its halves must be finite and not negative, so that a GPU may have them too.
+void read_level(Reader& file, std::uint32_t level, pk_cube& cube) {
+  const Reader texels = file.take(face_bytes(cube.info, level) * cube::face_count);
+  std::uint64_t faults = 0;
+  for (std::size_t at = 0; at < texels.left(); at += sizeof faults) {
+    std::uint64_t halves = 0;
+    std::memcpy(&halves, texels.data() + at, sizeof halves);
+    faults |= halves | (halves + 0x0400040004000400);  // A full exponent carries into the sign bit.
+  }
+  file.expect((faults & 0x8000800080008000) == 0);
+  cube.levels[level] = texels.data();
+}
+
+pk_result parse_ktx2(Reader file, pk_cube& cube) {
+  const auto from = [&cube](std::uint64_t offset) {
+    Reader rest(cube.file);
+    rest.take(offset);
+    return rest;
+  };
+  const std::uint32_t format = file.u32(), type_size = file.u32();
+  read_shape(file, cube.info);
+  const std::uint32_t supercompression = file.u32();
+  file.take(8);  // The data format descriptor, which the format number implies.
+  const std::uint32_t pairs_offset = file.u32(), pairs_size = file.u32();
+  file.take(16);  // Supercompression data.
+  const pk_result settings = read_settings(from(pairs_offset).take(pairs_size), cube.info);
+  if (settings != PK_OK) return settings;
+
+  file.expect(format == layout::vk_format_rgba16f && type_size == 2 && supercompression == 0);
+  for (std::uint32_t level = 0; file.ok() && level < cube.info.level_count; ++level) {
+    Reader data = from(file.u64());
+    const std::uint64_t size = face_bytes(cube.info, level) * cube::face_count;
+    read_level(data, level, cube);
+    file.expect(data.ok() && file.u64() == size && file.u64() == size);
+  }
+  return file.result();
+}
+
+pk_result parse_ktx1(Reader file, pk_cube& cube) {
+  file.expect(file.u32() == layout::ktx1_endianness);
+  const auto format = file.read<std::array<std::uint32_t, 5>>();
+  read_shape(file, cube.info);
+  const pk_result settings = read_settings(file.take(file.u32()), cube.info);
+  if (settings != PK_OK) return settings;
+
+  file.expect(format == decltype(format){layout::gl_half_float, 2, layout::gl_rgba, layout::gl_rgba16f,
+                                         layout::gl_rgba});
+  for (std::uint32_t level = 0; file.ok() && level < cube.info.level_count; ++level) {
+    file.expect(file.u32() == face_bytes(cube.info, level));
+    read_level(file, level, cube);
+  }
+  return file.result();
+}
+
+}  // namespace
+
+pk_result parse_cube(pk_cube& cube) {
+  Reader file(cube.file);
+  const std::string_view magic = file.text(layout::ktx2_magic.size());
+  if (magic == layout::ktx2_magic) return parse_ktx2(file, cube);
+  return magic == layout::ktx1_magic ? parse_ktx1(file, cube) : PK_ERROR_DAMAGED;
+}
+
+}  // namespace probekiln::runtime

@@ -1,0 +1,101 @@
+// Memory from the game's allocator, with failure as a return value.
+#pragma once
+
+#include <cstdint>
+#include <cstdlib>
+#include <new>
+#include <type_traits>
+#include <utility>
+
+#include "../include/probekiln.h"
+
+namespace probekiln::runtime {
+
+inline bool is_complete(const pk_allocator& allocator) {
+  return (allocator.allocate == nullptr) == (allocator.release == nullptr);
+}
+
+inline void* allocate(const pk_allocator& allocator, std::size_t size) {
+  return allocator.allocate ? allocator.allocate(allocator.user, size) : std::malloc(size);
+}
+
+inline void release(const pk_allocator& allocator, void* block) {
+  if (!block) return;
+  allocator.release ? allocator.release(allocator.user, block) : std::free(block);
+}
+
+// An owned array whose size is set once.
+template <typename T>
+class Array {
+ public:
+  Array() = default;
+  Array(const Array&) = delete;
+  Array& operator=(const Array&) = delete;
+  ~Array() { clear(); }
+
+  // Elements of a trivial type are left unset.
+  [[nodiscard]] bool reset(const pk_allocator& allocator, std::size_t count) {
+    clear();
+    if (count == 0) return true;
+    if (count > SIZE_MAX / sizeof(T)) return false;
+    allocator_ = allocator;
+    data_ = static_cast<T*>(allocate(allocator, count * sizeof(T)));
+    if (!data_) return false;
+    size_ = count;
+    if constexpr (!std::is_trivial_v<T>) {
+      for (T& element : *this) new (&element) T();
+    }
+    return true;
+  }
+
+  [[nodiscard]] std::size_t size() const { return size_; }
+  T* begin() { return data_; }
+  T* end() { return data_ + size_; }
+  [[nodiscard]] const T* begin() const { return data_; }
+  [[nodiscard]] const T* end() const { return data_ + size_; }
+  T& operator[](std::size_t i) { return data_[i]; }
+  const T& operator[](std::size_t i) const { return data_[i]; }
+
+ private:
+  void clear() {
+    if constexpr (!std::is_trivial_v<T>) {
+      for (T& element : *this) element.~T();
+    }
+    release(allocator_, std::exchange(data_, nullptr));
+    size_ = 0;
+  }
+
+  pk_allocator allocator_{};
+  T* data_ = nullptr;
+  std::size_t size_ = 0;
+};
+
+using Buffer = Array<std::uint8_t>;
+
+// Frees an object from create_object. T keeps its allocator in a member of that name.
+template <typename T>
+void destroy_object(T* object) {
+  if (!object) return;
+  const pk_allocator allocator = object->allocator;
+  object->~T();
+  release(allocator, object);
+}
+
+// Makes a T and hands it out if fill(T&) returns PK_OK.
+template <typename T, typename Fill>
+pk_result create_object(const pk_allocator& allocator, T** result, Fill fill) {
+  if (!is_complete(allocator)) return PK_ERROR_ARGUMENT;
+  void* block = allocate(allocator, sizeof(T));
+  if (!block) return PK_ERROR_MEMORY;
+  T* object = new (block) T();
+  object->allocator = allocator;
+  const pk_result filled = fill(*object);
+  if (filled == PK_OK) {
+    *result = object;
+  } else {
+    destroy_object(object);
+  }
+  return filled;
+}
+
+}  // namespace probekiln::runtime

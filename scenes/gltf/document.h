@@ -1,0 +1,49 @@
+// A glTF file that has been parsed and checked, with its binary data fetched on demand.
+#pragma once
+
+#include <tiny_gltf.h>
+
+#include <filesystem>
+#include <map>
+#include <nlohmann/json.hpp>
+
+#include "scenes/input/files.h"
+#include "scenes/input/json_text.h"
+#include "scenes/model/warning.h"
+
+namespace probekiln::gltf {
+
+class Document {
+ public:
+  // `file` is a .gltf or a .glb, and `folder` is where its URIs start from.
+  Document(Bytes file, std::filesystem::path folder, Warnings& warnings);
+
+  // Every type and index in both has been checked. The model holds accessors, buffer views, meshes, nodes,
+  // scenes, skins and samplers; extensions and materials are read from the JSON.
+  [[nodiscard]] const Json& json() const { return json_; }
+  [[nodiscard]] const tinygltf::Model& model() const { return model_; }
+
+  // The bytes of a buffer view, decompressed. They stay valid as long as the document does.
+  ByteSpan view(int index);
+
+  // The bytes of a data URI, or of the local file that a URI names. Safe from many threads.
+  [[nodiscard]] Bytes fetch(const std::string& uri) const;
+
+ private:
+  ByteSpan buffer_range(const Json& range);
+
+  Bytes file_;
+  std::filesystem::path folder_;
+  ByteSpan binary_chunk_;
+  Json json_;
+  tinygltf::Model model_;
+  std::map<std::size_t, Bytes> buffers_, decompressed_views_;
+};
+
+// The member at a path such as "extensions/KHR_materials_ior", or an empty object.
+const Json& member(const Json& object, std::string_view path);
+
+// `list[index] "name"`, for messages.
+std::string label(const Json& root, const char* list, std::size_t index);
+
+}  // namespace probekiln::gltf

@@ -1,0 +1,163 @@
+// Builds a Scene from the nodes that a glTF scene shows, reading each mesh and material once.
+#include "scenes/gltf/load.h"
+
+#include <glm/gtc/matrix_transform.hpp>
+#include <set>
+
+#include "scenes/gltf/hierarchy.h"
+#include "scenes/gltf/materials.h"
+#include "scenes/gltf/primitive.h"
+#include "scenes/gltf/textures.h"
+#include "scenes/input/errors.h"
+#include "scenes/model/bounds.h"
+
+namespace probekiln {
+namespace gltf {
+namespace {
+
+// Nodes with equal keys share their meshes. A skinned mesh is placed by its joints, not by its node.
+struct MeshKey {
+  int mesh, skin;
+  std::vector<double> morph_weights;
+  bool operator<(const MeshKey& other) const {
+    return std::tie(mesh, skin, morph_weights) < std::tie(other.mesh, other.skin, other.morph_weights);
+  }
+};
+
+class SceneBuilder {
+ public:
+  SceneBuilder(Document& document, const std::string& scene, Warnings& warnings)
+      : document_(document),
+        model_(document.model()),
+        hierarchy_(read_hierarchy(document, scene)),
+        warnings_(warnings) {}
+
+  Scene build() {
+    check_size();
+    std::vector<int> scene_nodes(model_.nodes.size(), -1);
+    for (const int node : hierarchy_.shown) {
+      const int parent = hierarchy_.parents[node];
+      scene_nodes[node] = static_cast<int>(scene_.nodes.size());
+      const Json& source = document_.json()["nodes"][node];
+      scene_.nodes.push_back(
+          {source.value("name", ""), parent < 0 ? -1 : scene_nodes[parent], hierarchy_.world[node]});
+      if (model_.nodes[node].mesh >= 0) add_instances(node, scene_nodes[node]);
+      if (const Json& light = member(source, "extensions/KHR_lights_punctual"); !light.empty()) {
+        scene_.lights.push_back(read_light(document_, light["light"], hierarchy_.world[node]));
+        scene_.lights.back().node = scene_nodes[node];
+      }
+    }
+    check_reach();
+    return std::move(scene_);
+  }
+
+ private:
+  [[nodiscard]] MeshKey key_of(int node) const {
+    const tinygltf::Node& source = model_.nodes[node];
+    return {source.mesh, source.skin,
+            source.weights.empty() ? model_.meshes[source.mesh].weights : source.weights};
+  }
+
+  void check_size() const {
+    std::set<MeshKey> counted;
+    std::uint64_t triangles = 0, instances = 0;
+    for (const int node : hierarchy_.shown) {
+      if (model_.nodes[node].mesh < 0) continue;
+      const auto& primitives = model_.meshes[model_.nodes[node].mesh].primitives;
+      instances += count_copies(document_, node) * std::max<std::size_t>(primitives.size(), 1);
+      if (instances > limits::instances)
+        fail("it has over {} mesh instances, which is the limit", limits::instances);
+      if (!counted.insert(key_of(node)).second) continue;
+      for (const tinygltf::Primitive& primitive : primitives)
+        triangles += count_triangles(document_, primitive);
+    }
+    if (triangles > limits::stored_triangles) {
+      fail("its meshes have {} triangles, and the limit is {}", triangles, limits::stored_triangles);
+    }
+  }
+
+  void check_reach() const {
+    const auto check = [this](int node, glm::dvec3 point) {
+      if (glm::all(glm::lessThanEqual(glm::abs(point), glm::dvec3(limits::coordinate)))) return;
+      fail("node {} reaches ({:g}, {:g}, {:g}); coordinates must be finite and within {:g}",
+           describe(scene_.nodes[node].name), point.x, point.y, point.z, limits::coordinate);
+    };
+    const std::vector<WorldBounds> boxes = instance_bounds(scene_);
+    for (std::size_t i = 0; i < boxes.size(); ++i) {
+      const Instance& instance = scene_.instances[i];
+      check(instance.node, instance.transform * glm::dvec4(scene_.meshes[instance.mesh].positions[0], 1));
+      check(instance.node, boxes[i].low);
+      check(instance.node, boxes[i].high);
+    }
+    for (const Light& light : scene_.lights) check(light.node, light.position);
+  }
+
+  std::uint32_t material(int index) {
+    const auto [found, is_new] = materials_.emplace(index, scene_.materials.size());
+    if (is_new) scene_.materials.push_back(read_material(document_, index, warnings_));
+    return found->second;
+  }
+
+  std::vector<std::uint32_t> read_meshes(const MeshKey& key, glm::dvec3 skin_origin) {
+    Pose pose{key.morph_weights, {}};
+    if (key.skin >= 0) pose.joints = read_joints(document_, hierarchy_, key.skin, skin_origin);
+    std::vector<std::uint32_t> indices;
+    const auto& primitives = model_.meshes[key.mesh].primitives;
+    for (int i = 0; i < std::ssize(primitives); ++i) {
+      if (count_triangles(document_, primitives[i]) == 0) continue;
+      const std::uint32_t slot = material(primitives[i].material);
+      Mesh mesh =
+          within(fmt::format("{}, primitives[{}]", label(document_.json(), "meshes", key.mesh), i),
+                 [&] { return read_primitive(document_, key.mesh, i, pose, scene_.materials[slot]); });
+      if (mesh.triangles.empty()) continue;
+      mesh.material = slot;
+      indices.push_back(static_cast<std::uint32_t>(scene_.meshes.size()));
+      scene_.meshes.push_back(std::move(mesh));
+    }
+    return indices;
+  }
+
+  void add_instances(int node, int scene_node) {
+    const MeshKey key = key_of(node);
+    glm::dmat4 placement = hierarchy_.world[node];
+    if (key.skin >= 0 && !model_.skins[key.skin].joints.empty()) {
+      // Skinned vertices are kept relative to the first joint, so that they stay precise far from the origin.
+      placement =
+          glm::translate(glm::dmat4(1), glm::dvec3(hierarchy_.world[model_.skins[key.skin].joints[0]][3]));
+    }
+    if (!meshes_.contains(key)) meshes_[key] = read_meshes(key, placement[3]);
+    const auto copies =
+        within(label(document_.json(), "nodes", node), [&] { return read_copies(document_, node); });
+    const std::vector<std::uint32_t>& meshes = meshes_[key];
+    for (const glm::dmat4& copy : copies) {
+      for (const std::uint32_t mesh : meshes)
+        scene_.instances.push_back({mesh, scene_node, placement * copy});
+    }
+  }
+
+  Document& document_;
+  const tinygltf::Model& model_;
+  Hierarchy hierarchy_;
+  Warnings& warnings_;
+  Scene scene_;
+  std::map<int, std::uint32_t> materials_;
+  std::map<MeshKey, std::vector<std::uint32_t>> meshes_;
+};
+
+}  // namespace
+}  // namespace gltf
+
+Scene parse_gltf(Bytes file, const std::filesystem::path& folder, const GltfOptions& options,
+                 Warnings& warnings) {
+  gltf::Document document(std::move(file), folder, warnings);
+  Scene scene = gltf::SceneBuilder(document, options.scene, warnings).build();
+  gltf::load_textures(document, options.allow_missing_textures, scene, warnings);
+  return scene;
+}
+
+Scene load_gltf(const std::filesystem::path& path, const GltfOptions& options, Warnings& warnings) {
+  return within(to_utf8(path),
+                [&] { return parse_gltf(read_file(path), path.parent_path(), options, warnings); });
+}
+
+}  // namespace probekiln

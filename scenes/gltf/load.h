@@ -1,0 +1,24 @@
+// Loads a .gltf or .glb file as a Scene.
+#pragma once
+
+#include <filesystem>
+
+#include "scenes/input/files.h"
+#include "scenes/model/scene.h"
+#include "scenes/model/warning.h"
+
+namespace probekiln {
+
+struct GltfOptions {
+  std::string scene;  // A scene's name or index; empty for the file's default.
+  bool allow_missing_textures = false;
+};
+
+// Bad input throws an InputError that starts with the path. The scene's sky is left as the default.
+Scene load_gltf(const std::filesystem::path& path, const GltfOptions& options, Warnings& warnings);
+
+// The same from a file's bytes. `folder` is where its URIs start from.
+Scene parse_gltf(Bytes file, const std::filesystem::path& folder, const GltfOptions& options,
+                 Warnings& warnings);
+
+}  // namespace probekiln

@@ -1,0 +1,176 @@
+// The only file that calls OpenImageIO and libwebp.
+#include "scenes/images/decode.h"
+
+#include <OpenImageIO/filesystem.h>
+#include <OpenImageIO/imageio.h>
+#include <webp/decode.h>
+
+#include <glm/common.hpp>
+
+#include "scenes/input/errors.h"
+
+namespace probekiln {
+namespace {
+
+[[noreturn]] void fail_to_decode(const std::string& reason) {
+  fail("the image is damaged, truncated or of an unknown format: {}", reason.substr(0, reason.find('\n')));
+}
+
+// An open image. Channels are grey, grey and alpha, RGB, or RGB and alpha.
+class ImageFile {
+ public:
+  // From memory if `bytes` is given, in which case `name` only picks the format.
+  explicit ImageFile(const std::string& name, ByteSpan bytes = {})
+      : proxy_(const_cast<std::uint8_t*>(bytes.data()), bytes.size()) {
+    // Images are decoded side by side, within the user's thread count, so the library needs no threads.
+    [[maybe_unused]] static const bool serial =
+        OIIO::attribute("threads", 1) && OIIO::attribute("exr_threads", -1);
+    OIIO::ImageSpec config;
+    config.attribute("oiio:UnassociatedAlpha", 1);
+    OIIO::Filesystem::IOProxy* proxy = bytes.empty() ? nullptr : &proxy_;
+    if (proxy) config.attribute("oiio:ioproxy", OIIO::TypeDesc::PTR, &proxy);
+    input_ = OIIO::ImageInput::open(name, &config, proxy);
+    if (!input_) fail_to_decode(OIIO::geterror());
+    if (spec().width < 1 || spec().height < 1 || spec().depth != 1 || spec().nchannels < 1) {
+      fail_to_decode("it is not a flat image");
+    }
+  }
+
+  [[nodiscard]] const OIIO::ImageSpec& spec() const { return input_->spec(); }
+
+  // Fills the first `channels` components of each texel.
+  template <typename Texel>
+  void read(int channels, OIIO::TypeDesc type, std::vector<Texel>& texels) {
+    const bool read = input_->read_image(0, 0, 0, channels, type, texels.data(), sizeof(Texel));
+    // A truncated JPEG reads as a success, with only a message to show for it.
+    const std::string problem = input_->geterror();
+    if (!read || !problem.empty()) fail_to_decode(problem);
+  }
+
+ private:
+  OIIO::Filesystem::IOMemReader proxy_;
+  OIIO::ImageInput::unique_ptr input_;
+};
+
+bool is_webp(ByteSpan file) {
+  return as_text(file).starts_with("RIFF");
+}
+
+std::string stand_in_name(ByteSpan file) {
+  if (as_text(file).starts_with("\x89PNG")) return "texture.png";
+  if (as_text(file).starts_with("\xff\xd8")) return "texture.jpg";
+  if (as_text(file).starts_with("version https://git-lfs")) fail("it is a Git LFS pointer; run git lfs pull");
+  fail("it is not a PNG, JPEG or WebP image");
+}
+
+glm::ivec2 texture_size(ByteSpan file) {
+  glm::ivec2 size(0);
+  if (!is_webp(file)) {
+    const ImageFile image(stand_in_name(file), file);
+    size = {image.spec().width, image.spec().height};
+  } else if (!WebPGetInfo(file.data(), file.size(), &size.x, &size.y)) {
+    fail_to_decode("its WebP header is not valid");
+  }
+  if (std::max(size.x, size.y) > limits::texture_side) {
+    fail("it is {} x {} texels, and the limit is {} a side", size.x, size.y, limits::texture_side);
+  }
+  return size;
+}
+
+Panorama read_panorama(const std::filesystem::path& path) {
+  std::error_code error;
+  const bool is_empty = std::filesystem::file_size(path, error) == 0;
+  if (error || is_empty) fail("cannot be read: {}", error ? error.message() : "it is empty");
+  ImageFile file(to_utf8(path));
+  const OIIO::ImageSpec spec = file.spec();
+  const auto area = [](int width, int height) { return static_cast<std::uint64_t>(width) * height; };
+  if (spec.full_width < 1 || spec.full_height < 1) fail_to_decode("it has no display window");
+  if (std::max(area(spec.width, spec.height), area(spec.full_width, spec.full_height)) > limits::sky_texels) {
+    fail("it is {} x {} texels, and the limit is {} in all", spec.width, spec.height, limits::sky_texels);
+  }
+  Panorama stored{spec.width, spec.height, std::vector<glm::vec3>(area(spec.width, spec.height))};
+  file.read(spec.nchannels < 3 ? 1 : 3, OIIO::TypeDesc::FLOAT, stored.texels);
+  for (glm::vec3& texel : stored.texels) {
+    if (spec.nchannels < 3) texel = glm::vec3(texel.r);
+    if (spec.format.is_floating_point()) continue;
+    texel = {linear_from_srgb(texel.r), linear_from_srgb(texel.g), linear_from_srgb(texel.b)};
+  }
+  if (spec.roi() == spec.roi_full()) return stored;
+
+  // An EXR may store less than its display window, which is black elsewhere, or more.
+  Panorama shown{spec.full_width, spec.full_height, {}};
+  for (std::int64_t row = 0; row < shown.height; ++row) {
+    for (std::int64_t column = 0; column < shown.width; ++column) {
+      const std::int64_t x = column + spec.full_x - spec.x, y = row + spec.full_y - spec.y;
+      const bool inside = x >= 0 && x < stored.width && y >= 0 && y < stored.height;
+      shown.texels.push_back(inside ? stored.at(static_cast<int>(x), static_cast<int>(y)) : glm::vec3(0));
+    }
+  }
+  return shown;
+}
+
+// A sun that overflowed half floats is stored as infinity. Returns how many values were not finite.
+std::size_t mend_texels(Panorama& panorama) {
+  std::size_t mended = 0;
+  for (glm::vec3& texel : panorama.texels) {
+    for (int c = 0; c < 3; ++c) {
+      mended += std::isfinite(texel[c]) ? 0 : 1;
+      texel[c] = texel[c] > 0 ? (std::isinf(texel[c]) ? 65504 : texel[c]) : 0;
+    }
+  }
+  return mended;
+}
+
+}  // namespace
+
+std::uint64_t count_texels(ByteSpan file) {
+  const glm::ivec2 size = texture_size(file);
+  return static_cast<std::uint64_t>(size.x) * size.y;
+}
+
+Image decode_texture(ByteSpan file) {
+  const glm::ivec2 size = texture_size(file);
+  Image image{size.x, size.y, {}};
+  image.texels.assign(static_cast<std::size_t>(size.x) * size.y, glm::u8vec4(255));
+  if (is_webp(file)) {
+    if (!WebPDecodeRGBAInto(file.data(), file.size(), &image.texels[0].x, image.texels.size() * 4,
+                            size.x * 4)) {
+      fail_to_decode("its WebP data is not valid");
+    }
+    return image;
+  }
+  ImageFile source(stand_in_name(file), file);
+  const int channels = std::min(source.spec().nchannels, 4);
+  source.read(channels, OIIO::TypeDesc::UINT8, image.texels);
+  if (channels < 3) {
+    for (glm::u8vec4& texel : image.texels) texel = {texel.r, texel.r, texel.r, texel.g};
+  }
+  return image;
+}
+
+Sky load_sky(const SkySource& source, Warnings& warnings) {
+  Sky sky{{1, 1, {source.color}}, source.rotation};
+  const std::string name = source.image.empty() ? "the sky" : to_utf8(source.image);
+  if (!source.image.empty()) {
+    sky.radiance = within(name, [&] { return read_panorama(source.image); });
+    if (const std::size_t mended = mend_texels(sky.radiance); mended > 0) {
+      warnings.push_back({"sky-not-finite", fmt::format("{}: {} values are not finite; NaN counts as 0 and "
+                                                        "infinity as 65504",
+                                                        name, mended)});
+    }
+    if (std::abs(sky.radiance.width - 2 * sky.radiance.height) > 1) {
+      warnings.push_back({"sky-shape", fmt::format("{}: it is {} x {}, but is read as a latitude-longitude "
+                                                   "panorama, which is twice as wide as it is high",
+                                                   name, sky.radiance.width, sky.radiance.height)});
+    }
+  }
+  for (glm::vec3& texel : sky.radiance.texels) {
+    texel *= source.intensity;
+    if (std::max({texel.r, texel.g, texel.b}) > limits::light) {
+      fail("{} is brighter than the limit of {:g}", name, limits::light);
+    }
+  }
+  return sky;
+}
+
+}  // namespace probekiln

@@ -1,0 +1,22 @@
+// Turns text into JSON, within the limits.
+#pragma once
+
+#include <nlohmann/json_fwd.hpp>
+#include <string>
+#include <string_view>
+
+namespace probekiln {
+
+using Json = nlohmann::json;
+
+enum class JsonStyle {
+  exported,  // Plain JSON.
+  typed,     // Comments are allowed. A key given twice is an error, since either value might be meant.
+};
+
+Json parse_json(std::string_view text, JsonStyle style);
+
+// A short rendering of a value for a message.
+std::string describe(const Json& value);
+
+}  // namespace probekiln

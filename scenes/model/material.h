@@ -1,0 +1,57 @@
+// A surface as glTF describes it.
+#pragma once
+
+#include <array>
+#include <glm/mat3x2.hpp>
+#include <glm/vec3.hpp>
+#include <glm/vec4.hpp>
+#include <string>
+
+namespace probekiln {
+
+enum class Wrap { repeat, clamp, mirror };
+enum class AlphaMode { opaque, mask, blend };
+
+struct Texture {
+  int image = -1;  // Index into Scene::images; -1 for no texture.
+  int uv_set = 0;
+  Wrap wrap_u = Wrap::repeat, wrap_v = Wrap::repeat;
+  bool nearest = false;
+  glm::mat3x2 uv_transform{1};
+
+  explicit operator bool() const { return image >= 0; }
+};
+
+// Each texture multiplies the factor that it is named for, with glTF's channels and colour space.
+struct Material {
+  std::string name;
+  glm::vec4 base_color{1};
+  float metallic = 1, roughness = 1;
+  glm::vec3 emission{0};  // Radiance.
+  float normal_scale = 1;
+  float ior = 1.5F;
+  float specular = 1;
+  glm::vec3 specular_color{1};
+  float transmission = 0;
+  float clearcoat = 0, clearcoat_roughness = 0;
+  AlphaMode alpha_mode = AlphaMode::opaque;
+  float alpha_cutoff = 0.5F;
+  bool double_sided = false;
+  bool unlit = false;  // Shows its base colour, and reflects nothing.
+
+  // Specular-glossiness: base_color is the diffuse colour, specular_color the reflectance at normal
+  // incidence, and the alpha of specular_color_texture multiplies the glossiness, 1 - roughness.
+  bool specular_glossiness = false;
+
+  Texture base_color_texture, metallic_roughness_texture, emission_texture, normal_texture;
+  Texture specular_texture, specular_color_texture, transmission_texture;
+  Texture clearcoat_texture, clearcoat_roughness_texture;
+
+  std::array<Texture*, 9> textures() {
+    return {&base_color_texture,   &metallic_roughness_texture, &emission_texture,
+            &normal_texture,       &specular_texture,           &specular_color_texture,
+            &transmission_texture, &clearcoat_texture,          &clearcoat_roughness_texture};
+  }
+};
+
+}  // namespace probekiln

@@ -1,0 +1,55 @@
+// A level as plain data. Whoever makes a Scene sees to it that every index is in range and every number
+// finite.
+#pragma once
+
+#include <cstdint>
+#include <glm/mat4x4.hpp>
+#include <string>
+#include <vector>
+
+#include "scenes/model/image.h"
+#include "scenes/model/light.h"
+#include "scenes/model/material.h"
+
+namespace probekiln {
+
+// Triangles of one material. Every vertex array but `positions` is either empty or as long as it.
+struct Mesh {
+  std::vector<glm::vec3> positions;
+  std::vector<glm::vec3> normals;   // Empty for flat shading.
+  std::vector<glm::vec4> tangents;  // w is the handedness.
+  std::vector<glm::vec4> colors;
+  std::vector<std::vector<glm::vec2>> uv_sets;  // A set that is missing or empty reads as (0, 0).
+  std::vector<glm::uvec3> triangles;            // Counter-clockwise from the front.
+  std::uint32_t material = 0;
+};
+
+struct Node {
+  std::string name;
+  int parent = -1;          // Parents come before their children.
+  glm::dmat4 transform{1};  // To world space.
+};
+
+struct Instance {
+  std::uint32_t mesh = 0;
+  int node = -1;
+  glm::dmat4 transform{1};  // To world space. One that mirrors also swaps which winding is the front.
+};
+
+struct Scene {
+  std::vector<Image> images;
+  std::vector<Material> materials;
+  std::vector<Mesh> meshes;
+  std::vector<Node> nodes;
+  std::vector<Instance> instances;
+  std::vector<Light> lights;
+  Sky sky;
+};
+
+inline std::uint64_t triangle_count(const Scene& scene) {
+  std::uint64_t count = 0;
+  for (const Instance& instance : scene.instances) count += scene.meshes[instance.mesh].triangles.size();
+  return count;
+}
+
+}  // namespace probekiln
