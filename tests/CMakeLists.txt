@@ -20,3 +20,8 @@ function(probekiln_add_tests name)
 endfunction()
 
 add_subdirectory(baker)
+add_subdirectory(scenes)
+add_subdirectory(formats)
+add_subdirectory(runtime)
+add_subdirectory(pipeline)
+add_subdirectory(cli)
