@@ -13,8 +13,10 @@ bool is_windows_device(const std::string& lower) {
   static const std::set<std::string> devices = {"con", "prn", "aux", "nul", "conin$", "conout$"};
   std::string stem = lower.substr(0, lower.find('.'));
   stem.erase(stem.find_last_not_of(' ') + 1);
-  const bool numbered = stem.size() == 4 && (stem.starts_with("com") || stem.starts_with("lpt")) &&
-                        stem[3] >= '0' && stem[3] <= '9';
+  static const std::set<std::string> digits = {"0", "1", "2", "3", "4", "5", "6",
+                                               "7", "8", "9", "¹", "²", "³"};
+  const bool numbered =
+      (stem.starts_with("com") || stem.starts_with("lpt")) && digits.contains(stem.substr(3));
   return numbered || devices.contains(stem);
 }
 

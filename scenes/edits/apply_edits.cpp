@@ -43,12 +43,11 @@ void edit_nodes(const SceneEdits& edits, Scene& scene) {
 }
 
 void check_brightness(const Scene& scene) {
-  const auto check = [](const char* kind, const std::string& name, glm::vec3 light) {
-    if (glm::all(glm::lessThanEqual(glm::dvec3(light), glm::dvec3(limits::light)))) return;
-    fail("the {} \"{}\" is brighter than the limit of {:g}", kind, name, limits::light);
-  };
-  for (const Light& light : scene.lights) check("light", light.name, light.color * light.intensity);
-  for (const Material& material : scene.materials) check("material", material.name, material.emission);
+  for (const Light& light : scene.lights) {
+    if (glm::all(glm::lessThanEqual(glm::dvec3(light.color * light.intensity), glm::dvec3(limits::light))))
+      continue;
+    fail("the light \"{}\" is brighter than the limit of {:g}", light.name, limits::light);
+  }
 }
 
 }  // namespace

@@ -8,7 +8,7 @@
 
 namespace probekiln {
 
-// An edit that matches nothing throws an InputError, as does light beyond the limit.
+// An edit that matches nothing throws an InputError, as does a lamp beyond the limit.
 void apply_edits(const SceneEdits& edits, Scene& scene);
 
 // In a pattern, * stands for any run of characters and ? for one. All else stands for itself.

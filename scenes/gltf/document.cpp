@@ -49,7 +49,10 @@ tinygltf::Model parse_model(const Json& json) {
   const auto lent_view = static_cast<int>(part["bufferViews"].size());
   part["bufferViews"].push_back({{"buffer", 0}, {"byteLength", 1}});
   for (Json& accessor : part["accessors"]) accessor.emplace("bufferView", lent_view);
-  for (Json& skin : part["skins"]) skin.erase("skeleton");
+  for (Json& skin : part["skins"]) {
+    skin.erase("skeleton");
+    skin.emplace("inverseBindMatrices", -1);  // Optional in glTF, but not in tinygltf.
+  }
 
   const std::string text = part.dump();
   tinygltf::Model model;
@@ -127,6 +130,9 @@ ByteSpan Document::buffer_range(const Json& range) {
     if (buffer.contains("uri") && !buffers_.contains(index)) buffers_[index] = fetch(buffer["uri"]);
     const ByteSpan found = buffer.contains("uri") ? buffers_[index] : index == 0 ? binary_chunk_ : ByteSpan();
     const auto length = buffer["byteLength"].get<std::size_t>();
+    if (found.empty() && length > 0 && !buffer.contains("uri")) {
+      fail(R"(it has no "uri", and the file has no binary chunk for it)");
+    }
     if (found.size() < length) {
       fail("{} is truncated: it has {} of its {} bytes", describe(buffer.value("uri", "the data")),
            found.size(), length);

@@ -23,11 +23,20 @@ glm::dmat4 local_transform(const tinygltf::Node& node) {
                  node.scale.empty() ? glm::dvec3(1) : glm::make_vec3(node.scale.data()));
 }
 
+bool is_finite(const glm::dmat4& transform) {
+  const double* values = glm::value_ptr(transform);
+  return std::all_of(values, values + 16, [](double value) { return std::isfinite(value); });
+}
+
 std::vector<int> find_parents(const Document& document) {
   const auto& nodes = document.model().nodes;
   std::vector<int> parents(nodes.size(), -1);
   for (int node = 0; node < std::ssize(nodes); ++node) {
     for (const int child : nodes[node].children) {
+      if (parents[child] == node) {
+        fail("{} is listed twice among the children of nodes[{}]", label(document.json(), "nodes", child),
+             node);
+      }
       if (parents[child] >= 0) {
         fail("{} is a child of both nodes[{}] and nodes[{}]; nodes must form a tree, with no cycle",
              label(document.json(), "nodes", child), parents[child], node);
@@ -96,7 +105,12 @@ Hierarchy read_hierarchy(const Document& document, const std::string& scene) {
       in_scene[node] = in_scene[node] || in_scene[parent];
       hidden[node] = hidden[node] || hidden[parent];
     }
-    if (in_scene[node] && !hidden[node]) hierarchy.shown.push_back(node);
+    if (!in_scene[node] || hidden[node]) continue;
+    if (!is_finite(hierarchy.world[node])) {
+      fail("{} has a transform that overflows; check its scale and its ancestors'",
+           label(document.json(), "nodes", node));
+    }
+    hierarchy.shown.push_back(node);
   }
   return hierarchy;
 }

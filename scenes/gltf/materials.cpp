@@ -153,6 +153,9 @@ Material read_material(const Document& document, int index, Warnings& warnings) 
   if (index < 0) return {};
   MaterialReader reader(document, document.json()["materials"][index]);
   Material material = reader.read();
+  if (std::max({material.emission.r, material.emission.g, material.emission.b}) > limits::light) {
+    fail("{} is brighter than the limit of {:g}", label(document.json(), "materials", index), limits::light);
+  }
   if (reader.lost_texture()) {
     warnings.push_back(
         {"unsupported-texture",

@@ -56,14 +56,27 @@ bool is_webp(ByteSpan file) {
   return as_text(file).starts_with("RIFF");
 }
 
+// Finds what the decoders would explain badly. libpng prints a line of its own when its data runs out.
+void check_whole(ByteSpan file) {
+  if (as_text(file).starts_with("version https://git-lfs")) fail("it is a Git LFS pointer; run git lfs pull");
+  if (!as_text(file).starts_with("\x89PNG")) return;
+  for (std::uint64_t at = 8; at + 8 <= file.size();) {
+    if (as_text(file).substr(at + 4, 4) == "IEND") return;
+    std::uint64_t length = 0;
+    for (const std::uint8_t byte : file.subspan(at, 4)) length = length << 8 | byte;
+    at += length + 12;  // With the chunk's length, type and checksum.
+  }
+  fail("the PNG is truncated or damaged: it has no end chunk");
+}
+
 std::string stand_in_name(ByteSpan file) {
   if (as_text(file).starts_with("\x89PNG")) return "texture.png";
   if (as_text(file).starts_with("\xff\xd8")) return "texture.jpg";
-  if (as_text(file).starts_with("version https://git-lfs")) fail("it is a Git LFS pointer; run git lfs pull");
   fail("it is not a PNG, JPEG or WebP image");
 }
 
 glm::ivec2 texture_size(ByteSpan file) {
+  check_whole(file);
   glm::ivec2 size(0);
   if (!is_webp(file)) {
     const ImageFile image(stand_in_name(file), file);
@@ -81,6 +94,7 @@ Panorama read_panorama(const std::filesystem::path& path) {
   std::error_code error;
   const bool is_empty = std::filesystem::file_size(path, error) == 0;
   if (error || is_empty) fail("cannot be read: {}", error ? error.message() : "it is empty");
+  check_whole(read_file(path));
   ImageFile file(to_utf8(path));
   const OIIO::ImageSpec spec = file.spec();
   const auto area = [](int width, int height) { return static_cast<std::uint64_t>(width) * height; };

@@ -1,6 +1,7 @@
 // Checks JSON text in one streaming pass before any of it is built in memory.
 #include "scenes/input/json_text.h"
 
+#include <algorithm>
 #include <nlohmann/json.hpp>
 #include <set>
 #include <vector>
@@ -11,9 +12,33 @@
 namespace probekiln {
 namespace {
 
+// The library's account of a syntax error quotes raw bytes, which may be part of a character or no text.
+std::string printable(std::string_view message) {
+  std::string text(message.substr(0, 300));
+  std::replace_if(
+      text.begin(), text.end(), [](unsigned char c) { return c < ' ' || c > '~'; }, '?');
+  return text;
+}
+
+// The likely cause of a syntax error, or nothing. `rest` starts at the byte where the parser stopped.
+std::string_view advice(std::string_view message, std::string_view rest) {
+  const auto says = [message](std::string_view words) {
+    return message.find(words) != std::string_view::npos;
+  };
+  if (rest.empty()) return "the file is truncated, or a bracket or a quote is not closed";
+  if (says("ill-formed UTF-8")) return "the file is in another encoding; save it as UTF-8";
+  if (says("after backslash") || says("must be followed by 4 hex"))
+    return R"(write a backslash as \\ or as /)";
+  if (says("unexpected '}'; expected string") || says("unexpected ']'; expected '['")) {
+    return "remove the comma after the last item";
+  }
+  if (rest.starts_with('\'') || rest.starts_with("\xe2\x80\x9c")) return "put text in straight double quotes";
+  return "";
+}
+
 class Checker : public nlohmann::detail::json_sax_acceptor<Json> {
  public:
-  explicit Checker(JsonStyle style) : style_(style) {}
+  Checker(std::string_view text, JsonStyle style) : text_(text), style_(style) {}
 
   bool start_object(std::size_t /*size*/) { return open(); }
   bool start_array(std::size_t /*size*/) { return open(); }
@@ -27,11 +52,11 @@ class Checker : public nlohmann::detail::json_sax_acceptor<Json> {
     return true;
   }
 
-  static bool parse_error(std::size_t /*offset*/, const std::string& /*token*/,
-                          const Json::exception& error) {
+  bool parse_error(std::size_t bytes_read, const std::string& /*token*/, const Json::exception& error) {
     std::string_view message = error.what();
     message.remove_prefix(message.find("] ") + 2);  // The library's own number for the error.
-    fail("not valid JSON: {}", message.substr(0, 300));
+    const std::string_view cause = advice(message, text_.substr(std::min(bytes_read - 1, text_.size())));
+    fail("not valid JSON: {}{}", printable(message), cause.empty() ? "" : fmt::format(" ({})", cause));
   }
 
  private:
@@ -47,6 +72,7 @@ class Checker : public nlohmann::detail::json_sax_acceptor<Json> {
     return true;
   }
 
+  std::string_view text_;
   JsonStyle style_;
   std::vector<std::set<std::string>> keys_;
 };
@@ -57,8 +83,9 @@ Json parse_json(std::string_view text, JsonStyle style) {
   if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff")) {
     fail("the file is saved as UTF-16; save it as UTF-8");
   }
+  if (text.find_first_not_of(" \t\r\n") == std::string_view::npos) fail("the file is empty");
   const bool comments = style == JsonStyle::typed;
-  Checker checker(style);
+  Checker checker(text, style);
   Json::sax_parse(text, &checker, Json::input_format_t::json, true, comments);
   return Json::parse(text, nullptr, true, comments);
 }
