@@ -1,0 +1,1 @@
+probekiln_add_tests(formats SOURCES bake_file_test.cpp LIBRARIES probekiln_formats)

@@ -1,0 +1,7 @@
+probekiln_add_tests(scenes
+  SOURCES bad_input_test.cpp corpus_test.cpp geometry_test.cpp images_test.cpp surfaces_test.cpp test_level.cpp
+  LIBRARIES probekiln_scenes PkgConfig::OpenImageIO PkgConfig::WebP)
+set_source_files_properties(corpus_test.cpp PROPERTIES
+  COMPILE_DEFINITIONS "PROBEKILN_CORPUS=\"${PROJECT_SOURCE_DIR}/../shared/corpus\"")
+# doctest has no run-time skip, so a test that lacks its data says so in these words.
+set_property(DIRECTORY APPEND PROPERTY TEST_INCLUDE_FILES ${CMAKE_CURRENT_SOURCE_DIR}/skips.cmake)
