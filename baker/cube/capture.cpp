@@ -106,7 +106,7 @@ Capture capture_cube(const PathTracer& tracer, const ReflectionSpec& spec, const
   const std::uint64_t key = hash(hash(settings.seed, spec.position), size);
   const Departure departure{{tracer.stage().geometry.from_world(spec.position), glm::vec3(0)},
                             small_light_density(size)};
-  const CubeImage small_lights = capture_small_lights(tracer.stage(), departure, size, key);
+  const CubeImage small_lights = capture_small_lights(tracer.stage(), departure, size, settings, key);
 
   const float target = settings.target_texel_noise();
   const auto fewest = std::bit_ceil(std::max(static_cast<std::uint32_t>(1 / target), 2 * half_packet));

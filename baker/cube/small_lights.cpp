@@ -6,40 +6,50 @@
 namespace probekiln {
 namespace {
 
-constexpr std::uint32_t run_count = 256, run_length = 1024, sample_count = run_count * run_length;
+constexpr std::uint32_t run_length = 1024, runs_in_batch = 64, batch_size = run_length * runs_in_batch;
+constexpr float least_share = 1.0F / 64;
 
 }  // namespace
 
 float small_light_density(int size) {
-  const float texel_solid_angle = 4 * pi / static_cast<float>(cube::face_count * size * size);
-  return 1000.0F / sample_count / texel_solid_angle;
+  return least_share * static_cast<float>(cube::face_count * size * size) / (4 * pi);
 }
 
-CubeImage capture_small_lights(const Stage& stage, const Departure& departure, int size, std::uint64_t key) {
-  using Splats = std::vector<std::pair<std::size_t, glm::vec3>>;
-  const auto splat = [&](const LightSample& light, float weight, Splats& splats) {
-    if (!light) return;
-    const glm::vec3 passed = stage.transmittance(departure.from.position, light);
-    splats.emplace_back(texel_toward(light.direction, size), light.amount * passed * weight);
-  };
-  std::vector<Splats> runs(run_count + 1);
-  for (const Lamp& lamp : stage.lamps.baked()) splat(lamp.sample(departure.from.position), 1, runs.back());
-  parallel_each(run_count, [&](std::size_t run) {
-    const auto weigh = [&](const LightSample& light) {
-      splat(light, power_heuristic(light.density, departure.density) / sample_count, runs[run]);
-    };
-    for (std::uint32_t i = 0; i < run_length; ++i) {
-      Sampler sampler(key, static_cast<std::uint32_t>(run) * run_length + i);
-      const glm::vec2 u = sampler.next2();
-      if (stage.sky.is_sampled()) weigh(stage.sky.sample(u));
-      if (!stage.emitters.empty()) weigh(stage.emitters.sample(departure.from, sampler.next(), u));
-    }
-  });
-
+CubeImage capture_small_lights(const Stage& stage, const Departure& departure, int size,
+                               const TraceSettings& settings, std::uint64_t key) {
   std::vector<glm::dvec3> sums(cube::texel_index(cube::face_count, 0, 0, size), glm::dvec3(0));
-  for (const Splats& splats : runs) {
-    for (const auto& [texel, amount] : splats) sums[texel] += amount;
+  using Splat = std::pair<std::size_t, glm::vec3>;
+  const auto splat = [&](const LightSample& light, float weight) {
+    return Splat(texel_toward(light.direction, size),
+                 light.amount * stage.transmittance(departure.from.position, light) * weight);
+  };
+  for (const Lamp& lamp : stage.lamps.baked()) {
+    const auto [texel, amount] = splat(lamp.sample(departure.from.position), 1);
+    sums[texel] += amount;
   }
+
+  // Enough that a texel with the least share has half the target noise.
+  const float wanted = std::min(4 / square(settings.target_texel_noise()) / least_share, 1e8F);
+  const std::uint32_t batches = static_cast<std::uint32_t>(wanted / batch_size) + 1;
+  for (std::uint32_t batch = 0; batch < batches; ++batch) {
+    std::vector<std::vector<Splat>> runs(runs_in_batch);
+    parallel_each(runs_in_batch, [&](std::size_t run) {
+      const auto add = [&](const LightSample& light) {
+        if (light) runs[run].push_back(splat(light, power_heuristic(light.density, departure.density)));
+      };
+      for (std::uint32_t i = 0; i < run_length; ++i) {
+        Sampler sampler(key, batch * batch_size + static_cast<std::uint32_t>(run) * run_length + i);
+        const glm::vec2 u = sampler.next2();
+        if (stage.sky.is_sampled()) add(stage.sky.sample(u));
+        if (!stage.emitters.empty()) add(stage.emitters.sample(departure.from, sampler.next(), u));
+      }
+    });
+    for (const std::vector<Splat>& run : runs) {
+      for (const auto& [texel, amount] : run)
+        sums[texel] += glm::dvec3(amount) / (1.0 * batches * batch_size);
+    }
+  }
+
   CubeImage image(size);
   const SolidAngles solid_angles(size);
   for (std::size_t i = 0; i < sums.size(); ++i) image.texels[i] = sums[i] / double{solid_angles[i]};

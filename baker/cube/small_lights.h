@@ -8,10 +8,11 @@
 namespace probekiln {
 
 // The density to give the departure of rays through the texels. It is so high that light sampling takes
-// over only where it puts a thousand samples into one texel.
+// over only where it puts a sixty-fourth of its samples into one texel.
 float small_light_density(int size);
 
 // Radiance to add to what those rays find.
-CubeImage capture_small_lights(const Stage& stage, const Departure& departure, int size, std::uint64_t key);
+CubeImage capture_small_lights(const Stage& stage, const Departure& departure, int size,
+                               const TraceSettings& settings, std::uint64_t key);
 
 }  // namespace probekiln

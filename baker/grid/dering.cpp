@@ -3,7 +3,7 @@
 
 #include <algorithm>
 #include <glm/mat3x3.hpp>
-#include <glm/matrix.hpp>
+#include <optional>
 
 namespace probekiln {
 namespace {
@@ -25,6 +25,22 @@ Quadric quadric_of(const RadianceSh& light, int channel) {
           glm::dmat3(sectoral - zonal, xy, xz, xy, -sectoral - zonal, yz, xz, yz, 2 * zonal)};
 }
 
+// Nothing unless `a` is positive definite. Elimination stays accurate where two eigenvalues are nearly zero,
+// as they are for a single light, and determinants do not.
+std::optional<glm::dvec3> solve_definite(glm::dmat3 a, glm::dvec3 b) {
+  for (int pivot = 0; pivot < 3; ++pivot) {
+    if (!(a[pivot][pivot] > 0)) return {};
+    for (int row = pivot + 1; row < 3; ++row) {
+      const double factor = a[row][pivot] / a[pivot][pivot];
+      a[row] -= a[pivot] * factor;
+      b[row] -= b[pivot] * factor;
+    }
+  }
+  glm::dvec3 x(0);
+  for (int row = 2; row >= 0; --row) x[row] = (b[row] - glm::dot(a[row], x)) / a[row][row];
+  return x;
+}
+
 // For any m that leaves Q - m positive definite, the least of dot(b, n) + dot(n, Q n) on the sphere is at
 // least m - dot(b, (Q - m)^-1 b) / 4, and the best such bound is exact. Bisection finds that m.
 bool stays_positive(const Quadric& q) {
@@ -34,10 +50,8 @@ bool stays_positive(const Quadric& q) {
   double low = -size - glm::length(q.linear), high = 0;
   for (int step = 0; step < 30; ++step) {
     const double m = (low + high) / 2;
-    const glm::dmat3 shifted = a - glm::dmat3(m);
-    const bool definite =
-        shifted[0][0] > 0 && glm::determinant(glm::dmat2(shifted)) > 0 && glm::determinant(shifted) > 0;
-    const glm::dvec3 n = definite ? glm::inverse(shifted) * q.linear / -2.0 : glm::dvec3(2);
+    const std::optional<glm::dvec3> definite = solve_definite(a - glm::dmat3(m), q.linear / -2.0);
+    const glm::dvec3 n = definite.value_or(glm::dvec3(2));
     if (definite && q.constant + m + glm::dot(q.linear, n) / 2 >= 0) return true;
     (glm::dot(n, n) > 1 ? high : low) = m;
   }

@@ -1,0 +1,87 @@
+// Small levels whose light has a closed form.
+#pragma once
+
+#include <doctest/doctest.h>
+
+#include <glm/gtc/matrix_transform.hpp>
+
+#include "baker/baker.h"
+#include "baker/sampling/warps.h"
+
+namespace probekiln::test {
+
+inline doctest::Approx within(double value, double share) {
+  return doctest::Approx(value).epsilon(share).scale(0);
+}
+
+inline Material matte(glm::vec3 albedo, glm::vec3 emission = glm::vec3(0)) {
+  Material material;
+  material.base_color = {albedo, 1};
+  material.metallic = material.specular = 0;
+  material.emission = emission;
+  return material;
+}
+
+inline Scene under_sky(float radiance) {
+  Scene scene;
+  scene.sky.radiance.texels[0] = glm::vec3(radiance);
+  return scene;
+}
+
+// Its front is toward cross(u, v).
+inline void add_quad(Scene& scene, glm::vec3 center, glm::vec3 u, glm::vec3 v, const Material& material) {
+  Mesh mesh;
+  mesh.positions = {center - u - v, center + u - v, center + u + v, center - u + v};
+  mesh.uv_sets = {{{0, 0}, {1, 0}, {1, 1}, {0, 1}}};
+  mesh.triangles = {{0, 1, 2}, {0, 2, 3}};
+  mesh.material = static_cast<std::uint32_t>(scene.materials.size());
+  scene.materials.push_back(material);
+  scene.instances.push_back({static_cast<std::uint32_t>(scene.meshes.size())});
+  scene.meshes.push_back(mesh);
+}
+
+inline void add_floor(Scene& scene, float height, float half_width, const Material& material) {
+  add_quad(scene, {0, height, 0}, {0, 0, half_width}, {half_width, 0, 0}, material);
+}
+
+enum class Facing { inward, outward };
+
+inline void add_box(Scene& scene, glm::vec3 center, glm::vec3 half, Facing facing, const Material& material) {
+  for (int face = 0; face < 6; ++face) {
+    const int axis = face / 2;
+    const float side = face % 2 ? -1 : 1;
+    glm::vec3 out(0), u(0), v(0);
+    out[axis] = side * half[axis];
+    u[(axis + 1) % 3] = half[(axis + 1) % 3] * (facing == Facing::outward ? side : -side);
+    v[(axis + 2) % 3] = half[(axis + 2) % 3];
+    add_quad(scene, center + out, u, v, material);
+  }
+}
+
+inline Light& add_light(Scene& scene, LightType type, glm::dvec3 position, LightMode mode) {
+  Light& light = scene.lights.emplace_back();
+  light.type = type;
+  light.position = position;
+  light.mode = mode;
+  light.rotation = glm::angleAxis(-pi / 2, glm::vec3(1, 0, 0));  // Straight down.
+  return light;
+}
+
+inline GridSpec one_probe(glm::dvec3 position) {
+  return {.name = "probe", .origin = position, .relocate = false, .dering = false};
+}
+
+inline BakedGrid bake(const Scene& scene, const GridSpec& spec, const TraceSettings& settings) {
+  return Baker(scene, settings).bake_grids({&spec, 1})[0];
+}
+
+inline RadianceSh light_at(const Scene& scene, glm::dvec3 position, Method method, float error = 0.01F) {
+  return bake(scene, one_probe(position), {method, error}).probes[0];
+}
+
+// Over the whole sphere. The first harmonic is the constant 1 / sqrt(4 pi).
+inline glm::vec3 mean_radiance(const RadianceSh& light) {
+  return light.coefficients[0] / std::sqrt(4 * pi);
+}
+
+}  // namespace probekiln::test
