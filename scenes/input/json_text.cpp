@@ -91,7 +91,7 @@ Json parse_json(std::string_view text, JsonStyle style) {
 }
 
 std::string describe(const Json& value) {
-  const std::string text = value.dump(-1, ' ', false, Json::error_handler_t::replace);
+  std::string text = value.dump(-1, ' ', false, Json::error_handler_t::replace);
   if (text.size() <= 80) return text;
   return value.dump(-1, ' ', true, Json::error_handler_t::replace).substr(0, 76) + "...";
 }
