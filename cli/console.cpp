@@ -11,6 +11,8 @@
 namespace probekiln::cli {
 namespace {
 
+constexpr const char* output_failure = "standard output cannot be written";
+
 std::atomic<bool> interrupted = false;
 
 extern "C" void on_interrupt(int signal) {
@@ -30,11 +32,16 @@ std::string printable(std::string_view text) {
 }
 
 std::string message_of(const std::exception& error) {
+  if (dynamic_cast<const std::system_error*>(&error) && std::ferror(stdout)) return output_failure;
   return dynamic_cast<const std::bad_alloc*>(&error) ? "out of memory" : error.what();
 }
 
 void print_error(std::string_view message) noexcept {
   std::fputs(("error: " + printable(message) + "\n").c_str(), stderr);
+}
+
+void flush_results() {
+  if (std::fflush(stdout) != 0 || std::ferror(stdout)) throw std::runtime_error(output_failure);
 }
 
 std::string duration_text(double seconds) {
@@ -50,7 +57,7 @@ std::optional<std::vector<float>> parse_numbers(std::string_view text) {
   std::vector<float> numbers;
   while (text.find_first_not_of(separators) != std::string_view::npos) {
     text.remove_prefix(text.find_first_not_of(separators));
-    if (text.starts_with('+')) text.remove_prefix(1);
+    if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
     const std::string_view word = text.substr(0, text.find_first_of(separators));
     double value = 0;
     const auto [end, error] = std::from_chars(word.data(), word.data() + word.size(), value);

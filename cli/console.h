@@ -13,6 +13,10 @@ std::string printable(std::string_view text);
 
 std::string message_of(const std::exception& error);
 void print_error(std::string_view message) noexcept;
+
+// Throws if anything printed to standard output has been lost.
+void flush_results();
+
 std::string duration_text(double seconds);
 
 // Finite numbers with spaces or commas between, or nothing if there is anything else.

@@ -188,7 +188,7 @@ int main(int argc, char** argv) {
   using namespace probekiln::cli;
   try {
     const int code = run(argc, argv);
-    if (std::fflush(stdout) != 0) throw std::runtime_error("standard output cannot be written");
+    flush_results();
     return code;
   } catch (const probekiln::Cancelled&) {
     print_error("interrupted; the previous bake is unchanged");

@@ -44,7 +44,7 @@ ExitCode query(const Options& options) {
                                       [&] { return answer(bake, line); })));
     }
     // A program that waits for each answer gets it at once, and a file of points is still written in bulk.
-    if (std::cin.rdbuf()->in_avail() <= 0 && std::fflush(stdout) != 0) return exit_failed;
+    if (std::cin.rdbuf()->in_avail() <= 0) flush_results();
   }
   return exit_done;
 }

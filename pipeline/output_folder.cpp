@@ -69,8 +69,7 @@ OutputFolder::OutputFolder(const fs::path& folder, const std::vector<std::string
     if (!fs::exists(path) || (owned.contains(ascii_lower(name)) && !fs::is_directory(path))) continue;
     fail(
         "{}: this file is not listed in a {} beside it, so probekiln will not replace it; remove it or "
-        "choose "
-        "another output folder",
+        "choose another output folder",
         to_utf8(path), layout::index_name);
   }
 }
@@ -89,7 +88,7 @@ fs::path OutputFolder::private_file(const char* name) const {
 
 void OutputFolder::stage(const std::string& name, ByteSpan bytes) {
   // A staged name is only ever given to a whole file.
-  os::write_durably(private_file("partial"), bytes);
+  within(name, [&] { os::write_durably(private_file("partial"), bytes); });
   fs::rename(private_file("partial"),
              folder_ / path_from_utf8(name + layout::staged_suffix(checksum(bytes)).data()));
 }
@@ -112,7 +111,8 @@ void OutputFolder::settle() {
   // Removal comes first, so that where case is ignored a renamed probe does not lose its new file.
   if (const auto previous = read_index(private_file(previous_index)); previous && index) {
     for (const std::string& name : previous->files) {
-      if (!ours_.contains(name)) fs::remove(folder_ / path_from_utf8(name));
+      const fs::path path = folder_ / path_from_utf8(name);
+      if (!ours_.contains(name) && !fs::is_directory(path)) fs::remove(path);
     }
   }
   for (const char* name : {previous_index, next_index, "partial"}) fs::remove(private_file(name));

@@ -5,6 +5,7 @@
 #include <ImfFloatAttribute.h>
 #include <ImfFrameBuffer.h>
 #include <ImfHeader.h>
+#include <ImfInputPart.h>
 #include <ImfIntAttribute.h>
 #include <ImfMultiPartInputFile.h>
 #include <ImfMultiPartOutputFile.h>
@@ -55,6 +56,20 @@ Bytes encode(const std::vector<Imf::Header>& headers, std::span<const HalfImage>
   return {bytes.begin(), bytes.end()};
 }
 
+// Throws if a part is truncated or does not decompress. With no stride between rows, one row is room enough.
+void check_texels(Imf::MultiPartInputFile& file, int index) {
+  Imf::InputPart part(file, index);
+  const Imath::Box2i window = part.header().dataWindow();
+  std::vector<float> row(window.size().x + 1);
+  Imf::Slice slice =
+      Imf::Slice::Make(Imf::FLOAT, row.data(), Imath::V2i(window.min.x, 0), std::ssize(row), 1);
+  slice.yStride = 0;
+  Imf::FrameBuffer frame;
+  frame.insert(channel_names[0], slice);
+  part.setFrameBuffer(frame);
+  part.readPixels(window.min.y, window.max.y);
+}
+
 }  // namespace
 
 Bytes encode_exr_cube(const StoredCube& cube) {
@@ -73,9 +88,10 @@ Bytes encode_exr_panorama(const HalfImage& panorama, int scale_log2) {
 
 std::vector<ExrPart> describe_exr(const std::filesystem::path& path) {
   try {
-    const Imf::MultiPartInputFile file(to_utf8(path).c_str(), 0);
+    Imf::MultiPartInputFile file(to_utf8(path).c_str(), 0);
     std::vector<ExrPart> parts;
     for (int i = 0; i < file.parts(); ++i) {
+      check_texels(file, i);
       const Imf::Header& header = file.header(i);
       const auto* scale = header.findTypedAttribute<Imf::FloatAttribute>(scale_key);
       const Imath::V2i size = header.dataWindow().size() + Imath::V2i(1);

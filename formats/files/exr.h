@@ -15,6 +15,7 @@ struct ExrPart {
   float scale;
 };
 
+// Reads every texel, and fails if the file is damaged.
 std::vector<ExrPart> describe_exr(const std::filesystem::path& path);
 
 }  // namespace probekiln

@@ -59,7 +59,7 @@ Bytes encode_ktx2(const StoredCube& cube) {
     file.u64(end -= size).u64(size).u64(size);
   }
   file.raw(descriptor).raw(pairs.bytes()).pad_to(8);
-  for (auto level = cube.levels.rbegin(); level != cube.levels.rend(); ++level) file.raw(bytes_of(*level));
+  for (std::size_t level = cube.levels.size(); level > 0; --level) file.raw(bytes_of(cube.levels[level - 1]));
   return file.take();
 }
 

@@ -48,15 +48,14 @@ HalfImage store_level(const CubeImage& level, float gain, cube::Flip flip) {
 int choose_scale_log2(const BakedCube& cube) {
   float brightest = 0;
   double sum = 0;
-  for (const glm::vec3& texel : cube.levels[0].texels) {
-    const float level = std::max({texel.r, texel.g, texel.b});
-    brightest = std::max(brightest, level);
-    sum += level;
+  for (const CubeImage& level : cube.levels) {
+    for (const glm::vec3& texel : level.texels) brightest = std::max({brightest, texel.r, texel.g, texel.b});
   }
+  for (const glm::vec3& texel : cube.levels[0].texels) sum += std::max({texel.r, texel.g, texel.b});
   if (brightest == 0) return 0;
   const double mean = sum / static_cast<double>(cube.levels[0].texels.size());
   const auto to_fit = static_cast<int>(std::ceil(std::log2(double{brightest} / largest_half)));
-  const int to_resolve = mean < dimmest_mean ? std::ilogb(mean) : 0;
+  const int to_resolve = mean > 0 && mean < dimmest_mean ? std::ilogb(mean) : 0;
   return std::clamp(std::max(to_fit, to_resolve), -layout::max_scale_log2, layout::max_scale_log2);
 }
 
