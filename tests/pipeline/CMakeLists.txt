@@ -1,0 +1,1 @@
+probekiln_add_tests(pipeline SOURCES output_folder_test.cpp LIBRARIES probekiln_pipeline probekiln::runtime)

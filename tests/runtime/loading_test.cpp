@@ -1,0 +1,289 @@
+// Loading: old files, damaged files, and memory that runs out.
+#include <cstring>
+
+#include "formats/files/writer.h"
+#include "tests/runtime/made_bakes.h"
+
+namespace probekiln::test {
+namespace {
+
+Files small_bake(CubeFormat format = CubeFormat::ktx2) {
+  BakedCube room = uniform_cube("room", red, box_volume({{}, {1, 1, 1}}, 1));
+  room.spec.projection = room.spec.volume.box;
+  Files files =
+      encode({.grids = {make_grid({"main", {}, {1, 1, 1}, {2, 1, 2}}, [](glm::vec3) { return blue; })},
+              .reflections = {room},
+              .sky = uniform_cube("sky", green)},
+             {format});
+  files.erase(manifest_name);
+  return files;
+}
+
+// Counts the blocks that are out, and refuses the allocation numbered `failing`.
+struct Heap {
+  int failing = -1, calls = 0, live = 0;
+
+  pk_allocator allocator() {
+    return {[](void* user, std::size_t size) -> void* {
+              Heap& heap = *static_cast<Heap*>(user);
+              if (heap.calls++ == heap.failing) return nullptr;
+              ++heap.live;
+              return std::malloc(size);
+            },
+            [](void* user, void* block) {
+              --static_cast<Heap*>(user)->live;
+              std::free(block);
+            },
+            this};
+  }
+};
+
+// Calls visit(damaged bytes) for every truncation, and for several edits of every byte.
+void each_damage(const Bytes& whole, const std::function<void(Bytes)>& visit) {
+  for (std::size_t at = 0; at < whole.size(); ++at) {
+    CAPTURE(at);
+    visit({whole.data(), whole.data() + at});
+    for (const int value : {whole[at] ^ 1, whole[at] ^ 0x80, 0, 0x7f, 0xff}) {
+      Bytes edited = whole;
+      edited[at] = static_cast<std::uint8_t>(value);
+      if (edited != whole) visit(edited);
+    }
+  }
+}
+
+// Mends the checksum of an index or a grid, so that damage reaches the parser behind it.
+Bytes sealed(Bytes bytes) {
+  constexpr std::size_t checksum_at = 16, body_at = 24;
+  if (bytes.size() < body_at) return bytes;
+  const std::uint64_t sum = checksum(ByteSpan(bytes).subspan(body_at));
+  std::memcpy(&bytes[checksum_at], &sum, sizeof sum);
+  return bytes;
+}
+
+// Puts a file into the bake, and its size and checksum into the index.
+void replace(Files& files, const std::string& name, const Bytes& bytes) {
+  const auto record = [](const Bytes& file) { return Writer().u64(file.size()).u64(checksum(file)).take(); };
+  Bytes& index = files["probes.index"];
+  const std::size_t at = as_text(index).find(as_text(record(files[name])));
+  REQUIRE(at != std::string_view::npos);
+  std::memcpy(&index[at], record(bytes).data(), 16);
+  index = sealed(index);
+  files[name] = bytes;
+}
+
+bool is_refusal(pk_result result) {
+  return result == PK_ERROR_DAMAGED || result == PK_ERROR_NEWER_FORMAT;
+}
+
+bool gives_finite_light(const pk_bake* bake) {
+  bool finite = true;
+  for (const pk_vec3 p : {pk_vec3{0.5, 0, 0.5}, {1.5, 0.2F, -0.5}, {9, 9, 9}}) {
+    for (const pk_rgb c : {pk_bake_irradiance(bake, p, p), pk_bake_radiance(bake, p, p, 0.3F)}) {
+      finite = finite && std::isfinite(c.r + c.g + c.b) && std::min({c.r, c.g, c.b}) >= 0;
+    }
+  }
+  return finite;
+}
+
+TEST_CASE("every truncation and byte edit is refused, names its file and leaks nothing") {
+  const Files whole = small_bake();
+  for (const auto& file : whole) {
+    CAPTURE(file.first);
+    Files files = whole;
+    each_damage(file.second, [&](Bytes bytes) {
+      files[file.first] = std::move(bytes);
+      Heap heap;
+      std::array<char, 32> failed{};
+      pk::Bake bake;
+      REQUIRE(is_refusal(try_load(
+          files, bake,
+          {.allocator = heap.allocator(), .failed_file = failed.data(), .failed_file_capacity = 32})));
+      REQUIRE((!bake && heap.live == 0 && failed.data() == file.first));
+    });
+  }
+}
+
+TEST_CASE("damage under a correct checksum is refused or gives finite light") {
+  for (const CubeFormat format : {CubeFormat::ktx2, CubeFormat::ktx}) {
+    const Files whole = small_bake(format);
+    for (const auto& file : whole) {
+      const std::string& name = file.first;
+      CAPTURE(name);
+      each_damage(file.second, [&](const Bytes& bytes) {
+        Files files = whole;
+        if (name == "probes.index") {
+          files[name] = sealed(bytes);
+        } else {
+          replace(files, name, name == "main.sh9" ? sealed(bytes) : bytes);
+        }
+        Heap heap;
+        pk::Bake bake;
+        const pk_result result = try_load(files, bake, {.allocator = heap.allocator()});
+        if (result == PK_OK) {
+          REQUIRE((bytes.size() == file.second.size() && gives_finite_light(bake.get())));
+        } else {
+          REQUIRE((is_refusal(result) || result == PK_ERROR_NOT_FOUND));
+        }
+        bake.reset();
+        REQUIRE(heap.live == 0);
+      });
+    }
+  }
+}
+
+TEST_CASE("every allocation may fail, and sampling makes none") {
+  const Files files = small_bake();
+  const std::vector<std::function<pk_result(Heap&)>> loads = {
+      [&](Heap& heap) {
+        pk::Bake bake;
+        const pk_result result = try_load(files, bake, {.allocator = heap.allocator()});
+        const int calls = heap.calls;
+        CHECK((gives_finite_light(bake.get()) && heap.calls == calls));
+        return result;
+      },
+      [](Heap& heap) {
+        pk::Bake bake;
+        return pk::load({.struct_size = sizeof(pk_load_desc),
+                         .folder = PROBEKILN_FROZEN "/v1",
+                         .allocator = heap.allocator()},
+                        bake);
+      },
+      [&](Heap& heap) {
+        const pk_allocator allocator = heap.allocator();
+        pk_grid* grid = nullptr;
+        const pk_result result =
+            pk_grid_load(files.at("main.sh9").data(), files.at("main.sh9").size(), &allocator, &grid);
+        pk_grid_free(grid);
+        return result;
+      },
+      [&](Heap& heap) {
+        const pk_allocator allocator = heap.allocator();
+        pk_cube* cube = nullptr;
+        const pk_result result =
+            pk_cube_load(files.at("sky.ktx2").data(), files.at("sky.ktx2").size(), &allocator, &cube);
+        pk_cube_free(cube);
+        return result;
+      }};
+  for (const auto& load_with : loads) {
+    Heap ample;
+    REQUIRE(load_with(ample) == PK_OK);
+    CHECK((ample.calls > 0 && ample.live == 0));
+    for (int failing = 0; failing < ample.calls; ++failing) {
+      Heap heap{failing};
+      CHECK(load_with(heap) == PK_ERROR_MEMORY);
+      CHECK(heap.live == 0);
+    }
+  }
+}
+
+TEST_CASE("a later version may add sections, and is refused only if it says so") {
+  const Files whole = small_bake();
+  const auto load_with = [&](std::uint8_t version, std::uint32_t flags) {
+    Bytes grid =
+        Writer().raw(whole.at("main.sh9")).text("NEW!").u32(flags).u64(3).text("abc").pad_to(8).take();
+    grid[8] = version;
+    ++grid[12];  // The count of sections.
+    grid = sealed(grid);
+    pk::Grid loaded;
+    return pk::load(grid.data(), grid.size(), loaded);
+  };
+  CHECK(load_with(1, 0) == PK_OK);
+  CHECK(load_with(1, 1) == PK_ERROR_NEWER_FORMAT);
+  CHECK(load_with(2, 0) == PK_ERROR_NEWER_FORMAT);
+}
+
+TEST_CASE("an index cannot name a file outside its folder") {
+  for (const char* name : {"../main", "/main", "a\\main", "c:main"}) {
+    pk::Bake bake;
+    const BakedGrid grid = make_grid({name}, [](glm::vec3) { return blue; });
+    CHECK(try_load(encode({.grids = {grid}, .sky = uniform_cube("sky", green)}), bake) == PK_ERROR_DAMAGED);
+  }
+}
+
+TEST_CASE("a game's read function serves a bake, and its errors come back") {
+  Files files = small_bake();
+  pk_load_desc desc{.struct_size = sizeof desc, .read_user = &files};
+  desc.read = [](void* user, const char* name, void* destination, std::size_t capacity, std::size_t* size) {
+    const Files& source = *static_cast<Files*>(user);
+    const auto file = source.find(name);
+    if (file == source.end()) return PK_ERROR_NOT_FOUND;
+    if (file->second.empty()) return PK_ERROR_READ;
+    *size = file->second.size();
+    if (*size <= capacity) std::memcpy(destination, file->second.data(), *size);
+    return PK_OK;
+  };
+  pk::Bake bake;
+  REQUIRE(pk::load(desc, bake) == PK_OK);
+  CHECK(error(pk_bake_radiance(bake.get(), {}, {0, 1, 0}, 0), red) < 1e-6);
+  files["room.ktx2"].clear();
+  CHECK(pk::load(desc, bake) == PK_ERROR_READ);
+  files.erase("room.ktx2");
+  CHECK(pk::load(desc, bake) == PK_ERROR_NOT_FOUND);
+}
+
+TEST_CASE("wrong arguments give an error code, and a shorter struct is not overrun") {
+  pk::Bake bake;
+  CHECK(pk_bake_load(nullptr, nullptr) == PK_ERROR_ARGUMENT);
+  CHECK(pk::load(pk_load_desc{.struct_size = sizeof(pk_load_desc)}, bake) == PK_ERROR_ARGUMENT);
+  CHECK(pk::load(pk_load_desc{.folder = "."}, bake) == PK_ERROR_ARGUMENT);
+  CHECK(try_load(small_bake(), bake, {.folder = "."}) == PK_ERROR_ARGUMENT);
+  CHECK(try_load(small_bake(), bake, {.allocator = {Heap().allocator().allocate}}) == PK_ERROR_ARGUMENT);
+  CHECK(pk::load(PROBEKILN_FROZEN "/absent", bake) == PK_ERROR_NOT_FOUND);
+
+  bake = load(small_bake());
+  CHECK(pk_bake_grid(bake.get(), 1) == nullptr);
+  pk_probe_info info{};
+  CHECK(pk_bake_probe_info(bake.get(), 0, &info) == PK_ERROR_ARGUMENT);
+  info.struct_size = offsetof(pk_probe_info, cube);
+  CHECK(pk_bake_probe_info(bake.get(), 1, &info) == PK_ERROR_ARGUMENT);
+  CHECK(pk_bake_probe_info(bake.get(), 0, &info) == PK_OK);
+  CHECK((info.box_projection == 1 && info.cube == nullptr));
+}
+
+// tests/frozen/v1 is never written again: games have shipped files like it. It holds this light.
+//   main  A grid of 2 x 3 x 2 probes from (-1, 0, -1), spaced (2, 1, 2). At p, the radiance from d is
+//         10 + p + 3 d.y. Probe 5 is not valid.
+//   hall  A box of half size (4, 2, 4) about (0, 1, 0), box-projected and flipped in x. Level k of its three
+//         holds 1e6 (k + 1) (2 + d).
+//   ball  A red sphere of radius 1 and margin 1 at (10, 0, 0), of priority 1.
+//   sky   Green.
+TEST_CASE("a bake of format version 1 opens whole") {
+  pk::Bake bake;
+  REQUIRE(pk::load(PROBEKILN_FROZEN "/v1", bake) == PK_OK);
+  REQUIRE((pk_bake_grid_count(bake.get()) == 1 && pk_bake_probe_count(bake.get()) == 2));
+  CHECK(pk_bake_grid_name(bake.get(), 0) == std::string("main"));
+  const pk_grid* grid = pk_bake_grid(bake.get(), 0);
+  pk_grid_probe probe{.struct_size = sizeof probe};
+  for (int i = 0; i < 12; ++i) {
+    const glm::vec3 p = glm::ivec3(i % 2 * 2 - 1, i / 2 % 3, i / 6 * 2 - 1);
+    REQUIRE(pk_grid_get_probe(grid, i, &probe) == PK_OK);
+    CHECK(error({probe.position.x, probe.position.y, probe.position.z}, p) == 0);
+    CHECK(probe.valid == (i == 5 ? 0 : 1));
+    CHECK(error(pk_bake_irradiance(bake.get(), to_pk(p), {0, -1, 0}), pi * (8.0F + p)) < 1e-5);
+  }
+  CHECK(pk_grid_get_probe(grid, 12, &probe) == PK_ERROR_ARGUMENT);
+
+  // The ray meets the wall at (4, 1, 3), which is (4, 0, 3) from the probe.
+  const glm::vec3 wall = 1e6F * (2.0F + glm::vec3(0.8, 0, 0.6));
+  CHECK(error(pk_bake_radiance(bake.get(), {0, 1, 3}, {1, 0, 0}, 0), wall) < 0.01);
+  CHECK(error(pk_bake_radiance(bake.get(), {0, 1, 3}, {1, 0, 0}, 0.2928932F), 2.0F * wall) < 0.02);
+  CHECK(error(pk_bake_radiance(bake.get(), {11.5, 0, 0}, {1, 0, 0}, 1), (red + green) / 2.0F) < 1e-5);
+  CHECK(error(pk_bake_irradiance(bake.get(), {50, 0, 0}, {1, 0, 0}), pi * green) < 1e-5);
+
+  const Bytes ktx1 = read_file(PROBEKILN_FROZEN "/v1/hall.ktx");
+  pk::Cube cube;
+  REQUIRE(pk::load(ktx1.data(), ktx1.size(), cube) == PK_OK);
+  CHECK(error(pk_cube_radiance(cube.get(), {4, 0, 3}, 0), wall) < 0.01);
+
+  const Bytes index = read_file(PROBEKILN_FROZEN "/v1/probes.index");
+  std::array<std::set<std::string>, 2> listed;
+  const auto list = [](void* user, const char* name, int needed) {
+    static_cast<std::set<std::string>*>(user)[needed].insert(name);
+  };
+  REQUIRE(pk_index_list_files(index.data(), index.size(), list, listed.data()) == PK_OK);
+  CHECK(listed[1] == std::set<std::string>{"main.sh9", "hall.ktx2", "ball.ktx2", "sky.ktx2"});
+  CHECK(listed[0].size() == 10);  // Three more files for each cube, and the manifest.
+}
+
+}  // namespace
+}  // namespace probekiln::test

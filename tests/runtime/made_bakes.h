@@ -1,0 +1,108 @@
+// Lighting made from closed forms, encoded by the writers and loaded by the runtime.
+#pragma once
+
+#include <doctest/doctest.h>
+#include <probekiln.h>
+
+#include <map>
+#include <numbers>
+
+#include "formats/files/bake_files.h"
+
+namespace probekiln::test {
+
+constexpr float pi = std::numbers::pi_v<float>;
+constexpr glm::vec3 red(1, 0, 0), green(0, 1, 0), blue(0, 0, 1);
+
+inline pk_vec3 to_pk(glm::vec3 v) {
+  return {v.x, v.y, v.z};
+}
+
+// The distance from the expected value, as a share of its length.
+inline float error(pk_rgb found, glm::vec3 expected) {
+  return glm::distance(glm::vec3(found.r, found.g, found.b), expected) / glm::length(expected);
+}
+
+inline RadianceSh uniform_sh(glm::vec3 radiance) {
+  return {{radiance * std::sqrt(4 * pi)}};
+}
+
+// The table of the Vulkan and OpenGL specifications: each face's axis, its right and its down.
+inline glm::vec3 texel_direction(int face, int column, int row, int size) {
+  constexpr glm::vec3 x(1, 0, 0), y(0, 1, 0), z(0, 0, 1);
+  const std::array<std::array<glm::vec3, 3>, 6> frames = {
+      {{x, -z, -y}, {-x, z, -y}, {y, x, z}, {-y, x, -z}, {z, x, -y}, {-z, -x, -y}}};
+  const glm::vec2 at = (glm::vec2(column, row) + 0.5F) * 2.0F / static_cast<float>(size) - 1.0F;
+  return glm::normalize(frames[face][0] + at.x * frames[face][1] + at.y * frames[face][2]);
+}
+
+using CubeLight = std::function<glm::vec3(glm::vec3 direction, float level)>;
+
+inline BakedCube make_cube(const std::string& name, CubeSettings settings, const CubeLight& light) {
+  BakedCube cube{{.name = name, .cube = settings}};
+  for (int size = settings.resolution; size >= settings.smallest_level; size /= 2) {
+    const auto level = static_cast<float>(cube.levels.size());
+    CubeImage& image = cube.levels.emplace_back(size);
+    for (int i = 0; i < std::ssize(image.texels); ++i) {
+      image.texels[i] = light(texel_direction(i / (size * size), i % size, i / size % size, size), level);
+    }
+  }
+  return cube;
+}
+
+inline BakedCube uniform_cube(const std::string& name, glm::vec3 radiance, const Volume& volume = {}) {
+  BakedCube cube = make_cube(name, {2, 1}, [=](glm::vec3, float) { return radiance; });
+  cube.sh = cube.deringed_sh = uniform_sh(radiance);
+  cube.spec.volume = volume;
+  cube.spec.position = volume.box.center;
+  return cube;
+}
+
+inline Volume box_volume(const Box& box, double margin, int priority = 0) {
+  return {box, false, {margin, margin, margin, margin, margin, margin}, priority};
+}
+
+inline Volume sphere_volume(glm::dvec3 center, double radius, double margin, int priority = 0) {
+  Volume volume = box_volume({center, glm::dvec3(radius)}, margin, priority);
+  volume.is_sphere = true;
+  return volume;
+}
+
+// `radiance` is given the probe's (i, j, k).
+inline BakedGrid make_grid(const GridSpec& spec, const std::function<glm::vec3(glm::vec3)>& radiance) {
+  BakedGrid grid{spec};
+  const glm::ivec3 n = spec.counts;
+  for (int i = 0; i < n.x * n.y * n.z; ++i) {
+    grid.probes.push_back(uniform_sh(radiance(glm::ivec3(i % n.x, i / n.x % n.y, i / (n.x * n.y)))));
+    grid.valid.push_back(1);
+  }
+  return grid;
+}
+
+using Files = std::map<std::string, Bytes>;
+
+inline Files encode(const Lighting& lighting, const std::set<CubeFormat>& formats = {CubeFormat::ktx2}) {
+  Files files;
+  const auto keep = [&](const std::string& name, ByteSpan bytes) {
+    files[name] = {bytes.begin(), bytes.end()};
+  };
+  files["probes.index"] = encode_bake(lighting, formats, keep);
+  return files;
+}
+
+inline pk_result try_load(const Files& files, pk::Bake& bake, pk_load_desc desc = {}) {
+  std::vector<pk_memory_file> list;
+  for (const auto& [name, bytes] : files) list.push_back({name.c_str(), bytes.data(), bytes.size()});
+  desc.struct_size = sizeof desc;
+  desc.files = list.data();
+  desc.file_count = list.size();
+  return pk::load(desc, bake);
+}
+
+inline pk::Bake load(const Files& files) {
+  pk::Bake bake;
+  REQUIRE(try_load(files, bake) == PK_OK);
+  return bake;
+}
+
+}  // namespace probekiln::test
