@@ -3,13 +3,16 @@ target_link_libraries(probekiln_baker_model INTERFACE probekiln_scene_model)
 
 add_library(probekiln_baker STATIC
   baker.cpp
+  cache/cell_sizes.cpp cache/patch_map.cpp
   cube/capture.cpp cube/ggx_kernel.cpp cube/prefilter.cpp cube/sky_cube.cpp cube/small_lights.cpp
-  grid/bake_grid.cpp grid/dering.cpp grid/probe_estimate.cpp
+  grid/bake_grid.cpp grid/check_grid.cpp grid/dering.cpp grid/noise_map.cpp grid/probe_estimate.cpp
   lights/emitters.cpp lights/lamps.cpp lights/light_tree.cpp lights/sky_light.cpp
   paths/path_tracer.cpp paths/stage.cpp
   shading/bsdf.cpp shading/ggx.cpp shading/textures.cpp
+  solve/gather.cpp solve/level_light.cpp solve/patch_sampler.cpp solve/smoothing.cpp
+  solve/survey.cpp solve/view_light.cpp
   trace/geometry.cpp trace/intersector.cpp
   work/parallel.cpp)
-target_link_libraries(probekiln_baker PUBLIC probekiln_baker_model PRIVATE embree TBB::tbb hwy::hwy)
+target_link_libraries(probekiln_baker PUBLIC probekiln_baker_model hwy::hwy PRIVATE embree TBB::tbb)
 set_source_files_properties(trace/intersector.cpp PROPERTIES
   COMPILE_DEFINITIONS PROBEKILN_EMBREE_MAJOR=${embree_VERSION_MAJOR})

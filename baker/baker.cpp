@@ -5,6 +5,8 @@
 #include "baker/cube/prefilter.h"
 #include "baker/cube/sky_cube.h"
 #include "baker/grid/bake_grid.h"
+#include "baker/solve/level_light.h"
+#include "baker/solve/view_light.h"
 #include "baker/work/parallel.h"
 
 namespace probekiln {
@@ -12,14 +14,16 @@ namespace probekiln {
 struct Baker::State {
   TraceSettings settings;
   Stage stage;
-  PathTracer tracer{stage};
+  std::optional<LightCache> level;  // For the fast method.
 
   State(const Scene& scene, const TraceSettings& trace_settings) : settings(trace_settings), stage(scene) {}
 };
 
 Baker::Baker(const Scene& scene, const TraceSettings& settings, const Progress& progress)
     : state_(std::make_unique<State>(scene, settings)) {
-  progress.advance(1);
+  const bool is_fast = settings.method == Method::fast;
+  progress.advance(is_fast ? 0.02 : 1);
+  if (is_fast) state_->level.emplace(solve_level(state_->stage, settings, progress.part(0.98)));
 }
 
 Baker::~Baker() = default;
@@ -27,16 +31,32 @@ Baker::~Baker() = default;
 std::vector<BakedGrid> Baker::bake_grids(std::span<const GridSpec> specs, const Progress& progress) const {
   double total = 0;
   for (const GridSpec& spec : specs) total += static_cast<double>(spec.probe_count());
+  const PathTracer tracer(state_->stage,
+                          state_->level ? probe_shortcuts(*state_->level, state_->settings) : Shortcuts{});
   std::vector<BakedGrid> grids(specs.size());
   parallel_each(specs.size(), [&](std::size_t i) {
     const Progress part = progress.part(static_cast<double>(specs[i].probe_count()) / total);
-    grids[i] = bake_grid(state_->tracer, specs[i], state_->settings, part);
+    grids[i] = bake_grid(tracer, specs[i], state_->settings, part);
   });
   return grids;
 }
 
 BakedCube Baker::bake_reflection(const ReflectionSpec& spec, const Progress& progress) const {
-  Capture capture = capture_cube(state_->tracer, spec, state_->settings, progress.part(0.97));
+  const Stage& stage = state_->stage;
+  const TraceSettings& settings = state_->settings;
+  Capture capture;
+  if (const std::optional<LightCache>& level = state_->level) {
+    const SolvedView view = solve_view(*level, stage.geometry.from_world(spec.position), spec.cube.resolution,
+                                       settings, hash(settings.seed, spec.position), progress.part(0.6));
+    const float noise = settings.target_texel_noise() * std::sqrt(1 - square(view_noise_share));
+    capture = capture_cube(PathTracer(stage, texel_shortcuts(*level, view.cache, settings)), spec, settings,
+                           noise, progress.part(0.37));
+    capture.accuracy.error = std::hypot(capture.accuracy.error, view.noise);
+    capture.accuracy.paths += view.paths;
+  } else {
+    capture =
+        capture_cube(PathTracer(stage), spec, settings, settings.target_texel_noise(), progress.part(0.97));
+  }
   BakedCube baked = prefilter(std::move(capture.cube), spec, progress.part(0.03));
   baked.accuracy = capture.accuracy;
   return baked;

@@ -37,14 +37,23 @@ std::string size_text(std::uint64_t bytes) {
   return size < 1e6 ? fmt::format("{:.0f} kB", size / 1e3) : fmt::format("{:.1f} MB", size / 1e6);
 }
 
+std::string counted(std::uint64_t count, const char* noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
 void print_summary(const JobRequest& request, const JobReport& report) {
   fmt::print("Baked {} into {}\n", printable(to_utf8(request.input)), printable(to_utf8(request.output)));
   if (report.triangles > 0)
-    fmt::print("  level       {} triangles, {} lamps\n", report.triangles, report.lights);
-  for (const auto& [grid, accuracy] : report.grids) {
+    fmt::print("  level       {}, {}\n", counted(report.triangles, "triangle"),
+               counted(report.lights, "lamp"));
+  for (const auto& [grid, accuracy, check] : report.grids) {
     fmt::print("  grid        {}: {} x {} x {} probes, error {:.2f}% (target {:g}%, worst probe {:.2f}%)\n",
                grid.name, grid.counts.x, grid.counts.y, grid.counts.z, 100 * accuracy.error,
                100 * report.settings.target_error, 100 * accuracy.worst);
+    if (check.probes > 0) {
+      fmt::print("              {} checked against the reference tracer: {:.2f}% of the error is not noise\n",
+                 counted(check.probes, "probe"), 100 * check.bias);
+    }
   }
   for (const auto& [probe, accuracy] : report.reflections) {
     fmt::print("  reflection  {}: {} px, noise {:.2f}% (target {:g}%)\n", probe.name, probe.cube.resolution,
@@ -52,17 +61,18 @@ void print_summary(const JobRequest& request, const JobReport& report) {
   }
   fmt::print("  sky         {} px{}\n", report.sky_resolution,
              report.default_sky ? ", the default: white, radiance 1 (set it with --sky)" : "");
-  fmt::print("  {} files, {}, in {}; {} warning{}\n", report.files.size(), size_text(report.bytes),
-             duration_text(report.seconds), report.warnings.size(), report.warnings.size() == 1 ? "" : "s");
+  fmt::print("  {} files, {}, in {}; {}\n", report.files.size(), size_text(report.bytes),
+             duration_text(report.seconds), counted(report.warnings.size(), "warning"));
 }
 
 OutputJson describe(const JobReport& report) {
   OutputJson grids = OutputJson::array(), reflections = grids, warnings = grids, steps;
-  for (const auto& [grid, accuracy] : report.grids) {
+  for (const auto& [grid, accuracy, check] : report.grids) {
     grids.push_back({{"name", grid.name},
                      {"probes", grid.probe_count()},
                      {"error", accuracy.error},
                      {"worst_error", accuracy.worst},
+                     {"check", {{"probes", check.probes}, {"bias", check.bias}}},
                      {"capped", accuracy.capped},
                      {"paths", accuracy.paths}});
   }

@@ -88,7 +88,14 @@ class Job {
     if (!plan.grids.empty()) step("grids");
     lighting_.grids = baker.bake_grids(plan.grids, events_.progress);
     for (const BakedGrid& grid : lighting_.grids) {
-      report_.grids.push_back({grid.spec, grid.accuracy});
+      report_.grids.push_back({grid.spec, grid.accuracy, grid.check});
+      if (grid.misses_target) {
+        report_.warnings.push_back(
+            {"missed-target",
+             fmt::format("grid \"{}\": a check against the reference tracer puts the error at {:.1f}%, over "
+                         "the target of {:g}%; bake with a lower --error, or with --reference",
+                         grid.spec.name, 100 * grid.accuracy.error, 100 * config_.trace.target_error)});
+      }
       warn_if_capped(fmt::format("grid \"{}\"", grid.spec.name), "probes", grid.accuracy);
     }
     if (!plan.reflections.empty()) step("reflections");

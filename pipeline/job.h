@@ -29,9 +29,13 @@ struct JobEvents {
 };
 
 struct JobReport {
-  template <typename Spec>
-  struct Item {
-    Spec spec;
+  struct Grid {
+    GridSpec spec;
+    Accuracy accuracy;
+    GridCheck check;
+  };
+  struct Reflection {
+    ReflectionSpec spec;
     Accuracy accuracy;
   };
 
@@ -39,8 +43,8 @@ struct JobReport {
   std::uint64_t triangles = 0, lights = 0;
   bool default_sky = false;
   int sky_resolution = 0;
-  std::vector<Item<GridSpec>> grids;
-  std::vector<Item<ReflectionSpec>> reflections;
+  std::vector<Grid> grids;
+  std::vector<Reflection> reflections;
   std::vector<std::string> files;
   std::uint64_t bytes = 0;
   std::vector<std::pair<std::string, double>> step_seconds;

@@ -30,19 +30,14 @@ class Sampling {
       const std::size_t texel = tile.texel(i);
       const std::array<std::uint64_t, 2> keys = {hash(key_, 2 * texel), hash(key_, 2 * texel + 1)};
       for (std::uint32_t start = counts_[index]; start < count; start += half_packet) {
-        const auto sampler_of = [&](std::uint32_t k) {
-          return Sampler(keys[k / half_packet], start + k % half_packet);
-        };
         Packet<Ray> rays;
+        Packet<Sampler> samplers;
         for (std::uint32_t k = 0; k < packet_size; ++k) {
-          rays[k] = {departure_.from.position, tile.direction(i, sampler_of(k).next2())};
+          samplers[k] = {keys[k / half_packet], start + k % half_packet};
+          rays[k] = {departure_.from.position, tile.direction(i, samplers[k].next2())};
         }
-        const Packet<Hit> hits = tracer_.stage().intersector.nearest(rays);
-        for (std::uint32_t k = 0; k < packet_size; ++k) {
-          Sampler sampler = sampler_of(k);
-          sampler.next();
-          sums_[texel][k / half_packet] += tracer_.radiance(rays[k], hits[k], departure_, sampler);
-        }
+        const Packet<glm::vec3> radiances = tracer_.radiances(rays, departure_, samplers, 0);
+        for (std::uint32_t k = 0; k < packet_size; ++k) sums_[texel][k / half_packet] += radiances[k];
       }
     }
     counts_[index] = count;
@@ -101,16 +96,17 @@ float noise_floor(const CubeImage& image) {
 }  // namespace
 
 Capture capture_cube(const PathTracer& tracer, const ReflectionSpec& spec, const TraceSettings& settings,
-                     const Progress& progress) {
+                     float target, const Progress& progress) {
   const int size = spec.cube.resolution;
   const std::uint64_t key = hash(hash(settings.seed, spec.position), size);
   const Departure departure{{tracer.stage().geometry.from_world(spec.position), glm::vec3(0)},
                             small_light_density(size)};
   const CubeImage small_lights = capture_small_lights(tracer.stage(), departure, size, settings, key);
 
-  const float target = settings.target_texel_noise();
-  const auto fewest = std::bit_ceil(std::max(static_cast<std::uint32_t>(1 / target), 2 * half_packet));
-  const auto most = static_cast<std::uint32_t>(std::min(20 / square(target), 1e6F));
+  const bool is_plain = tracer.is_unbiased();
+  const auto fewest =
+      std::bit_ceil(std::max(static_cast<std::uint32_t>((is_plain ? 1 : 0.2F) / target), half_packet));
+  const auto most = static_cast<std::uint32_t>(std::min((is_plain ? 20 : 0.5F) / square(target), 1e6F));
   const std::size_t tiles = Tile::count(size);
   Sampling sampling(tracer, departure, key, small_lights);
   parallel_each(tiles, [&](std::size_t tile) { sampling.sample(tile, half_packet, progress); });
@@ -120,11 +116,13 @@ Capture capture_cube(const PathTracer& tracer, const ReflectionSpec& spec, const
   parallel_each(tiles, [&](std::size_t tile) {
     sampling.sample(tile, fewest, progress);
     while (sampling.noise(tile, floor) > target && sampling.count(tile) < most) {
-      sampling.sample(tile, sampling.count(tile) + std::bit_floor(sampling.count(tile)) / 2, progress);
+      sampling.sample(tile,
+                      sampling.count(tile) + std::max(std::bit_floor(sampling.count(tile)) / 2, half_packet),
+                      progress);
     }
     const float noise = sampling.noise(tile, floor);
     const std::uint64_t texels = Tile(tile, size).texel_count();
-    accuracies[tile] = {noise, noise, noise > target ? texels : 0, texels * 2 * sampling.count(tile)};
+    accuracies[tile] = {noise, noise, noise > 4 * target ? texels : 0, texels * 2 * sampling.count(tile)};
     progress.advance(1 / static_cast<double>(tiles));
   });
   return {{sampling.image(), {}}, combine(accuracies)};

@@ -12,8 +12,8 @@ struct Capture {
   Accuracy accuracy;
 };
 
-// Each texel is the mean radiance over its square.
+// Each texel is the mean radiance over its square, sampled until its noise is below `target`.
 Capture capture_cube(const PathTracer& tracer, const ReflectionSpec& spec, const TraceSettings& settings,
-                     const Progress& progress);
+                     float target, const Progress& progress);
 
 }  // namespace probekiln

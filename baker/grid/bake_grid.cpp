@@ -1,6 +1,9 @@
 // Spends samples on a grid's probes until the grid meets its target error.
 #include "baker/grid/bake_grid.h"
 
+#include <numeric>
+
+#include "baker/grid/check_grid.h"
 #include "baker/grid/dering.h"
 #include "baker/grid/probe_estimate.h"
 #include "baker/work/parallel.h"
@@ -8,11 +11,14 @@
 namespace probekiln {
 namespace {
 
-// Probes meet the target together in blocks, each of which needs nothing from the others.
-constexpr std::size_t block_size = 64;
+// Probes meet the target together in boxes of at most this many, each of which needs nothing from the others.
+constexpr int block_capacity = 1024;
 
-// No probe's estimated error may be more than this many times the target.
-constexpr double worst_ratio = 2;
+// No probe's estimated noise may be more than this many times the grid's.
+constexpr double worst_ratio = 2.5;
+
+// A round multiplies a probe's samples by this, and removes about this share of its squared error.
+constexpr double round_growth = 2.1, round_gain = 0.6;
 
 struct Job {
   const PathTracer& tracer;
@@ -23,12 +29,29 @@ struct Job {
 
   [[nodiscard]] ProbeEstimate start(std::size_t probe) const {
     const glm::dvec3 position = spec.position(probe);
-    return {tracer, tracer.stage().geometry.from_world(position), hash(settings.seed, position)};
+    ProbeEstimate estimate(tracer, tracer.stage().geometry.from_world(position),
+                           hash(settings.seed, position));
+    estimate.refine(estimate.noise_map().allot(0, {}), progress);
+    return estimate;
+  }
+
+  // The rest of the target is the cache's.
+  [[nodiscard]] double target_noise() const {
+    return settings.target_error * (tracer.is_unbiased() ? 1 : 0.87);
   }
 
   // Too few samples can miss a small bright thing, and with it the noise that would have asked for more.
-  [[nodiscard]] double fewest_samples() const { return 4 / square(settings.target_error); }
-  [[nodiscard]] double most_samples() const { return 2000 / square(settings.target_error); }
+  [[nodiscard]] double fewest_samples() const {
+    return (tracer.is_unbiased() ? 4 : 0.8) / square(settings.target_error);
+  }
+  [[nodiscard]] double most_samples() const {
+    return tracer.is_unbiased() ? 2000 / square(settings.target_error)
+                                : 100 / square(std::min(settings.target_error, 0.02F));
+  }
+
+  [[nodiscard]] bool is_lit(const ProbeEstimate& estimate) const {
+    return estimate.sh().irradiance_norm_squared() > floor_squared;
+  }
 
   [[nodiscard]] double error(const ProbeEstimate& estimate) const {
     const double light = std::max(estimate.sh().irradiance_norm_squared(), floor_squared);
@@ -36,66 +59,145 @@ struct Job {
   }
 };
 
-// A probe a thousand times darker than its grid's mean is held to the error of one that bright.
+// A probe 256 times darker than its grid's mean is held to the error of one that bright.
 double find_floor_squared(const Job& job) {
-  const std::size_t count = std::min(job.spec.probe_count(), block_size);
+  const std::size_t count = std::min(job.spec.probe_count(), std::size_t{64});
   std::vector<double> lights(count);
   parallel_each(count, [&](std::size_t i) {
-    ProbeEstimate estimate = job.start(hash(0, i) % job.spec.probe_count());
-    estimate.refine(0, job.progress);
-    lights[i] = std::sqrt(estimate.sh().irradiance_norm_squared());
+    lights[i] = std::sqrt(job.start(hash(0, i) % job.spec.probe_count()).sh().irradiance_norm_squared());
   });
   // The brightest are left out, since one probe beside a baked lamp could outweigh all the rest.
   std::sort(lights.begin(), lights.end());
   const std::size_t kept = count - count / 8;
   double mean = 0;
   for (std::size_t i = 0; i < kept; ++i) mean += lights[i] / static_cast<double>(kept);
-  return mean * mean * 1e-6;
+  return std::pow(mean / 256, 2);
 }
 
-// How many more samples each probe should take now; none when the block is done. A probe with error e after
-// n samples has cost c = e sqrt(n), and the cheapest way to a given RMS error is to make n proportional to c.
-std::vector<double> plan_round(const Job& job, const std::vector<ProbeEstimate>& estimates) {
-  const double target = job.settings.target_error;
-  std::vector<double> errors;
-  double squares = 0, costs = 0;
-  for (const ProbeEstimate& estimate : estimates) {
-    errors.push_back(estimate.samples() < job.most_samples() ? job.error(estimate) : 0);
-    squares += errors.back() * errors.back();
-    costs += errors.back() * std::sqrt(estimate.samples());
+struct Box3 {
+  glm::ivec3 first, size;
+
+  [[nodiscard]] std::size_t count() const { return static_cast<std::size_t>(size.x) * size.y * size.z; }
+  [[nodiscard]] glm::ivec3 cell(std::size_t i) const {
+    return {i % size.x, i / size.x % size.y, i / size.x / size.y};
   }
-  const double allowed = target * target * static_cast<double>(estimates.size());
-  std::vector<double> more;
-  for (std::size_t i = 0; i < estimates.size(); ++i) {
-    const double taken = estimates[i].samples(), cost = errors[i] * std::sqrt(taken);
-    double wanted = std::max(job.fewest_samples(), std::pow(cost / (worst_ratio * target), 2));
-    if (squares > allowed) wanted = std::max(wanted, cost * costs / allowed);
-    more.push_back(wanted > taken ? std::clamp(wanted - taken, taken / 2, taken * 3) : 0);
-  }
-  return more;
+};
+
+void split_into_blocks(Box3 box, std::vector<Box3>& blocks) {
+  if (box.count() <= block_capacity) return blocks.push_back(box);
+  const int axis = major_axis(box.size);
+  Box3 rest = box;
+  box.size[axis] /= 2;
+  rest.first[axis] += box.size[axis];
+  rest.size[axis] -= box.size[axis];
+  split_into_blocks(box, blocks);
+  split_into_blocks(rest, blocks);
 }
 
-void bake_block(const Job& job, std::size_t first, BakedGrid& grid, std::vector<Accuracy>& accuracies) {
-  const std::size_t count = std::min(block_size, grid.probes.size() - first);
-  std::vector<ProbeEstimate> estimates;
-  for (std::size_t i = 0; i < count; ++i) estimates.push_back(job.start(first + i));
+class Block {
+ public:
+  Block(const Job& job, const Box3& box) : job_(job), box_(box), estimates_(box.count()) {
+    parallel_each(estimates_.size(),
+                  [this](std::size_t i) { estimates_[i].emplace(job_.start(probe_index(i))); });
+  }
 
-  for (std::vector<double> more(count, 1); *std::max_element(more.begin(), more.end()) > 0;
-       more = plan_round(job, estimates)) {
-    parallel_each(count, [&](std::size_t i) {
-      if (more[i] > 0) estimates[i].refine(more[i], job.progress);
+  void refine() {
+    for (std::vector<std::size_t> chosen = plan_round(); !chosen.empty(); chosen = plan_round()) {
+      std::vector<Allotment> allotments(chosen.size());
+      parallel_each(chosen.size(), [&](std::size_t i) {
+        const ProbeEstimate& estimate = *estimates_[chosen[i]];
+        std::vector<const NoiseMap*> maps;
+        for (const ProbeEstimate* other : neighbours(chosen[i])) maps.push_back(&other->noise_map());
+        allotments[i] =
+            estimate.noise_map().allot(std::max(estimate.samples() * (round_growth - 1),
+                                                std::min(job_.fewest_samples(), 4 * estimate.samples())),
+                                       maps);
+      });
+      parallel_each(chosen.size(),
+                    [&](std::size_t i) { estimates_[chosen[i]]->refine(allotments[i], job_.progress); });
+    }
+  }
+
+  void store(BakedGrid& grid, std::vector<Accuracy>& accuracies) const {
+    parallel_each(estimates_.size(), [&](std::size_t i) {
+      const ProbeEstimate& estimate = *estimates_[i];
+      grid.probes[probe_index(i)] = estimate.sh();
+      const auto error = static_cast<float>(job_.error(estimate));
+      const bool capped =
+          estimate.samples() >= job_.most_samples() && error > worst_ratio * job_.settings.target_error;
+      accuracies[probe_index(i)] = {error, error, capped ? 1U : 0U,
+                                    static_cast<std::uint64_t>(estimate.samples())};
     });
   }
 
-  for (std::size_t i = 0; i < count; ++i) {
-    const ProbeEstimate& estimate = estimates[i];
-    grid.probes[first + i] = job.spec.dering ? dering(estimate.sh()) : estimate.sh();
-    const auto error = static_cast<float>(job.error(estimate));
-    const bool capped = estimate.samples() >= job.most_samples() && error > job.settings.target_error;
-    accuracies[first + i] = {error, error, capped ? 1U : 0U, static_cast<std::uint64_t>(estimate.samples())};
+ private:
+  [[nodiscard]] std::size_t probe_index(std::size_t i) const {
+    const glm::u64vec3 cell(box_.first + box_.cell(i));
+    return (cell.z * job_.spec.counts.y + cell.y) * job_.spec.counts.x + cell.x;
   }
-  job.progress.advance(static_cast<double>(count) / static_cast<double>(grid.probes.size()));
-}
+
+  // Those that are lit about alike, and so are likely to be in the same room.
+  [[nodiscard]] std::vector<const ProbeEstimate*> neighbours(std::size_t i) const {
+    const glm::ivec3 cell = box_.cell(i), strides(1, box_.size.x, box_.size.x * box_.size.y);
+    const float own = mean_component(estimates_[i]->sh().coefficients[0]);
+    std::vector<const ProbeEstimate*> found;
+    for (int side = 0; side < 6; ++side) {
+      const int axis = side / 2, step = side % 2 ? 1 : -1;
+      if (cell[axis] + step < 0 || cell[axis] + step >= box_.size[axis]) continue;
+      const ProbeEstimate& other = *estimates_[static_cast<int>(i) + step * strides[axis]];
+      const float light = mean_component(other.sh().coefficients[0]);
+      if (light < 3 * own && own < 3 * light) found.push_back(&other);
+    }
+    return found;
+  }
+
+  // A probe that has so far missed a small bright thing seems less noisy than it is. Its neighbours may not
+  // have.
+  [[nodiscard]] double likely_squared_error(std::size_t i) const {
+    const ProbeEstimate& estimate = *estimates_[i];
+    const double own = std::pow(job_.error(estimate), 2);
+    const std::vector<const ProbeEstimate*> others = neighbours(i);
+    double sum = own;
+    for (const ProbeEstimate* other : others)
+      sum += std::pow(job_.error(*other), 2) * std::pow(other->samples() / estimate.samples(), 1.2);
+    return (own + std::max(own, sum / static_cast<double>(others.size() + 1))) / 2;
+  }
+
+  // Which probes should take another round; none when the block is done. Those go first whose error is
+  // largest for what a round would cost, and only as many as should bring the block to its target.
+  [[nodiscard]] std::vector<std::size_t> plan_round() const {
+    const double allowed = std::pow(job_.target_noise(), 2);
+    std::vector<std::size_t> chosen;
+    std::vector<std::pair<double, std::size_t>> worths;
+    double excess = 0;
+    for (std::size_t i = 0; i < estimates_.size(); ++i) {
+      const ProbeEstimate& estimate = *estimates_[i];
+      if (estimate.samples() >= job_.most_samples()) continue;
+      const double squared = likely_squared_error(i);
+      // With a cache, any light in a room shows on all its walls, so a black probe has missed nothing.
+      const bool has_few =
+          estimate.samples() < job_.fewest_samples() && (job_.is_lit(estimate) || job_.tracer.is_unbiased());
+      const bool must = has_few || squared > worst_ratio * worst_ratio * allowed;
+      if (must) chosen.push_back(i);
+      if (!job_.is_lit(estimate))
+        continue;  // Black probes, as in walls, must not make room for error in others.
+      excess += squared * (must ? 1 - round_gain : 1) - allowed;
+      if (!must) worths.emplace_back(squared / estimate.samples(), i);
+    }
+    std::sort(worths.rbegin(), worths.rend());
+    for (const auto& [worth, i] : worths) {
+      if (excess <= 0 || worth < worths[0].first / 3) break;
+      chosen.push_back(i);
+      excess -= round_gain * worth * estimates_[i]->samples();
+    }
+    std::sort(chosen.begin(), chosen.end());
+    return chosen;
+  }
+
+  const Job& job_;
+  Box3 box_;
+  std::vector<std::optional<ProbeEstimate>> estimates_;
+};
 
 }  // namespace
 
@@ -107,9 +209,23 @@ BakedGrid bake_grid(const PathTracer& tracer, const GridSpec& spec, const TraceS
   const std::size_t count = spec.probe_count();
   BakedGrid grid{spec, std::vector<RadianceSh>(count), std::vector<std::uint8_t>(count, 1)};
   std::vector<Accuracy> accuracies(count);
-  parallel_each((count + block_size - 1) / block_size,
-                [&](std::size_t block) { bake_block(job, block * block_size, grid, accuracies); });
+  std::vector<Box3> boxes;
+  split_into_blocks({glm::ivec3(0), spec.counts}, boxes);
+  parallel_each(boxes.size(), [&](std::size_t i) {
+    Block block(job, boxes[i]);
+    block.refine();
+    block.store(grid, accuracies);
+    progress.advance(static_cast<double>(boxes[i].count()) / static_cast<double>(count));
+  });
   grid.accuracy = combine(accuracies);
+  if (!tracer.is_unbiased()) {
+    grid.check =
+        check_grid(tracer.stage(), spec, grid.probes, accuracies, job.floor_squared, settings, progress);
+    grid.misses_target = std::hypot(grid.accuracy.error, grid.check.least_bias) > settings.target_error &&
+                         grid.check.least_bias > 0;
+    grid.accuracy.error = std::hypot(grid.accuracy.error, grid.check.bias);
+  }
+  if (spec.dering) parallel_each(count, [&](std::size_t i) { grid.probes[i] = dering(grid.probes[i]); });
   return grid;
 }
 

@@ -8,40 +8,56 @@
 namespace probekiln {
 namespace {
 
-constexpr std::uint32_t columns = 16, rows = 8, direction_strata = columns * rows;
-constexpr std::uint32_t strata_per_light = 8;
+constexpr std::uint32_t slices_a_light = 8;
 constexpr std::uint32_t half_packet = packet_size / 2;
 
 // The density at which rays from the probe are weighed against light sampling. Any constant is unbiased.
 // One well below the true density leaves all but the largest and dimmest lights to light sampling.
 constexpr float nominal_density = sphere_density;
 
-// Samples are summed in runs, so that floats keep their precision however many there are.
-constexpr std::uint32_t run_length = 1024;
+// RadianceSh::irradiance_norm_squared of white light from one direction, whose mean over the sphere is 1.
+constexpr float norm_of_unit_mean = 984;
 
-// Calls add(first index, sums) for runs of half_packet samples of each half. Returns the mean and its
-// variance.
+// A shaded ray costs several times a glance, so a glance may add this share of the typical sample's noise.
+constexpr double glance_tolerance = 0.7;
+
+// Point i of an eight-point Fibonacci lattice in the unit square, shifted by an amount that `bits` picks.
+glm::vec2 shifted_lattice(std::uint64_t bits, std::uint32_t i) {
+  static_assert(half_packet == 8);
+  const glm::uvec2 at(static_cast<std::uint32_t>(bits) + (i << 29),
+                      static_cast<std::uint32_t>(bits >> 32) + (3 * i << 29));
+  return glm::vec2(glm::ivec2(at >> 8U)) * 0x1p-24F;
+}
+
+// Calls add(block, sums) for each block. They are summed in runs, so that floats keep their precision.
 template <typename Add>
-std::pair<RadianceSh, double> average_halves(std::uint32_t count, float scale, Add add) {
+std::array<RadianceSh, 2> sum_halves(std::uint32_t blocks, float scale, Add add) {
+  constexpr std::uint32_t run_length = 128;
   std::array<RadianceSh, 2> halves{};
-  for (std::uint32_t start = 0; start < count; start += run_length) {
+  for (std::uint32_t start = 0; start < blocks; start += run_length) {
     std::array<RadianceSh, 2> sums{};
-    for (std::uint32_t i = start; i < std::min(start + run_length, count); i += half_packet) add(i, sums);
-    for (int half = 0; half < 2; ++half) halves[half].add(sums[half], scale / static_cast<float>(2 * count));
+    for (std::uint32_t i = start; i < std::min(start + run_length, blocks); ++i) add(i, sums);
+    for (int half = 0; half < 2; ++half)
+      halves[half].add(sums[half], scale / static_cast<float>(packet_size * blocks));
   }
-  RadianceSh difference = halves[0];
-  difference.add(halves[1], -1);
-  halves[0].add(halves[1], 1);
-  return {halves[0], difference.irradiance_norm_squared()};
+  return halves;
+}
+
+// Of their sum.
+double variance_of(std::array<RadianceSh, 2> halves) {
+  halves[0].add(halves[1], -1);
+  return halves[0].irradiance_norm_squared();
 }
 
 }  // namespace
 
 ProbeEstimate::ProbeEstimate(const PathTracer& tracer, glm::vec3 position, std::uint64_t key)
-    : tracer_(tracer), position_(position), key_(key) {
+    : tracer_(tracer),
+      position_(position),
+      key_(key),
+      noise_map_(slices_a_light *
+                 std::popcount(tracer.stage().light_kinds() & (lights::sky | lights::emitters))) {
   const Stage& stage = tracer.stage();
-  const std::uint32_t light_kinds = (stage.sky.is_sampled() ? 1 : 0) + (stage.emitters.empty() ? 0 : 1);
-  spreads_.resize(direction_strata + light_kinds * strata_per_light);
   for (const Lamp& lamp : stage.lamps.baked()) {
     const LightSample light = lamp.sample(position);
     if (light) baked_lamps_.add(light.direction, light.amount * stage.transmittance(position, light));
@@ -50,6 +66,11 @@ ProbeEstimate::ProbeEstimate(const PathTracer& tracer, glm::vec3 position, std::
 
 RadianceSh ProbeEstimate::sh() const {
   RadianceSh sum = traced_;
+  // A control variate can take a nearly black probe below zero.
+  for (int c = 0; c < 3; ++c) {
+    if (traced_.coefficients[0][c] >= 0) continue;
+    for (glm::vec3& coefficient : sum.coefficients) coefficient[c] = 0;
+  }
   sum.add(baked_lamps_, 1);
   return sum;
 }
@@ -58,115 +79,112 @@ double ProbeEstimate::variance() const {
   return weighted_variance_ / (weight_ * weight_);
 }
 
-std::uint64_t ProbeEstimate::key_of(std::uint32_t stratum, int half) const {
-  return hash(key_, std::uint64_t{round_} << 32 | stratum << 1 | half);
+std::uint64_t ProbeEstimate::key_of(std::uint32_t purpose, std::uint32_t half) const {
+  return hash(key_, std::uint64_t{round_} << 32 | purpose << 1 | half);
 }
 
-// Neyman's allocation, in powers of two. A stratum also takes after its neighbours, since a small bright
-// thing that it has missed so far may lie across their border. Every stratum gets a share regardless.
-std::vector<std::uint32_t> ProbeEstimate::allot(double samples) const {
-  std::vector<double> needs(spreads_.size());
-  double total = 0;
-  for (std::uint32_t s = 0; s < needs.size(); ++s) {
-    double near = 0;
-    if (s < direction_strata) {
-      const std::uint32_t row_start = s - s % columns;
-      near = spreads_[row_start + (s + 1) % columns] + spreads_[row_start + (s + columns - 1) % columns] +
-             spreads_[s < columns ? s : s - columns] +
-             spreads_[s + columns < direction_strata ? s + columns : s];
-    } else {
-      for (std::uint32_t i = 0; i < strata_per_light; ++i) near += spreads_[s - s % strata_per_light + i] / 2;
-    }
-    total += needs[s] = std::sqrt(spreads_[s] + near / 8);
-  }
-  std::vector<std::uint32_t> counts;
-  for (const double need : needs) {
-    const double even = 1 / static_cast<double>(needs.size());
-    const double share = total > 0 ? 0.3 * even + 0.7 * need / total : even;
-    const auto count = static_cast<std::uint32_t>(std::min(samples * share / 2 * std::numbers::sqrt2, 1e9));
-    counts.push_back(std::bit_floor(std::max(count, half_packet)));
-  }
-  return counts;
-}
-
-ProbeEstimate::Stratum ProbeEstimate::sample_directions(std::uint32_t stratum, std::uint32_t count,
-                                                        std::uint32_t first) const {
-  const glm::vec2 corner(glm::uvec2(stratum % columns, stratum / columns));
-  const std::array<std::uint64_t, 2> keys = {key_of(stratum, 0), key_of(stratum, 1)};
-  const std::array<std::uint64_t, 2> path_keys = {key_of(1000, 0), key_of(1000, 1)};
+// Each packet keeps to one block, since rays that run close together trace faster.
+ProbeEstimate::Halves ProbeEstimate::sample_directions(const Round& round, std::uint32_t stratum) {
+  const glm::uvec2 strata = round.allotment.strata, blocks = round.allotment.blocks[stratum];
+  const glm::uvec2 first = glm::uvec2(stratum % strata.x, stratum / strata.x) * blocks;
+  const glm::vec2 size = 1.0F / glm::vec2(strata * blocks);
+  const auto tolerance =
+      static_cast<float>(glance_tolerance * round.noise_a_sample * packet_size / (size.x * size.y));
+  const std::array<std::uint64_t, 2> keys = {key_of(0, 0), key_of(0, 1)};
   const Departure departure{{position_, glm::vec3(0)}, nominal_density};
-  const auto [mean, variance] =
-      average_halves(count, 4 * pi / direction_strata, [&](std::uint32_t start, auto& sums) {
-        Packet<Ray> rays;
-        for (std::uint32_t i = 0; i < packet_size; ++i) {
-          const glm::vec2 u = Sampler(keys[i / half_packet], start + i % half_packet).next2();
-          rays[i] = {position_, sample_sphere((corner + u) / glm::vec2(columns, rows))};
-        }
-        const Packet<Hit> hits = tracer_.stage().intersector.nearest(rays);
-        for (std::uint32_t i = 0; i < packet_size; ++i) {
-          const Sampler sampler(path_keys[i / half_packet], first + start + i % half_packet);
-          sums[i / half_packet].add(rays[i].direction,
-                                    tracer_.radiance(rays[i], hits[i], departure, sampler));
-        }
-      });
-  return {mean, variance};
+  const float solid_angle = 4 * pi / static_cast<float>(strata.x * strata.y);
+  return sum_halves(blocks.x * blocks.y, solid_angle, [&](std::uint32_t block, Halves& sums) {
+    const std::uint32_t serial = round.first_blocks[stratum] + block;
+    const glm::vec2 corner = glm::vec2(first + glm::uvec2(block % blocks.x, block / blocks.x)) * size;
+    const std::array<std::uint64_t, 2> shifts = {hash(keys[0], serial), hash(keys[1], serial)};
+    Packet<Ray> rays;
+    for (std::uint32_t i = 0; i < packet_size; ++i) {
+      rays[i] = {position_,
+                 sample_sphere(corner + shifted_lattice(shifts[i / half_packet], i % half_packet) * size)};
+    }
+    Packet<Sampler> samplers;
+    for (std::uint32_t i = 0; i < packet_size; ++i)
+      samplers[i] = {keys[i / half_packet], serial * half_packet + i % half_packet};
+    const Packet<glm::vec3> radiances = tracer_.radiances(rays, departure, samplers, tolerance);
+    float difference = 0;
+    for (std::uint32_t i = 0; i < packet_size; ++i) {
+      const std::uint32_t half = i / half_packet;
+      const glm::vec3 radiance = radiances[i];
+      sums[half].add(rays[i].direction, radiance);
+      difference += (half ? 1 : -1) * mean_component(radiance);
+    }
+    noise_map_.note_block(corner, size,
+                          square(difference / packet_size * round.note_weight) * norm_of_unit_mean);
+  });
 }
 
-ProbeEstimate::Stratum ProbeEstimate::sample_lights(std::uint32_t stratum, std::uint32_t count) const {
+ProbeEstimate::Halves ProbeEstimate::sample_lights(const Round& round, std::uint32_t stratum) {
   const Stage& stage = tracer_.stage();
-  const bool of_sky = stage.sky.is_sampled() && stratum < direction_strata + strata_per_light;
-  const auto slice = [stratum](float u) {
-    return std::min((static_cast<float>(stratum % strata_per_light) + u) / strata_per_light, below_one);
+  const std::uint32_t slice = stratum - round.allotment.direction_strata();
+  const bool of_sky = stage.sky.is_sampled() && slice < slices_a_light;
+  const auto in_slice = [slice](float u) {
+    return std::min((static_cast<float>(slice % slices_a_light) + u) / slices_a_light, below_one);
   };
-  const std::array<std::uint64_t, 2> keys = {key_of(stratum, 0), key_of(stratum, 1)};
-  const auto [mean, variance] =
-      average_halves(count, 1.0F / strata_per_light, [&](std::uint32_t start, auto& sums) {
-        for (std::uint32_t i = 0; i < packet_size; ++i) {
-          Sampler sampler(keys[i / half_packet], start + i % half_packet);
-          const glm::vec2 u = sampler.next2();
-          const LightSample light =
-              of_sky ? stage.sky.sample({u.x, slice(u.y)})
-                     : stage.emitters.sample({position_, glm::vec3(0)}, slice(sampler.next()), u);
-          if (!light) continue;
-          sums[i / half_packet].add(light.direction, light.amount *
-                                                         power_heuristic(light.density, nominal_density) *
-                                                         stage.transmittance(position_, light));
-        }
-      });
-  return {mean, variance};
+  const std::array<std::uint64_t, 2> keys = {key_of(slice + 1, 0), key_of(slice + 1, 1)};
+  const std::uint32_t blocks = round.allotment.blocks[stratum].x * round.allotment.blocks[stratum].y;
+  const Halves halves = sum_halves(blocks, 1.0F / slices_a_light, [&](std::uint32_t block, Halves& sums) {
+    for (std::uint32_t i = 0; i < packet_size; ++i) {
+      Sampler sampler(keys[i / half_packet], block * half_packet + i % half_packet);
+      const glm::vec2 u = sampler.next2();
+      const LightSample light =
+          of_sky ? stage.sky.sample({u.x, in_slice(u.y)})
+                 : stage.emitters.sample({position_, glm::vec3(0)}, in_slice(sampler.next()), u);
+      if (!light) continue;
+      sums[i / half_packet].add(light.direction, light.amount *
+                                                     power_heuristic(light.density, nominal_density) *
+                                                     stage.transmittance(position_, light));
+    }
+  });
+  noise_map_.note_slice(slice, static_cast<float>(variance_of(halves) * blocks * square(round.note_weight)));
+  return halves;
 }
 
-void ProbeEstimate::refine(double samples, const Progress& progress) {
-  const std::vector<std::uint32_t> counts = allot(samples);
-  std::vector<std::uint32_t> firsts;
+void ProbeEstimate::refine(const Allotment& allotment, const Progress& progress) {
+  Round round{allotment};
   std::uint32_t total = 0;
-  for (const std::uint32_t count : counts) firsts.push_back(std::exchange(total, total + count));
+  for (const glm::uvec2 blocks : allotment.blocks)
+    round.first_blocks.push_back(std::exchange(total, total + blocks.x * blocks.y));
+  round.samples = 1.0 * total * packet_size;
+  round.note_weight = static_cast<float>(std::sqrt(round.samples) / 1024);
+  round.noise_a_sample = round_ == 0 || tracer_.is_unbiased()
+                             ? 0
+                             : std::sqrt(variance() / norm_of_unit_mean * samples_) / round.samples;
 
-  std::vector<Stratum> strata(counts.size());
-  const auto sample = [&](std::size_t s) {
-    progress.check();
-    const auto stratum = static_cast<std::uint32_t>(s);
-    strata[s] = s < direction_strata ? sample_directions(stratum, counts[s], firsts[s])
-                                     : sample_lights(stratum, counts[s]);
+  // A large round is shared out by rows of strata.
+  const std::size_t width = allotment.strata.x;
+  std::vector<std::pair<RadianceSh, double>> rows((allotment.blocks.size() + width - 1) / width);
+  const auto sample_row = [&](std::size_t row) {
+    for (std::size_t s = row * width; s < std::min((row + 1) * width, allotment.blocks.size()); ++s) {
+      progress.check();
+      const auto stratum = static_cast<std::uint32_t>(s);
+      const Halves halves = stratum < allotment.direction_strata() ? sample_directions(round, stratum)
+                                                                   : sample_lights(round, stratum);
+      for (const RadianceSh& half : halves) rows[row].first.add(half, 1);
+      rows[row].second += variance_of(halves);
+    }
   };
-  if (total > 8192) {
-    parallel_each(strata.size(), sample);
+  if (round.samples > 16384) {
+    parallel_each(rows.size(), sample_row);
   } else {
-    for (std::size_t s = 0; s < strata.size(); ++s) sample(s);
+    for (std::size_t row = 0; row < rows.size(); ++row) sample_row(row);
   }
 
   // A round that was steered, and is more finely stratified, is worth more than its share of the samples.
-  const double taken = 2.0 * total, weight = std::pow(taken, 1.25) * (round_ == 0 ? 0.5 : 1);
+  const double weight = std::pow(round.samples, 1.4) * (round_ == 0 ? 0.3 : 1);
   weight_ += weight;
   RadianceSh change;
-  for (std::size_t s = 0; s < strata.size(); ++s) {
-    change.add(strata[s].mean, 1);
-    weighted_variance_ += weight * weight * strata[s].variance;
-    spreads_[s] += strata[s].variance * counts[s] * taken;
+  for (const auto& [sum, row_variance] : rows) {
+    change.add(sum, 1);
+    weighted_variance_ += weight * weight * row_variance;
   }
   change.add(traced_, -1);
   traced_.add(change, static_cast<float>(weight / weight_));
-  samples_ += taken;
+  samples_ += round.samples;
   ++round_;
 }
 

@@ -25,6 +25,7 @@ class Lamps {
   explicit Lamps(const Geometry& geometry);
 
   [[nodiscard]] bool has_local() const { return !local_.empty(); }
+  [[nodiscard]] std::size_t local_count() const { return local_.size(); }
   [[nodiscard]] bool has_suns() const { return !suns_.empty(); }
   [[nodiscard]] LightSample sample_local(const Receiver& receiver, float choice) const;
   [[nodiscard]] LightSample sample_sun(const Receiver& receiver, float choice) const;

@@ -30,11 +30,20 @@ inline Accuracy combine(const std::vector<Accuracy>& parts) {
   return whole;
 }
 
+// What holding a few probes against the unbiased tracer showed of the error that noise does not explain.
+struct GridCheck {
+  std::uint32_t probes = 0;  // None for the reference method, or in a black grid.
+  float bias = 0;            // Relative, RMS.
+  float least_bias = 0;      // What is left of that once chance has been given its due.
+};
+
 struct BakedGrid {
   GridSpec spec;
   std::vector<RadianceSh> probes;
   std::vector<std::uint8_t> valid;
-  Accuracy accuracy;
+  Accuracy accuracy;  // Its error takes in the check's bias.
+  GridCheck check;
+  bool misses_target = false;
 };
 
 // Radiance on six faces, in the order of cube::texel_index.

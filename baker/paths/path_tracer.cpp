@@ -1,13 +1,177 @@
-// Path tracing, with light sampling and BSDF sampling joined by the power heuristic.
+// Path tracing, with light sampling and BSDF sampling joined by the power heuristic. Where a cache knows the
+// light on a surface, the path goes on only for the lobes that the cache does not answer for.
 #include "baker/paths/path_tracer.h"
 
 namespace probekiln {
 namespace {
 
-glm::vec3 sampled_light(const Stage& stage, const SurfacePoint& surface, const Bsdf& bsdf, Sampler& sampler) {
+// Cached direct light has its shadows blurred by a cell, so it is read only by bundles this many cells wide.
+constexpr float cells_for_direct = 4;
+
+// A bounce spreads a bundle in inverse proportion to its density, up to this.
+constexpr float widest_spread = 4;
+
+// A glance can be wrong by more than its deviation says.
+constexpr float least_shading_chance = 0.05F;
+
+class Path {
+ public:
+  Path(const Stage& stage, const Shortcuts& shortcuts, const Ray& ray, const Departure& departure,
+       Sampler sampler)
+      : stage_(stage),
+        shortcuts_(shortcuts),
+        ray_(ray),
+        departure_(departure),
+        sampler_(sampler),
+        spread_(shortcuts.spread) {}
+
+  glm::vec3 follow(Hit hit) {
+    for (; hit; hit = stage_.intersector.nearest(ray_), ++steps_) {
+      const SurfacePoint surface = stage_.geometry.surface_point(hit, ray_.direction);
+      sum_ += throughput_ * stage_.weighted_emission(departure_, hit, surface);
+      width_ += spread_ * hit.distance;
+      Bsdf bsdf = stage_.bsdf(hit, surface, ray_.direction, spread_ > 0 ? shortcuts_.least_roughness : 0);
+      if (!shade(surface, bsdf) || !scatter(surface, bsdf)) return sum_;
+    }
+    return sum_ + throughput_ * stage_.weighted_sky(departure_, ray_.direction);
+  }
+
+ private:
+  void sample_lights(const SurfacePoint& surface, const Bsdf& bsdf, LightKinds kinds) {
+    if (bsdf.reflects()) sum_ += throughput_ * reflected_light(stage_, surface, bsdf, kinds, sampler_);
+  }
+
+  // Adds the light that leaves a surface without another ray. Leaves in `bsdf` the lobes that need one, and
+  // returns whether the path goes on.
+  bool shade(const SurfacePoint& surface, Bsdf& bsdf) {
+    if (!shortcuts_.level || !bsdf.reflects()) {
+      sample_lights(surface, bsdf, lights::all);
+      return true;
+    }
+    const LightCache& level = *shortcuts_.level;
+    const CellSize size = level.map.size_at(surface.position);
+    const float cells = width_ * size.inverse;
+    if (shortcuts_.view && cells < cells_for_direct) {
+      const ViewCache& view = *shortcuts_.view;
+      if (const std::uint32_t index = find_interpolated(view.map, surface); index != Patch::none) {
+        const bool with_gloss = spread_ == 0 && bsdf.least_roughness() >= ViewCache::least_roughness;
+        const ViewLight& seen = view.view_light[index];
+        return read(view, index, surface, bsdf, !seen.has_shadow_edge,
+                    with_gloss && seen.gloss ? &*seen.gloss : nullptr);
+      }
+    }
+    if ((cells >= 1 || shortcuts_.view) && bsdf.diffuse_albedo() != glm::vec3(0) && !level.light.empty()) {
+      if (const std::uint32_t index = level.map.find(surface, size); index != Patch::none) {
+        return read(level, index, surface, bsdf, cells >= cells_for_direct, nullptr);
+      }
+    }
+    sample_lights(surface, bsdf, lights::all);
+    return true;
+  }
+
+  // Looking up a point that is moved at random by up to half a cell is bilinear interpolation on average.
+  std::uint32_t find_interpolated(const PatchMap& map, const SurfacePoint& surface) {
+    const CellSize size = map.size_at(surface.position);
+    const int up = major_axis(surface.normal);
+    const glm::vec2 u = (sampler_.next2() - 0.5F) * size.side;
+    glm::vec3 offset(0);
+    offset[(up + 1) % 3] = u.x;
+    offset[(up + 2) % 3] = u.y;
+    offset[up] = -glm::dot(offset, surface.normal) / surface.normal[up];
+    SurfacePoint moved = surface;
+    moved.position += offset;
+    const std::uint32_t index = map.find(moved);
+    return index != Patch::none ? index : map.find(surface, size);
+  }
+
+  bool read(const LightCache& cache, std::uint32_t index, const SurfacePoint& surface, Bsdf& bsdf,
+            bool with_direct, const glm::vec3* gloss) {
+    const PatchLight& light = cache.light[index];
+    const glm::vec3 tip = bsdf.normal() - cache.map.patch(index).normal;
+    const float flatness = glm::dot(bsdf.normal(), surface.normal);
+    glm::vec3 irradiance = light.bounce.tipped(tip, flatness);
+    if (with_direct) irradiance += light.direct.tipped(tip, flatness);
+    sum_ += throughput_ * bsdf.diffuse_albedo() * irradiance * (1 / pi);
+
+    // Lamps are never hit by rays, so the lobes need not be told apart for them.
+    sample_lights(surface, bsdf, lights::all & ~cache.cached_kinds);
+    if (!with_direct) sample_lights(surface, bsdf.only_diffuse(), cache.cached_kinds);
+
+    const float whole = bsdf.albedo();
+    if (gloss) sum_ += throughput_ * bsdf.gloss_albedo() * *gloss * (1 / pi);
+    bsdf.remove_diffuse();
+    if (gloss) bsdf.remove_gloss();
+    if (!(bsdf.albedo() > 0)) return false;
+    // What is left is noisier than what was read, so it goes on more often than its share of the albedo.
+    const float chance = spread_ > 0 ? std::min(2 * bsdf.albedo() / whole, 1.0F) : 1;
+    if (!(sampler_.next() < chance)) return false;
+    throughput_ /= chance;
+    sample_lights(surface, bsdf, cache.cached_kinds);
+    return true;
+  }
+
+  // Picks the next ray, and returns whether there is one.
+  bool scatter(const SurfacePoint& surface, const Bsdf& bsdf) {
+    const glm::vec2 choices = sampler_.next2();
+    if (choices.x < bsdf.pass_chance()) {
+      throughput_ *= bsdf.passed() / bsdf.pass_chance();
+      ray_.origin = surface.below();
+    } else {
+      ray_ = {surface.above(), bsdf.sample(choices.x, sampler_.next2())};
+      const Bsdf::Value value = bsdf.evaluate(ray_.direction);
+      if (!(value.density > 0) || glm::dot(ray_.direction, surface.normal) <= 0) return false;
+      throughput_ *= value.reflected / value.density;
+      departure_ = {{ray_.origin, bsdf.normal()}, value.density};
+      spread_ = std::max(spread_, std::min(0.8F / value.density, widest_spread));
+    }
+
+    // Russian roulette keeps the throughput from falling below a floor. Late in a path it also takes a small
+    // toll at each step, so that paths end between perfectly white walls.
+    // The floor is lower for a reflection in a cube, which is seen however faint it is.
+    const float floor = shortcuts_.view && spread_ < 0.1F ? 1.0F / 64 : 0.25F;
+    const float survival = std::min(max_component(throughput_) / floor, steps_ < 64 ? 1 : 0.98F);
+    if (!(choices.y < survival)) return false;
+    throughput_ /= survival;
+    return true;
+  }
+
+  const Stage& stage_;
+  const Shortcuts& shortcuts_;
+  Ray ray_;
+  Departure departure_;
+  Sampler sampler_;
+  glm::vec3 sum_{0}, throughput_{1};
+  float spread_, width_ = 0;  // Of the bundle of rays that this one stands for.
+  int steps_ = 0;
+};
+
+// Whether a sample is shaded, or a glance stands in for it.
+struct Gamble {
+  glm::vec3 guess{0};
+  float chance = 1;
+  bool shades = true;
+
+  Gamble() = default;
+  Gamble(const LightCache* cache, std::uint32_t patch, float tolerance, float u) {
+    if (patch == Patch::none) return;
+    const Glance& glance = cache->glances[patch];
+    chance = std::clamp(glance.deviation / tolerance, least_shading_chance, 1.0F);
+    shades = !(u >= chance);
+    guess = glance.radiance * (chance < 1 ? 1.0F : 0.0F);
+  }
+
+  [[nodiscard]] glm::vec3 settle(glm::vec3 shaded) const {
+    return chance < 1 ? guess + (shaded - guess) / chance : shaded;
+  }
+};
+
+}  // namespace
+
+glm::vec3 reflected_light(const Stage& stage, const SurfacePoint& surface, const Bsdf& bsdf, LightKinds kinds,
+                          Sampler& sampler) {
   glm::vec3 sum(0);
   const Receiver receiver{surface.above(), bsdf.normal()};
-  stage.sample_lights(receiver, sampler, [&](const LightSample& light) {
+  stage.sample_lights(receiver, kinds, sampler, [&](const LightSample& light) {
     if (!light || glm::dot(light.direction, surface.normal) <= 0) return;
     const Bsdf::Value value = bsdf.evaluate(light.direction);
     if (value.density == 0) return;
@@ -17,40 +181,67 @@ glm::vec3 sampled_light(const Stage& stage, const SurfacePoint& surface, const B
   return sum;
 }
 
-// Russian roulette keeps the throughput from falling below a floor. Late in a path it also takes a small
-// toll at each step, so that paths end between perfectly white walls.
-float survival_chance(glm::vec3 throughput, int bounce) {
-  return std::min(max_component(throughput) * 4, bounce < 64 ? 1 : 0.98F);
+// Zero if the hit has no glance. It reads nothing of the triangle, which is what makes a glance cheap.
+std::uint64_t PathTracer::glance_key(const Ray& ray, const Hit& hit) const {
+  if (!hit || !shortcuts_.level || shortcuts_.level->glances.empty()) return 0;
+  const Part& part = stage_.geometry.parts()[hit.part];
+  if (!part.is_plain) return 0;
+  const glm::vec3 across = part.is_shared() ? part.normal_transform * hit.normal : hit.normal;
+  const glm::vec3 normal = across * std::copysign(1 / glm::length(across), -glm::dot(across, ray.direction));
+  const glm::vec3 position = ray.origin + ray.direction * hit.distance;
+  const CellSize size = shortcuts_.level->map.size_at(position);
+  if (hit.distance * shortcuts_.spread < size.side) return 0;  // The path would go on, and stray far from it.
+  const std::uint64_t key = PatchMap::key_of(position, normal, size);
+  shortcuts_.level->map.prefetch(key);
+  return key;
 }
 
-}  // namespace
+std::uint32_t PathTracer::patch_with(std::uint64_t key) const {
+  const std::uint32_t patch = key == 0 ? Patch::none : shortcuts_.level->map.first_with(key);
+  if (patch != Patch::none) hwy::Prefetch(&shortcuts_.level->glances[patch]);
+  return patch;
+}
 
-glm::vec3 PathTracer::radiance(Ray ray, Hit hit, Departure departure, Sampler sampler) const {
-  glm::vec3 sum(0), throughput(1);
-  for (int bounce = 0; hit; ++bounce) {
-    const SurfacePoint surface = stage_.geometry.surface_point(hit, ray.direction);
-    sum += throughput * stage_.weighted_emission(departure, hit, surface);
-    const Bsdf bsdf = stage_.bsdf(hit, surface, ray.direction);
-    if (bsdf.reflects()) sum += throughput * sampled_light(stage_, surface, bsdf, sampler);
+glm::vec3 PathTracer::radiance(const Ray& ray, const Hit& hit, const Departure& departure,
+                               Sampler sampler) const {
+  return Path(stage_, shortcuts_, ray, departure, sampler).follow(hit);
+}
 
-    const glm::vec2 choices = sampler.next2();
-    if (choices.x < bsdf.pass_chance()) {
-      throughput *= bsdf.passed() / bsdf.pass_chance();
-      ray.origin = surface.below();
-    } else {
-      ray = {surface.above(), bsdf.sample(choices.x, sampler.next2())};
-      const Bsdf::Value value = bsdf.evaluate(ray.direction);
-      if (!(value.density > 0) || glm::dot(ray.direction, surface.normal) <= 0) return sum;
-      throughput *= value.reflected / value.density;
-      departure = {{ray.origin, bsdf.normal()}, value.density};
-    }
+glm::vec3 PathTracer::radiance(const Ray& ray, const Hit& hit, const Departure& departure, Sampler sampler,
+                               float tolerance) const {
+  const Gamble gamble(shortcuts_.level, tolerance > 0 ? patch_with(glance_key(ray, hit)) : Patch::none,
+                      tolerance, sampler.next());
+  return gamble.shades ? gamble.settle(radiance(ray, hit, departure, sampler)) : gamble.guess;
+}
 
-    const float survival = survival_chance(throughput, bounce);
-    if (!(choices.y < survival)) return sum;
-    throughput /= survival;
-    hit = stage_.intersector.nearest(ray);
+Packet<glm::vec3> PathTracer::radiances(const Packet<Ray>& rays, const Departure& departure,
+                                        Packet<Sampler> samplers, float tolerance) const {
+  const Packet<Hit> hits = stage_.intersector.nearest(rays);
+  Packet<std::uint64_t> keys{};
+  for (int i = 0; i < packet_size && tolerance > 0; ++i) keys[i] = glance_key(rays[i], hits[i]);
+  Packet<std::uint32_t> patches;
+  for (int i = 0; i < packet_size; ++i) patches[i] = patch_with(keys[i]);
+
+  Packet<glm::vec3> result;
+  Packet<Gamble> gambles;
+  Packet<int> lanes;
+  int count = 0;
+  for (int i = 0; i < packet_size; ++i) {
+    gambles[i] = {shortcuts_.level, patches[i], tolerance, samplers[i].next()};
+    result[i] = hits[i] ? gambles[i].guess : stage_.weighted_sky(departure, rays[i].direction);
+    lanes[count] = i;
+    count += gambles[i].shades && hits[i] ? 1 : 0;
   }
-  return sum + throughput * stage_.weighted_sky(departure, ray.direction);
+  const std::span shaded(lanes.data(), count);
+  for (const int i : shaded) {
+    stage_.geometry.prefetch_triangle(hits[i]);
+    if (patches[i] != Patch::none) shortcuts_.level->prefetch(patches[i]);
+  }
+  for (const int i : shaded) stage_.geometry.prefetch_corners(hits[i]);
+  for (const int i : shaded) stage_.geometry.prefetch_texels(hits[i]);
+  for (const int i : shaded)
+    result[i] = gambles[i].settle(radiance(rays[i], hits[i], departure, samplers[i]));
+  return result;
 }
 
 }  // namespace probekiln

@@ -4,7 +4,13 @@
 namespace probekiln {
 
 Stage::Stage(const Scene& scene)
-    : geometry(scene), intersector(geometry), lamps(geometry), emitters(geometry), sky(scene.sky) {
+    : geometry(scene),
+      intersector(geometry),
+      lamps(geometry),
+      emitters(geometry),
+      sky(scene.sky),
+      light_kinds_((lamps.has_suns() ? lights::suns : 0) | (lamps.has_local() ? lights::lamps : 0) |
+                   (sky.is_sampled() ? lights::sky : 0) | (emitters.empty() ? 0 : lights::emitters)) {
   for (const Part& part : geometry.parts()) has_translucency_ |= (part.mask & mask::translucent) != 0;
 }
 

@@ -17,6 +17,12 @@ struct Departure {
   float density;
 };
 
+// A set of the kinds of light, each of which has its own sampler.
+using LightKinds = std::uint32_t;
+namespace lights {
+constexpr LightKinds suns = 1, lamps = 2, sky = 4, emitters = 8, all = 15;
+}  // namespace lights
+
 class Stage {
  public:
   // The scene must outlive this.
@@ -28,9 +34,15 @@ class Stage {
   const Emitters emitters;
   const SkyLight sky;
 
-  [[nodiscard]] Bsdf bsdf(const Hit& hit, const SurfacePoint& surface, glm::vec3 direction) const {
-    return {read_material(geometry.mesh_point(hit)), geometry.shading_normal(hit, surface, direction),
-            -direction};
+  // Those that this scene has.
+  [[nodiscard]] LightKinds light_kinds() const { return light_kinds_; }
+
+  [[nodiscard]] Bsdf bsdf(const Hit& hit, const SurfacePoint& surface, glm::vec3 direction,
+                          float least_roughness = 0) const {
+    SurfaceMaterial material = read_material(geometry.mesh_point(hit));
+    material.roughness = std::max(material.roughness, least_roughness);
+    material.clearcoat_roughness = std::max(material.clearcoat_roughness, least_roughness);
+    return {material, geometry.shading_normal(hit, surface, direction), -direction};
   }
 
   // The share of a sample's light that reaches `origin`.
@@ -41,19 +53,21 @@ class Stage {
   [[nodiscard]] glm::vec3 weighted_emission(const Departure& departure, const Hit& hit,
                                             const SurfacePoint& surface) const;
 
-  // Calls visit(LightSample) with one sample from each kind of light that the scene has.
+  // Calls visit(LightSample) with one sample from each of these kinds of light that the scene has.
   template <typename Visit>
-  void sample_lights(const Receiver& receiver, Sampler& sampler, Visit visit) const {
-    if (lamps.has_suns()) visit(lamps.sample_sun(receiver, sampler.next()));
-    if (lamps.has_local()) visit(lamps.sample_local(receiver, sampler.next()));
-    if (sky.is_sampled()) visit(sky.sample(sampler.next2()));
-    if (!emitters.empty()) {
+  void sample_lights(const Receiver& receiver, LightKinds kinds, Sampler& sampler, Visit visit) const {
+    kinds &= light_kinds_;
+    if (kinds & lights::suns) visit(lamps.sample_sun(receiver, sampler.next()));
+    if (kinds & lights::lamps) visit(lamps.sample_local(receiver, sampler.next()));
+    if (kinds & lights::sky) visit(sky.sample(sampler.next2()));
+    if (kinds & lights::emitters) {
       const float choice = sampler.next();
       visit(emitters.sample(receiver, choice, sampler.next2()));
     }
   }
 
  private:
+  LightKinds light_kinds_;
   bool has_translucency_ = false;
 };
 

@@ -26,6 +26,7 @@ inline std::uint64_t hash(std::uint64_t key, glm::dvec3 point) {
 // each draw, and draws are independent of one another.
 class Sampler {
  public:
+  Sampler() = default;
   Sampler(std::uint64_t key, std::uint32_t index) : state_(key), reversed_index_(reverse_bits(index)) {}
 
   float next() {
@@ -82,8 +83,8 @@ class Sampler {
     return reverse_bits(scramble(reversed_index_, static_cast<std::uint32_t>(seeds)));
   }
 
-  std::uint64_t state_;
-  std::uint32_t reversed_index_;
+  std::uint64_t state_ = 0;
+  std::uint32_t reversed_index_ = 0;
 };
 
 }  // namespace probekiln

@@ -32,6 +32,14 @@ struct Frame {
     x = {1 + sign * n.x * n.x * k, sign * shear, -sign * n.x};
     y = {shear, sign + n.y * n.y * k, -n.y};
   }
+
+  // With x toward a world axis, which must not be the normal's own. This one turns smoothly with the normal.
+  Frame(glm::vec3 n, int axis) : x(-n * n[axis]), z(n) {
+    x[axis] += 1;
+    x = glm::normalize(x);
+    y = glm::cross(z, x);
+  }
+
   [[nodiscard]] glm::vec3 to_world(glm::vec3 v) const { return x * v.x + y * v.y + z * v.z; }
   [[nodiscard]] glm::vec3 to_local(glm::vec3 v) const {
     return {glm::dot(v, x), glm::dot(v, y), glm::dot(v, z)};

@@ -45,28 +45,31 @@ Bsdf::Bsdf(const SurfaceMaterial& material, glm::vec3 normal, glm::vec3 view)
     : normal_(normal),
       view_(view),
       cos_view_(std::clamp(glm::dot(normal, view), 1e-5F, 1.0F)),
-      roughness_(material.roughness),
       coat_roughness_(material.clearcoat_roughness),
+      entry_{.roughness = material.roughness},
       coverage_(material.coverage) {
   glm::vec3 body = material.base_color * (1 - material.metallic);
-  float mean_entering = 1;
   if (material.metallic > 0 || material.dielectric_f90 > 0) {
-    dielectric_ = {max_component(material.dielectric_f0), material.dielectric_f90};
+    entry_.dielectric = {max_component(material.dielectric_f0), material.dielectric_f90};
     f0_ = glm::mix(material.dielectric_f0, material.base_color, material.metallic);
     f90_ = glm::mix(material.dielectric_f90, 1.0F, material.metallic);
-    const glm::vec2 lobe = ggx::albedo(cos_view_, roughness_);
+    const glm::vec2 lobe = ggx::albedo(cos_view_, entry_.roughness);
     gloss_albedo_ = f0_ * lobe.x + f90_ * lobe.y;
-    body *= std::max(1 - glm::dot(dielectric_, lobe), 0.0F);
-    mean_entering = std::max(1 - glm::dot(dielectric_, ggx::mean_albedo(roughness_)), 1e-3F);
+    body *= std::max(1 - glm::dot(entry_.dielectric, lobe), 0.0F);
+    entry_.inverse_mean =
+        1 / std::max(1 - glm::dot(entry_.dielectric, ggx::mean_albedo(entry_.roughness)), 1e-3F);
   }
+  float coat_entry = 1;
   if (material.clearcoat > 0) {
     coat_ = material.clearcoat;
     coat_albedo_ = coat_ * glm::dot(coat_reflectance, ggx::albedo(cos_view_, coat_roughness_));
     under_coat_ = std::max(1 - coat_albedo_, 0.0F);
+    const float entering = 1 - coat_ * glm::dot(coat_reflectance, ggx::mean_albedo(coat_roughness_));
+    coat_entry = std::min(entering / std::max(under_coat_, 1e-6F), 1.0F);
   }
-  diffuse_ = body * ((1 - material.transmission) / (pi * mean_entering));
+  diffuse_ = body * ((1 - material.transmission) / pi);
   passed_ = body * (material.transmission * under_coat_ * coverage_) + (1 - coverage_);
-  diffuse_albedo_ = body * ((1 - material.transmission) * under_coat_ * coverage_);
+  diffuse_albedo_ = body * ((1 - material.transmission) * under_coat_ * coat_entry * coverage_);
   gloss_albedo_ *= under_coat_ * coverage_;
   coat_albedo_ *= coverage_;
   choose_chances();
@@ -75,18 +78,49 @@ Bsdf::Bsdf(const SurfaceMaterial& material, glm::vec3 normal, glm::vec3 view)
 void Bsdf::choose_chances() {
   const glm::vec4 shares(max_component(diffuse_albedo_), max_component(gloss_albedo_), coat_albedo_,
                          max_component(passed_));
-  const float total = shares.x + shares.y + shares.z + shares.w;
-  const glm::vec4 chances = total > 1e-20F ? shares / total : glm::vec4(0);
+  albedo_ = shares.x + shares.y + shares.z + shares.w;
+  const glm::vec4 chances = albedo_ > 1e-20F ? shares / albedo_ : glm::vec4(0);
   diffuse_chance_ = chances.x;
   gloss_chance_ = chances.y;
   coat_chance_ = chances.z;
   pass_chance_ = chances.w;
 }
 
+void Bsdf::remove_diffuse() {
+  diffuse_ = diffuse_albedo_ = glm::vec3(0);
+  choose_chances();
+}
+
+void Bsdf::remove_gloss() {
+  gloss_albedo_ = glm::vec3(0);
+  coat_albedo_ = 0;
+  choose_chances();
+}
+
+void Bsdf::remove_passing() {
+  passed_ = glm::vec3(0);
+  choose_chances();
+}
+
+Bsdf Bsdf::only_diffuse() const {
+  Bsdf rest = *this;
+  rest.passed_ = glm::vec3(0);
+  rest.remove_gloss();
+  return rest;
+}
+
 Bsdf::Value Bsdf::evaluate(glm::vec3 light) const {
   const float cos_light = glm::dot(normal_, light);
   if (cos_light <= 1e-6F) return {};
-  Value value{diffuse_, diffuse_chance_ * cosine_density(cos_light)};
+  Value value;
+  if (diffuse_chance_ > 0)
+    value = {diffuse_ * entry_.share(cos_light), diffuse_chance_ * cosine_density(cos_light)};
+  float under_coat = 1;
+  if (coat_ > 0) {
+    const float entering = 1 - coat_ * glm::dot(coat_reflectance, ggx::albedo(cos_light, coat_roughness_));
+    under_coat = std::clamp(entering, 0.0F, under_coat_);
+    value.reflected *= under_coat;
+  }
   if (gloss_chance_ > 0 || coat_chance_ > 0) {
     const glm::vec3 half = glm::normalize(view_ + light);
     const float blend = ggx::fresnel_blend(glm::dot(view_, half));
@@ -95,13 +129,9 @@ Bsdf::Value Bsdf::evaluate(glm::vec3 light) const {
       value.density += chance * ggx::sample_density(facets, cos_view_, alpha);
       return facets * ggx::visibility(cos_view_, cos_light, alpha);
     };
-    if (diffuse_chance_ > 0) {
-      value.reflected *= std::max(1 - glm::dot(dielectric_, ggx::albedo(cos_light, roughness_)), 0.0F);
-    }
-    value.reflected += glm::mix(f0_, glm::vec3(f90_), blend) * lobe(roughness_, gloss_chance_);
+    value.reflected +=
+        glm::mix(f0_, glm::vec3(f90_), blend) * (under_coat * lobe(entry_.roughness, gloss_chance_));
     if (coat_ > 0) {
-      const float entering = 1 - coat_ * glm::dot(coat_reflectance, ggx::albedo(cos_light, coat_roughness_));
-      value.reflected *= std::clamp(entering, 0.0F, under_coat_);
       value.reflected += coat_ * glm::mix(coat_reflectance.x, coat_reflectance.y, blend) *
                          lobe(coat_roughness_, coat_chance_);
     }
@@ -114,7 +144,7 @@ glm::vec3 Bsdf::sample(float choice, glm::vec2 u) const {
   const Frame frame(normal_);
   choice -= pass_chance_;
   if (choice >= gloss_chance_ + coat_chance_) return frame.to_world(sample_cosine(u));
-  const float alpha = ggx::alpha_of(choice < gloss_chance_ ? roughness_ : coat_roughness_);
+  const float alpha = ggx::alpha_of(choice < gloss_chance_ ? entry_.roughness : coat_roughness_);
   return frame.to_world(ggx::sample(frame.to_local(view_), alpha, u));
 }
 

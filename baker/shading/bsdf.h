@@ -24,6 +24,19 @@ struct SurfaceMaterial {
 
 SurfaceMaterial read_material(const MeshPoint& point);
 
+// How much of the light from each direction gets through a surface's gloss to its diffuse lobe.
+struct DiffuseEntry {
+  glm::vec2 dielectric{0};  // Its largest f0, and its f90.
+  float roughness = 1;
+  float inverse_mean = 1;
+
+  // Relative to the mean over all directions.
+  [[nodiscard]] float share(float cosine) const {
+    if (dielectric.y == 0) return 1;
+    return std::max(1 - glm::dot(dielectric, ggx::albedo(cosine, roughness)), 0.0F) * inverse_mean;
+  }
+};
+
 class Bsdf {
  public:
   struct Value {
@@ -48,20 +61,38 @@ class Bsdf {
   // A direction to reflect in. `choice` is uniform from pass_chance() to 1, and picks the lobe.
   [[nodiscard]] glm::vec3 sample(float choice, glm::vec2 u) const;
 
+  // The diffuse lobe shows its albedo over pi times the irradiance that is weighted by its entry.
+  [[nodiscard]] glm::vec3 diffuse_albedo() const { return diffuse_albedo_; }
+  [[nodiscard]] const DiffuseEntry& diffuse_entry() const { return entry_; }
+
+  // These two take the clear coat in.
+  [[nodiscard]] glm::vec3 gloss_albedo() const { return gloss_albedo_ + coat_albedo_; }
+  [[nodiscard]] float least_roughness() const {
+    return coat_ > 0 ? std::min(entry_.roughness, coat_roughness_) : entry_.roughness;
+  }
+
+  // Of all lobes, each in its strongest channel.
+  [[nodiscard]] float albedo() const { return albedo_; }
+
+  void remove_diffuse();
+  void remove_gloss();
+  void remove_passing();
+  [[nodiscard]] Bsdf only_diffuse() const;
+
  private:
   void choose_chances();
 
   glm::vec3 normal_, view_;
   float cos_view_;
-  float roughness_, coat_roughness_;
-  glm::vec3 diffuse_;        // Over pi, and with the gloss at the view direction taken out.
-  glm::vec2 dielectric_{0};  // Its largest f0, and its f90.
+  float coat_roughness_;
+  DiffuseEntry entry_;
+  glm::vec3 diffuse_;  // Over pi, and with the gloss at the view direction taken out.
   glm::vec3 f0_{0};
   float f90_ = 0;
   float coat_ = 0, under_coat_ = 1, coverage_;
   glm::vec3 passed_;
   glm::vec3 diffuse_albedo_, gloss_albedo_{0};
-  float coat_albedo_ = 0;
+  float coat_albedo_ = 0, albedo_ = 0;
   float diffuse_chance_ = 0, gloss_chance_ = 0, coat_chance_ = 0, pass_chance_ = 0;
 };
 

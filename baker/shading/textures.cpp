@@ -1,6 +1,8 @@
 // Texture wrapping, filtering and decoding.
 #include "baker/shading/textures.h"
 
+#include <hwy/cache_control.h>
+
 #include <algorithm>
 #include <array>
 #include <glm/common.hpp>
@@ -29,7 +31,7 @@ struct Taps {
   float fraction;
 };
 
-Taps taps_of(float t, int size, Wrap wrap, bool nearest) {
+inline Taps taps_of(float t, int size, Wrap wrap, bool nearest) {
   if (!(std::abs(t) < 1e9F)) t = 0;
   if (wrap == Wrap::repeat) {
     t -= static_cast<float>(floor_to_int(t));
@@ -59,6 +61,15 @@ glm::vec4 sample_texture(const Image& image, const Texture& texture, glm::vec2 u
   return filter([&table](glm::u8vec4 t) {
     return glm::vec4(table[t.r], table[t.g], table[t.b], static_cast<float>(t.a) * (1.0F / 255));
   });
+}
+
+void MeshPoint::prefetch(const Texture& texture) const {
+  const Image& image = scene_.images[texture.image];
+  const glm::vec2 at = uv(texture);
+  const Taps x = taps_of(at.x, image.width, texture.wrap_u, false),
+             y = taps_of(at.y, image.height, texture.wrap_v, false);
+  for (const int row : {y.first, y.second})
+    hwy::Prefetch(&image.texels[static_cast<std::size_t>(row) * image.width + x.first]);
 }
 
 float MeshPoint::coverage() const {

@@ -39,6 +39,9 @@ class MeshPoint {
     return sample_texture(scene_.images[texture.image], texture, uv(texture), encoding);
   }
 
+  // Asks the processor for the texels that sample() will most likely read.
+  void prefetch(const Texture& texture) const;
+
   [[nodiscard]] glm::vec4 base_color() const {
     const glm::vec4 color = material().base_color * sample(material().base_color_texture, Encoding::srgb);
     return mesh_.colors.empty() ? color : color * interpolate(mesh_.colors);

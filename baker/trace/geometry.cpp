@@ -1,6 +1,8 @@
 // Places instances, and works out positions and normals at a hit.
 #include "baker/trace/geometry.h"
 
+#include <hwy/cache_control.h>
+
 #include <algorithm>
 #include <glm/geometric.hpp>
 #include <numeric>
@@ -54,6 +56,7 @@ Part place(const Scene& scene, const Instance& instance, glm::dvec3 origin, bool
   part.material = &scene.materials[part.mesh->material];
   const bool translucent = part.material->alpha_mode == AlphaMode::blend || part.material->transmission > 0;
   part.mask = translucent ? mask::translucent : mask::solid;
+  part.is_plain = !translucent && !part.material->unlit && part.material->emission == glm::vec3(0);
 
   glm::dmat4x3 transform(instance.transform);
   transform[3] -= origin;
@@ -157,6 +160,29 @@ glm::vec3 Geometry::shading_normal(const Hit& hit, const SurfacePoint& surface, 
   const float least = std::min(-glm::dot(surface.normal, direction), 0.02F),
               facing = -glm::dot(normal, direction);
   return facing >= least ? normal : unit_or(normal - direction * (least - facing), surface.normal);
+}
+
+void Geometry::prefetch_triangle(const Hit& hit) const {
+  hwy::Prefetch(&parts_[hit.part].mesh->triangles[hit.triangle]);
+}
+
+void Geometry::prefetch_corners(const Hit& hit) const {
+  const Part& part = parts_[hit.part];
+  const auto fetch = [index = part.mesh->triangles[hit.triangle]](const auto& values) {
+    for (int corner = 0; corner < 3 && !values.empty(); ++corner) hwy::Prefetch(&values[index[corner]]);
+  };
+  fetch(part.is_shared() ? part.mesh->positions : part.placed_positions);
+  fetch(part.mesh->normals);
+  fetch(part.mesh->tangents);
+  if (!part.mesh->uv_sets.empty()) fetch(part.mesh->uv_sets[0]);
+}
+
+void Geometry::prefetch_texels(const Hit& hit) const {
+  const Material& material = *parts_[hit.part].material;
+  for (const Texture* texture :
+       {&material.base_color_texture, &material.metallic_roughness_texture, &material.normal_texture}) {
+    if (*texture) mesh_point(hit).prefetch(*texture);
+  }
 }
 
 }  // namespace probekiln

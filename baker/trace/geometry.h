@@ -22,6 +22,7 @@ struct Part {
   float facing = 1;    // -1 where the transform mirrors.
   float rounding = 0;  // What transforming on the fly adds to a point's error.
   std::uint32_t mask = mask::solid;
+  bool is_plain = true;  // It neither glows nor lets light through.
 
   [[nodiscard]] bool is_shared() const { return placed_positions.empty(); }
 
@@ -44,6 +45,8 @@ struct SurfacePoint {
   // Where rays start: toward the viewer's side, and toward the other.
   [[nodiscard]] glm::vec3 above() const { return position + normal * clearance; }
   [[nodiscard]] glm::vec3 below() const { return position - normal * clearance; }
+
+  [[nodiscard]] SurfacePoint other_side() const { return {position, -normal, clearance, !is_front}; }
 };
 
 class Geometry {
@@ -66,6 +69,11 @@ class Geometry {
   // With vertex normals and the normal map. It is on the ray's side, and faces the ray.
   [[nodiscard]] glm::vec3 shading_normal(const Hit& hit, const SurfacePoint& surface,
                                          glm::vec3 direction) const;
+
+  // Shading reads these three in turn, and each is seldom in the processor's cache.
+  void prefetch_triangle(const Hit& hit) const;
+  void prefetch_corners(const Hit& hit) const;
+  void prefetch_texels(const Hit& hit) const;
 
  private:
   const Scene& scene_;

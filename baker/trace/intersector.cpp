@@ -22,8 +22,11 @@ void intersect(RTCScene scene, RTCRayHit& query) {
 void occlude(RTCScene scene, RTCRay& ray) {
   rtcOccluded1(scene, &ray);
 }
-void intersect(RTCScene scene, const int* valid, RTCRayHit8& query) {
-  rtcIntersect8(valid, scene, &query);
+void intersect(RTCScene scene, const int* valid, RTCRayHit16& query) {
+  RTCIntersectArguments arguments;
+  rtcInitIntersectArguments(&arguments);
+  arguments.flags = RTC_RAY_QUERY_FLAG_COHERENT;
+  rtcIntersect16(valid, scene, &query, &arguments);
 }
 #else
 RTCIntersectContext new_context() {
@@ -39,9 +42,10 @@ void occlude(RTCScene scene, RTCRay& ray) {
   RTCIntersectContext context = new_context();
   rtcOccluded1(scene, &context, &ray);
 }
-void intersect(RTCScene scene, const int* valid, RTCRayHit8& query) {
+void intersect(RTCScene scene, const int* valid, RTCRayHit16& query) {
   RTCIntersectContext context = new_context();
-  rtcIntersect8(valid, scene, &context, &query);
+  context.flags = RTC_INTERSECT_CONTEXT_FLAG_COHERENT;
+  rtcIntersect16(valid, scene, &context, &query);
 }
 #endif
 
@@ -73,9 +77,10 @@ RTCRay to_embree(const Ray& ray, float start) {
   return {o.x, o.y, o.z, start, d.x, d.y, d.z, 0, ray.length, ray.mask, 0, 0};
 }
 
-Hit make_hit(unsigned geometry, unsigned instance, unsigned triangle, glm::vec2 weights, float distance) {
+Hit make_hit(unsigned geometry, unsigned instance, unsigned triangle, glm::vec2 weights, float distance,
+             glm::vec3 normal) {
   if (geometry == RTC_INVALID_GEOMETRY_ID) return {};
-  return {instance == RTC_INVALID_GEOMETRY_ID ? geometry : instance, triangle, weights, distance};
+  return {instance == RTC_INVALID_GEOMETRY_ID ? geometry : instance, triangle, weights, distance, normal};
 }
 
 }  // namespace
@@ -172,7 +177,8 @@ Hit Intersector::nearest(const Ray& ray, float start) const {
   query.hit.geomID = query.hit.instID[0] = RTC_INVALID_GEOMETRY_ID;
   intersect(embree_->top.get(), query);
   const RTCHit& hit = query.hit;
-  return make_hit(hit.geomID, hit.instID[0], hit.primID, {hit.u, hit.v}, query.ray.tfar);
+  return make_hit(hit.geomID, hit.instID[0], hit.primID, {hit.u, hit.v}, query.ray.tfar,
+                  {hit.Ng_x, hit.Ng_y, hit.Ng_z});
 }
 
 bool Intersector::is_blocked(const Ray& ray) const {
@@ -182,8 +188,8 @@ bool Intersector::is_blocked(const Ray& ray) const {
 }
 
 Packet<Hit> Intersector::nearest(const Packet<Ray>& rays) const {
-  alignas(32) Packet<int> valid{};
-  RTCRayHit8 query{};
+  alignas(64) Packet<int> valid{};
+  RTCRayHit16 query{};
   for (int i = 0; i < packet_size; ++i) {
     valid[i] = -1;
     query.ray.org_x[i] = rays[i].origin.x;
@@ -198,10 +204,10 @@ Packet<Hit> Intersector::nearest(const Packet<Ray>& rays) const {
   }
   intersect(embree_->top.get(), valid.data(), query);
   Packet<Hit> hits;
-  const RTCHit8& hit = query.hit;
+  const RTCHit16& hit = query.hit;
   for (int i = 0; i < packet_size; ++i) {
-    hits[i] =
-        make_hit(hit.geomID[i], hit.instID[0][i], hit.primID[i], {hit.u[i], hit.v[i]}, query.ray.tfar[i]);
+    hits[i] = make_hit(hit.geomID[i], hit.instID[0][i], hit.primID[i], {hit.u[i], hit.v[i]},
+                       query.ray.tfar[i], {hit.Ng_x[i], hit.Ng_y[i], hit.Ng_z[i]});
   }
   return hits;
 }

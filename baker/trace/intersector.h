@@ -7,7 +7,7 @@
 
 namespace probekiln {
 
-constexpr int packet_size = 8;
+constexpr int packet_size = 16;
 
 template <typename T>
 using Packet = std::array<T, packet_size>;

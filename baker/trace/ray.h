@@ -29,6 +29,7 @@ struct Hit {
   std::uint32_t part = nothing, triangle = 0;
   glm::vec2 weights{0};  // Of the triangle's second and third corners.
   float distance = infinity;
+  glm::vec3 normal{0};  // Of any length, on either side. In the mesh's own space if its part is shared.
 
   explicit operator bool() const { return part != nothing; }
 };

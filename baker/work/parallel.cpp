@@ -2,6 +2,9 @@
 #include "baker/work/parallel.h"
 
 #include <tbb/parallel_for.h>
+#include <tbb/task_group.h>
+
+#include "baker/model/progress.h"
 
 #if defined(__SSE2__) || defined(_M_X64)
 #include <xmmintrin.h>
@@ -41,6 +44,9 @@ void parallel_each(std::size_t count, const std::function<void(std::size_t)>& bo
         for (std::size_t i = run.begin(); i < run.end(); ++i) body(i);
       },
       tbb::simple_partitioner());
+  // Once a body of an enclosing loop has thrown, TBB skips this loop's work without a word. The caller must
+  // not go on as if it were done. The first exception is the one that comes out in the end.
+  if (tbb::is_current_task_group_canceling()) throw Cancelled();
 }
 
 }  // namespace probekiln

@@ -1,0 +1,96 @@
+// Cell sizes by zone, and by distance.
+#include "baker/cache/cell_sizes.h"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <glm/geometric.hpp>
+#include <numbers>
+#include <optional>
+
+#include "baker/sampling/warps.h"
+
+namespace probekiln {
+namespace {
+
+// A zone is split only with this many points in it, and only while it is wider than their reach.
+constexpr std::size_t points_to_split = 32;
+
+// In reaches, from its centre. This bounds the cells that a few stray points can ask for.
+constexpr float widest_zone = 4;
+
+int octant_of(glm::vec3 position, glm::vec3 center) {
+  return (position.x > center.x ? 1 : 0) | (position.y > center.y ? 2 : 0) | (position.z > center.z ? 4 : 0);
+}
+
+// The median of those that are finite, or nothing if too few are. Points in gaps count for less, since probes
+// stand where there is room.
+std::optional<float> typical_reach(std::span<Clearance> points) {
+  const auto end =
+      std::partition(points.begin(), points.end(), [](const Clearance& p) { return std::isfinite(p.reach); });
+  if (end - points.begin() < std::max<std::ptrdiff_t>(4, std::ssize(points) / 16)) return {};
+  std::sort(points.begin(), end, [](const Clearance& a, const Clearance& b) { return a.reach < b.reach; });
+  double left = 0;
+  for (auto point = points.begin(); point != end; ++point) left += std::sqrt(point->reach) / 2;
+  auto median = points.begin();
+  while (median + 1 != end && (left -= std::sqrt(median->reach)) > 0) ++median;
+  return median->reach;
+}
+
+}  // namespace
+
+// A float's exponent is the whole part of its logarithm.
+CellSize CellSize::of_step(int step) {
+  const auto octave = std::bit_cast<float>(static_cast<std::uint32_t>((step >> 1) + 127) << 23);
+  const float side = step & 1 ? octave * std::numbers::sqrt2_v<float> : octave;
+  return {step, side, 1 / side};
+}
+
+CellSize CellSize::nearest(float side) {
+  const float squared = std::clamp(side * side, 1e-16F, 1e24F) * std::numbers::sqrt2_v<float>;
+  return of_step(static_cast<int>(std::bit_cast<std::uint32_t>(squared) >> 23) - 127);
+}
+
+ZonedSizes::ZonedSizes(const Bounds& bounds, std::vector<Clearance> points, float share_of_reach)
+    : share_of_reach_(share_of_reach) {
+  zones_.push_back({bounds.center(), max_component(bounds.size()) / 2});
+  build(0, points, zones_[0].half_side);
+}
+
+void ZonedSizes::build(std::uint32_t zone, std::span<Clearance> points, float inherited) {
+  const glm::vec3 center = zones_[zone].center;
+  const float half = zones_[zone].half_side;
+  const std::optional<float> own = typical_reach(points);
+  const float reach = own.value_or(points.size() < 8 ? inherited : std::max(inherited, 2 * half));
+  zones_[zone].size = CellSize::nearest(std::max(reach, half / widest_zone) * share_of_reach_);
+  const bool is_open =
+      std::none_of(points.begin(), points.end(), [&](const Clearance& p) { return p.reach < half; });
+  if (points.size() < points_to_split || is_open || (own && half < *own) ||
+      half <= 1e-6F * zones_[0].half_side)
+    return;
+
+  const auto first = static_cast<std::uint32_t>(zones_.size());
+  zones_[zone].first_child = first;
+  const Bounds centers{center - half / 2, center + half / 2};
+  for (int octant = 0; octant < 8; ++octant) zones_.push_back({centers.corner(octant), half / 2});
+  for (int octant = 0; octant < 8; ++octant) {
+    const auto end = std::partition(points.begin(), points.end(), [&](const Clearance& point) {
+      return octant_of(point.position, center) == octant;
+    });
+    build(first + octant, {points.begin(), end}, reach);
+    points = {end, points.end()};
+  }
+}
+
+CellSize ZonedSizes::at(glm::vec3 position) const {
+  const Zone* zone = zones_.data();
+  while (zone->first_child > 0) zone = &zones_[zone->first_child + octant_of(position, zone->center)];
+  return zone->size;
+}
+
+CellSize SizesByDistance::at(glm::vec3 position) const {
+  // Whole octaves, since every change of size cuts cells into slivers.
+  return CellSize::of_step((CellSize::nearest(glm::distance(position, viewpoint_) * angle_).step + 1) & ~1);
+}
+
+}  // namespace probekiln

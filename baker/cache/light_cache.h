@@ -1,0 +1,66 @@
+// The light that falls on each patch.
+#pragma once
+
+#include <optional>
+
+#include "baker/cache/patch_map.h"
+
+namespace probekiln {
+
+// Irradiance for a patch's mean normal, and how it changes as the normal tips.
+struct Irradiance {
+  glm::vec3 color{0};
+  glm::vec3 slope{0};  // Of the mean of the channels.
+
+  // `flatness` is the cosine between the shading normal and the triangle's: a tipped normal loses the part
+  // of its hemisphere that is below the surface.
+  [[nodiscard]] glm::vec3 tipped(glm::vec3 tip, float flatness) const {
+    const float change = glm::dot(slope, tip) / (mean_component(color) + 1e-30F);
+    return color * std::max((1 + flatness) / 2 + change, 0.0F);
+  }
+
+  void add(const Irradiance& other, float weight) {
+    color += other.color * weight;
+    slope += other.slope * weight;
+  }
+};
+
+struct PatchLight {
+  Irradiance direct;  // What sampling the cached kinds of light finds.
+  Irradiance bounce;  // What rays find.
+};
+
+// About how a patch looks from anywhere, and about how far a path that lands on it may differ from that.
+struct Glance {
+  glm::vec3 radiance{0};
+  float deviation = 0;
+};
+
+struct LightCache {
+  PatchMap map;
+  LightKinds cached_kinds = 0;
+  std::vector<PatchLight> light;  // Empty until it has been gathered.
+  std::vector<Glance> glances;    // Only in the level's cache.
+
+  void prefetch(std::uint32_t patch) const {
+    hwy::Prefetch(&map.patch(patch));
+    hwy::Prefetch(&light[patch].direct);
+    hwy::Prefetch(&light[patch].bounce.slope.z);
+  }
+};
+
+// What only a cache for one viewpoint can hold.
+struct ViewLight {
+  // The irradiance that would make a matte surface of the gloss's albedo look as the gloss does.
+  std::optional<glm::vec3> gloss;
+  bool has_shadow_edge = false;  // Then direct light changes too fast to be read from the cache.
+};
+
+struct ViewCache : LightCache {
+  // Smoother surfaces show reflections too sharp to cache.
+  static constexpr float least_roughness = 0.3F;
+
+  std::vector<ViewLight> view_light;
+};
+
+}  // namespace probekiln

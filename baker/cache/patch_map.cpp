@@ -1,0 +1,167 @@
+// Finds, makes and samples patches.
+#include "baker/cache/patch_map.h"
+
+#include <utility>
+
+#include "baker/work/parallel.h"
+
+namespace probekiln {
+namespace {
+
+// In cells. Walls tend to stand at round numbers, and one on a cell's face would flicker between two cells.
+constexpr float lattice_shift = 0.3719F;
+
+constexpr float eye_height = 0.6F;  // In cells, where there is room.
+constexpr float flatness = 0.02F;   // In cells: how far from an open patch's plane a point is still in it.
+constexpr std::uint32_t trial_sites = 8;
+
+inline glm::ivec3 cell_of(glm::vec3 position, CellSize size) {
+  // Truncating a positive number is its floor, which would otherwise be a call.
+  const auto along = [&](float x) {
+    return static_cast<int>(static_cast<std::int64_t>(double{x * size.inverse + lattice_shift} + 0x1p32) -
+                            (std::int64_t{1} << 32));
+  };
+  return {along(position.x), along(position.y), along(position.z)};
+}
+
+Ray ray_between(glm::vec3 from, glm::vec3 to, float share) {
+  const float distance = std::max(glm::distance(from, to), 1e-18F);
+  return {from, (to - from) / distance, distance * share};
+}
+
+}  // namespace
+
+PatchMap::PatchMap(const Stage& stage, std::unique_ptr<CellSizes> sizes, int patches_a_key)
+    : stage_(stage), sizes_(std::move(sizes)), patches_a_key_(patches_a_key), slots_(2) {}
+
+std::uint64_t PatchMap::key_of(glm::vec3 position, glm::vec3 normal, CellSize size) {
+  const auto third = [](float n) { return (n > 0.383F ? 1U : 0U) + (n > -0.383F ? 1U : 0U); };  // sin 22.5
+  const std::uint32_t facing = third(normal.x) + 3 * third(normal.y) + 9 * third(normal.z);
+  const glm::u64vec3 cell(glm::uvec3(cell_of(position, size)));
+  return hash(cell.x << 32 | cell.y,
+              cell.z << 32 | static_cast<std::uint32_t>(size.step + 512) << 5 | facing);
+}
+
+std::size_t PatchMap::slot_of(std::uint64_t key) const {
+  std::size_t slot = key & (slots_.size() - 1);
+  while (slots_[slot].patch != Patch::none && slots_[slot].check != key >> 32) {
+    slot = (slot + 1) & (slots_.size() - 1);
+  }
+  return slot;
+}
+
+bool PatchMap::is_seen(const Patch& patch, const SurfacePoint& surface, float side) const {
+  const float height = glm::dot(patch.eye - surface.position, surface.normal);
+  if (std::abs(height - patch.open_height) < flatness * side && patch.open_height > 0) return true;
+  return height > 0 && !stage_.intersector.is_blocked(ray_between(surface.above(), patch.eye, 1));
+}
+
+std::uint32_t PatchMap::find(const SurfacePoint& surface, CellSize size) const {
+  std::uint32_t index = first_with(key_of(surface.position, surface.normal, size));
+  if (patches_a_key_ == 1) return index;
+  while (index != Patch::none && !is_seen(patches_[index], surface, size.side)) index = patches_[index].next;
+  return index;
+}
+
+void PatchMap::reserve(std::size_t count) {
+  if (2 * count <= slots_.size()) return;
+  const std::vector<Slot> old = std::exchange(slots_, std::vector<Slot>(std::bit_ceil(2 * count)));
+  for (const Slot& slot : old) {
+    if (slot.patch != Patch::none) slots_[slot_of(shapes_[slot.patch].key)] = slot;
+  }
+}
+
+void PatchMap::add(std::span<const Arrival> arrivals) {
+  const std::uint32_t first = count();
+  std::vector<const Arrival*> founders;
+  for (const Arrival& arrival : arrivals) {
+    reserve(patches_.size() + 1);
+    const CellSize size = size_at(arrival.surface.position);
+    const std::uint64_t key = key_of(arrival.surface.position, arrival.surface.normal, size);
+    Slot& slot = slots_[slot_of(key)];
+    std::uint32_t* link = &slot.patch;
+    int length = 0;
+    for (; *link < first; ++length) link = &patches_[*link].next;
+    if (*link != Patch::none || length == patches_a_key_) continue;
+    slot.check = static_cast<std::uint32_t>(key >> 32);
+    *link = count();
+    patches_.emplace_back();
+    shapes_.push_back(
+        {arrival.hit, arrival.surface.is_front, {}, 1, size, cell_of(arrival.surface.position, size), key});
+    founders.push_back(&arrival);
+  }
+  parallel_each(founders.size(), [&](std::size_t i) {
+    const auto index = static_cast<std::uint32_t>(first + i);
+    place_eye(index, founders[i]->surface);
+    measure(index, shapes_[index], patches_[index].normal);
+  });
+}
+
+// `u` runs across the cell, along the two axes that the plane is most nearly parallel to.
+glm::vec3 PatchMap::point_in_plane(std::uint32_t index, const SurfacePoint& plane, glm::vec2 u) const {
+  const PatchShape& shape = shapes_[index];
+  const int up = major_axis(plane.normal);
+  glm::vec3 within(0);
+  within[(up + 1) % 3] = u.x;
+  within[(up + 2) % 3] = u.y;
+  glm::vec3 point = (glm::vec3(shape.cell) + (within - lattice_shift)) * shape.size.side;
+  point[up] += glm::dot(plane.position - point, plane.normal) / plane.normal[up];
+  return point;
+}
+
+void PatchMap::place_eye(std::uint32_t index, const SurfacePoint& surface) {
+  Patch& patch = patches_[index];
+  const float wanted = eye_height * shapes_[index].size.side;
+  const Hit ceiling = stage_.intersector.nearest(Ray{surface.above(), surface.normal, 2 * wanted});
+  const float height = surface.clearance + (ceiling ? ceiling.distance / 2 : wanted);
+  patch.eye = surface.position + surface.normal * height;
+  if (ceiling || patches_a_key_ == 1) return;
+
+  // A wall that crosses the cell hides at least one of its corners.
+  for (int corner = 0; corner < 4; ++corner) {
+    const glm::vec3 target = point_in_plane(index, surface, glm::ivec2(corner & 1, corner >> 1));
+    if (stage_.intersector.is_blocked(ray_between(patch.eye, target + surface.normal * (height / 32), 1)))
+      return;
+  }
+  patch.open_height = height;
+}
+
+void PatchMap::measure(std::uint32_t index, PatchShape& shape, glm::vec3& normal) const {
+  Arrival site = first_site(index);
+  glm::vec3 positions(0), normals(0);
+  float moves = 0;
+  for (std::uint32_t i = 0; i < trial_sites; ++i) {
+    if (move_site(index, Sampler(shape.key, i).next2(), site)) ++moves;
+    positions += site.surface.position;
+    normals += site.surface.normal;
+  }
+  shape.center = positions / float{trial_sites};
+  shape.coverage = (moves + 0.5F) / (trial_sites + 0.5F);
+  normal = glm::normalize(normals);
+}
+
+Arrival PatchMap::first_site(std::uint32_t index) const {
+  const PatchShape& shape = shapes_[index];
+  const SurfacePoint surface = stage_.geometry.surface_point(shape.site, {0, 1, 0});
+  return {shape.site, surface.is_front == shape.is_front ? surface : surface.other_side()};
+}
+
+bool PatchMap::move_site(std::uint32_t index, glm::vec2 u, Arrival& site) const {
+  const PatchShape& shape = shapes_[index];
+  const glm::vec3 target = point_in_plane(index, site.surface, u);
+  if (cell_of(target, shape.size) != shape.cell) return false;
+  const Ray ray = ray_between(patches_[index].eye, target, 2);
+  const Hit hit = stage_.intersector.nearest(ray);
+  if (!hit) return false;
+  const SurfacePoint surface = stage_.geometry.surface_point(hit, ray.direction);
+  if (key_of(surface.position, surface.normal, shape.size) != shape.key ||
+      size_at(surface.position).step != shape.size.step)
+    return false;
+  for (std::uint32_t other = slots_[slot_of(shape.key)].patch; other != index; other = patches_[other].next) {
+    if (other == Patch::none || is_seen(patches_[other], surface, shape.size.side)) return false;
+  }
+  site = {hit, surface};
+  return true;
+}
+
+}  // namespace probekiln

@@ -1,0 +1,98 @@
+// Surfaces cut into patches, each of which is taken to be evenly lit.
+//
+// A patch is the part of the level that lies in one cell, faces one of 26 ways, and can be seen from the
+// patch's eye, a point just above it. The last rule is what keeps a patch from joining two sides of a wall.
+#pragma once
+
+#include <hwy/cache_control.h>
+
+#include <memory>
+
+#include "baker/cache/cell_sizes.h"
+#include "baker/paths/stage.h"
+
+namespace probekiln {
+
+struct Patch {
+  static constexpr std::uint32_t none = 0xffffffff;
+
+  glm::vec3 eye{0};
+  std::uint32_t next = none;  // The next patch with the same key.
+  glm::vec3 normal{0};        // The mean over the patch.
+  float open_height = -1;     // Points this far below the eye need no ray to show that it sees them.
+};
+
+// The rest of a patch, which look-ups do not need.
+struct PatchShape {
+  Hit site;  // A point on it.
+  bool is_front = true;
+  glm::vec3 center{0};
+  float coverage = 1;  // Roughly the share of its cell's cross-section that it fills.
+  CellSize size;
+  glm::ivec3 cell{0};
+  std::uint64_t key = 0;
+};
+
+// Where a ray met a surface.
+struct Arrival {
+  Hit hit;
+  SurfacePoint surface;
+};
+
+class PatchMap {
+ public:
+  // With one patch a key, eyes are not asked.
+  PatchMap(const Stage& stage, std::unique_ptr<CellSizes> sizes, int patches_a_key);
+
+  [[nodiscard]] const Stage& stage() const { return stage_; }
+  [[nodiscard]] std::uint32_t count() const { return static_cast<std::uint32_t>(patches_.size()); }
+  [[nodiscard]] const Patch& patch(std::uint32_t index) const { return patches_[index]; }
+  [[nodiscard]] const PatchShape& shape(std::uint32_t index) const { return shapes_[index]; }
+  [[nodiscard]] CellSize size_at(glm::vec3 position) const { return sizes_->at(position); }
+
+  // The patch that a point belongs to, or Patch::none. `size` is size_at() the point.
+  [[nodiscard]] std::uint32_t find(const SurfacePoint& surface, CellSize size) const;
+  [[nodiscard]] std::uint32_t find(const SurfacePoint& surface) const {
+    return find(surface, size_at(surface.position));
+  }
+
+  // The first patch with a key, whether or not its eye sees the point that the key is of.
+  [[nodiscard]] std::uint32_t first_with(std::uint64_t key) const { return slots_[slot_of(key)].patch; }
+  [[nodiscard]] static std::uint64_t key_of(glm::vec3 position, glm::vec3 normal, CellSize size);
+  void prefetch(std::uint64_t key) const { hwy::Prefetch(&slots_[key & (slots_.size() - 1)]); }
+
+  // Makes patches for arrivals that belong to none: at most one for each key, from the first that has it.
+  void add(std::span<const Arrival> arrivals);
+
+  // A step of Metropolis sampling over a patch's area: `site` moves to the point that `u` picks, if that is
+  // on the patch. Returns whether it moved.
+  bool move_site(std::uint32_t index, glm::vec2 u, Arrival& site) const;
+  [[nodiscard]] Arrival first_site(std::uint32_t index) const;
+
+ private:
+  struct Slot {
+    std::uint32_t check = 0, patch = Patch::none;
+  };
+
+  [[nodiscard]] std::size_t slot_of(std::uint64_t key) const;
+  [[nodiscard]] bool is_seen(const Patch& patch, const SurfacePoint& surface, float side) const;
+  [[nodiscard]] glm::vec3 point_in_plane(std::uint32_t index, const SurfacePoint& plane, glm::vec2 u) const;
+  void reserve(std::size_t count);
+  void place_eye(std::uint32_t index, const SurfacePoint& surface);
+  void measure(std::uint32_t index, PatchShape& shape, glm::vec3& normal) const;
+
+  const Stage& stage_;
+  std::unique_ptr<CellSizes> sizes_;
+  int patches_a_key_;
+  std::vector<Slot> slots_;  // Open addressing, at most half full.
+  std::vector<Patch> patches_;
+  std::vector<PatchShape> shapes_;
+};
+
+// The axis that a vector is longest along.
+inline int major_axis(glm::vec3 v) {
+  const glm::vec3 a = glm::abs(v);
+  return a.x >= a.y && a.x >= a.z ? 0 : a.y >= a.z ? 1 : 2;
+}
+
+}  // namespace probekiln

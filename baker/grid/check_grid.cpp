@@ -1,0 +1,64 @@
+// The squared difference between the two methods is, on average, the sum of both one's noise, the other's
+// noise and the square of the cache's error. The noises are known, which leaves the last.
+#include "baker/grid/check_grid.h"
+
+#include "baker/grid/probe_estimate.h"
+#include "baker/work/parallel.h"
+
+namespace probekiln {
+namespace {
+
+// A checked probe costs as much as dozens of fast ones.
+constexpr std::size_t probes_a_check = 512, fewest_checks = 4, most_checks = 24;
+
+// Times the inverse square of the target error.
+constexpr double fewest_samples = 8, most_samples = 120;
+
+struct Comparison {
+  double difference = 0, reference_noise = 0, own_noise = 0;  // Squared, and relative.
+};
+
+}  // namespace
+
+GridCheck check_grid(const Stage& stage, const GridSpec& spec, std::span<const RadianceSh> probes,
+                     std::span<const Accuracy> errors, double floor_squared, const TraceSettings& settings,
+                     const Progress& progress) {
+  std::vector<std::size_t> lit;
+  for (std::size_t i = 0; i < probes.size(); ++i) {
+    if (probes[i].irradiance_norm_squared() > 4 * floor_squared) lit.push_back(i);
+  }
+  const std::size_t count =
+      std::min(lit.size(), std::clamp(lit.size() / probes_a_check, fewest_checks, most_checks));
+  const double allowed = square(settings.target_error);
+  const PathTracer tracer(stage);
+  std::vector<Comparison> comparisons(count);
+  parallel_each(count, [&](std::size_t k) {
+    const std::size_t stride = lit.size() / count, probe = lit[k * stride + hash(settings.seed, k) % stride];
+    const glm::dvec3 position = spec.position(probe);
+    const double light = probes[probe].irradiance_norm_squared();
+    ProbeEstimate truth(tracer, stage.geometry.from_world(position), hash(hash(settings.seed, position), 1));
+    while (truth.samples() < fewest_samples / allowed ||
+           (truth.variance() > light * allowed / 4 && truth.samples() < most_samples / allowed)) {
+      truth.refine(truth.noise_map().allot(truth.samples(), {}), progress);
+    }
+    RadianceSh difference = truth.sh();
+    difference.add(probes[probe], -1);
+    comparisons[k] = {difference.irradiance_norm_squared() / light, truth.variance() / light,
+                      square(errors[probe].error)};
+  });
+
+  // A probe counts for less where the noise hides more.
+  double sum = 0, total = 0, doubt = 0;
+  for (const Comparison& c : comparisons) {
+    const double noise = c.reference_noise + c.own_noise, weight = 1 / std::pow(noise + allowed, 2);
+    sum += weight * (c.difference - noise);
+    doubt += weight * weight * noise * noise;
+    total += weight;
+  }
+  if (count == 0) return {};
+  // Most of a probe's noise lies in two or three coefficients, so its square varies by about its own size.
+  return {static_cast<std::uint32_t>(count), static_cast<float>(std::sqrt(std::max(sum / total, 0.0))),
+          static_cast<float>(std::sqrt(std::max((sum - 2 * std::sqrt(doubt)) / total, 0.0)))};
+}
+
+}  // namespace probekiln

@@ -1,0 +1,132 @@
+// Scatters points over the triangles, and walks from each to see whether light is near.
+#include "baker/solve/survey.h"
+
+#include "baker/work/parallel.h"
+
+namespace probekiln {
+namespace {
+
+constexpr int longest_walk = 24;
+constexpr std::uint32_t reach_rays = 8;
+
+// Picks a part, then a triangle, in proportion to a power of the area.
+class TrianglePicker {
+ public:
+  TrianglePicker(const Geometry& geometry, double power)
+      : geometry_(geometry), meshes_(geometry.scene().meshes.size()) {
+    parallel_each(meshes_.size(), [&](std::size_t i) {
+      const Mesh& mesh = geometry.scene().meshes[i];
+      std::vector<double> weights;
+      for (const glm::uvec3& t : mesh.triangles) {
+        const double area = area_of({mesh.positions[t.x], mesh.positions[t.y], mesh.positions[t.z]});
+        weights.push_back(power == 1 ? area : std::sqrt(area));
+      }
+      meshes_[i] = Distribution(weights);
+    });
+    std::vector<double> weights;
+    for (const Part& part : geometry.parts()) {
+      const glm::dmat3 m(part.transform);
+      const double growth =
+          (area_of({m[0], m[1], {}}) + area_of({m[1], m[2], {}}) + area_of({m[2], m[0], {}})) / 1.5;
+      weights.push_back(mesh_of(part).total() * std::pow(growth, power));
+    }
+    parts_ = Distribution(weights);
+  }
+
+  [[nodiscard]] bool empty() const { return parts_.empty(); }
+
+  // The point, and the inverse of its density over area.
+  [[nodiscard]] std::pair<Hit, float> pick(Sampler& sampler) const {
+    const glm::vec2 u = sampler.next2();
+    const Distribution::Pick which = parts_.pick(u.x);
+    const Part& part = geometry_.parts()[which.index];
+    const Distribution::Pick triangle = mesh_of(part).pick(u.y);
+    const Hit hit{static_cast<std::uint32_t>(which.index), static_cast<std::uint32_t>(triangle.index),
+                  sample_triangle(sampler.next2())};
+    const auto p = part.corners(hit.triangle);
+    return {hit, static_cast<float>(area_of({p[0], p[1], p[2]}) / which.probability / triangle.probability)};
+  }
+
+ private:
+  static double area_of(const std::array<glm::dvec3, 3>& p) {
+    return glm::length(glm::cross(p[1] - p[0], p[2] - p[0])) / 2;
+  }
+
+  [[nodiscard]] const Distribution& mesh_of(const Part& part) const {
+    return meshes_[part.mesh - geometry_.scene().meshes.data()];
+  }
+
+  const Geometry& geometry_;
+  std::vector<Distribution> meshes_;
+  Distribution parts_;
+};
+
+Ray scattered_ray(const SurfacePoint& surface, glm::vec2 u) {
+  return {surface.above(), Frame(surface.normal).to_world(sample_cosine(u)), infinity, mask::solid};
+}
+
+bool finds_light(const Stage& stage, SurfacePoint surface, Sampler& sampler) {
+  for (int step = 0; step < longest_walk; ++step) {
+    bool lit = false;
+    stage.sample_lights({surface.above(), surface.normal}, lights::all, sampler,
+                        [&](const LightSample& light) {
+                          lit = lit || (light && glm::dot(light.direction, surface.normal) > 0 &&
+                                        stage.transmittance(surface.above(), light) != glm::vec3(0));
+                        });
+    if (lit) return true;
+    const Ray ray = scattered_ray(surface, sampler.next2());
+    const Hit hit = stage.intersector.nearest(ray);
+    if (!hit) return true;
+    surface = stage.geometry.surface_point(hit, ray.direction);
+    if (stage.weighted_emission({{ray.origin, {}}, infinity}, hit, surface) != glm::vec3(0)) return true;
+  }
+  return false;
+}
+
+// The longest of a few rays, so that clutter nearby does not hide the room.
+float reach_from(const Stage& stage, const SurfacePoint& surface, std::uint64_t key) {
+  float longest = 0;
+  std::uint32_t escaped = 0;
+  for (std::uint32_t i = 0; i < reach_rays; ++i) {
+    const Hit hit = stage.intersector.nearest(scattered_ray(surface, Sampler(key, i).next2()));
+    if (hit) longest = std::max(longest, hit.distance);
+    escaped += hit ? 0 : 1;
+  }
+  return 3 * escaped > reach_rays ? infinity : longest;
+}
+
+}  // namespace
+
+std::vector<SurveyPoint> survey(const Stage& stage, std::uint64_t key) {
+  // Picking by area finds the large, plain surfaces, and by its root the places with detail.
+  const std::array<TrianglePicker, 2> pickers = {{{stage.geometry, 1}, {stage.geometry, 0.5}}};
+  if (pickers[0].empty() || pickers[1].empty()) return {};
+  const auto each = static_cast<std::uint32_t>(
+      std::clamp<std::uint64_t>(triangle_count(stage.geometry.scene()) / 64, 2048, 1 << 17));
+
+  std::vector<SurveyPoint> points(4 * each);
+  parallel_each(2 * each, [&](std::size_t i) {
+    Sampler sampler(hash(key, i / each), i % each);
+    const auto [hit, area] = pickers[i / each].pick(sampler);
+    SurfacePoint surface = stage.geometry.surface_point(hit, {0, 1, 0});
+    for (std::size_t side = 2 * i; side < 2 * i + 2; ++side, surface = surface.other_side()) {
+      if (!finds_light(stage, surface, sampler)) continue;
+      points[side] = {{hit, surface},
+                      reach_from(stage, surface, hash(key, side)),
+                      i < each ? area / static_cast<float>(each) : 0};
+    }
+  });
+  std::erase_if(points, [](const SurveyPoint& point) { return !point.arrival.hit; });
+
+  // Light gets into solids where they overlap, but nobody looks there. Mostly back faces mean a level wound
+  // inside out.
+  const auto is_inside = [&](const SurveyPoint& point) {
+    return !point.arrival.surface.is_front &&
+           !stage.geometry.parts()[point.arrival.hit.part].material->double_sided;
+  };
+  if (std::count_if(points.begin(), points.end(), is_inside) < std::ssize(points) * 2 / 3)
+    std::erase_if(points, is_inside);
+  return points;
+}
+
+}  // namespace probekiln

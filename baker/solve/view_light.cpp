@@ -1,0 +1,122 @@
+// Patches a few texels wide are made wherever the cube's rays land, directly or by way of a mirror. Each
+// gathers from the level's cache, and is then averaged with its neighbours.
+#include "baker/solve/view_light.h"
+
+#include "baker/cube/texels.h"
+#include "baker/solve/gather.h"
+#include "baker/solve/level_light.h"
+#include "baker/solve/smoothing.h"
+#include "baker/work/parallel.h"
+
+namespace probekiln {
+namespace {
+
+constexpr float texels_a_cell = 3.5F;
+constexpr int most_mirrors = 3;
+
+// Soft light has no more detail than this resolution shows.
+constexpr int finest_resolution = 256;
+
+// So few lamps are traced for every texel, which keeps their thinnest shadows.
+constexpr std::size_t few_lamps = 4;
+
+// A patch with few like it around, such as a leaf, takes no more samples than these for each texel that it
+// covers, times the inverse square of the target noise.
+constexpr float most_samples_a_texel = 0.3F;
+
+struct Sighting {
+  Arrival arrival;
+  float weight;  // In texels.
+};
+
+// Appends what one ray sees sharply.
+void look_along(const Stage& stage, Ray ray, float weight, Sampler sampler, std::vector<Sighting>& seen) {
+  for (int mirrors = 0; mirrors <= most_mirrors; ++mirrors) {
+    const Hit hit = stage.intersector.nearest(ray);
+    if (!hit) return;
+    const SurfacePoint surface = stage.geometry.surface_point(hit, ray.direction);
+    seen.push_back({{hit, surface}, weight});
+    const Material& material = *stage.geometry.parts()[hit.part].material;
+    if (material.metallic == 0 && material.specular == 0 && material.clearcoat == 0 &&
+        stage.geometry.parts()[hit.part].is_plain)
+      return;
+    Bsdf bsdf = stage.bsdf(hit, surface, ray.direction);
+    const float whole = bsdf.albedo();
+    bsdf.remove_diffuse();
+    if (bsdf.least_roughness() >= ViewCache::least_roughness) bsdf.remove_gloss();
+    if (!(bsdf.albedo() > 0)) return;
+    weight *= bsdf.albedo() / whole;
+    const float choice = sampler.next();
+    ray = choice < bsdf.pass_chance() ? Ray{surface.below(), ray.direction}
+                                      : Ray{surface.above(), bsdf.sample(choice, sampler.next2())};
+  }
+}
+
+// Makes the patches, and returns how many texels each covers.
+std::vector<float> cover_view(PatchMap& map, glm::vec3 viewpoint, int resolution, std::uint64_t key,
+                              const Progress& progress) {
+  constexpr std::uint32_t rays_a_texel = 4;
+  std::vector<float> texels;
+  for (int face = 0; face < cube::face_count; ++face) {
+    progress.check();
+    std::vector<std::vector<Sighting>> rows(resolution);
+    parallel_each(rows.size(), [&](std::size_t row) {
+      for (std::uint32_t i = 0; i < resolution * rays_a_texel; ++i) {
+        Sampler sampler(hash(key, face * rows.size() + row), i);
+        const glm::vec2 at = glm::vec2(glm::u64vec2(i / rays_a_texel, row)) + sampler.next2();
+        look_along(map.stage(), {viewpoint, cube_direction(face, at, resolution)}, 1.0F / rays_a_texel,
+                   sampler, rows[row]);
+      }
+    });
+    std::vector<Arrival> arrivals;
+    for (const std::vector<Sighting>& row : rows) {
+      for (const Sighting& sighting : row) arrivals.push_back(sighting.arrival);
+    }
+    map.add(arrivals);
+    texels.resize(map.count());
+    for (const std::vector<Sighting>& row : rows) {
+      for (const Sighting& sighting : row) {
+        const std::uint32_t patch = map.find(sighting.arrival.surface);
+        if (patch != Patch::none) texels[patch] += sighting.weight;
+      }
+    }
+  }
+  return texels;
+}
+
+}  // namespace
+
+Shortcuts texel_shortcuts(const LightCache& level, const ViewCache& view, const TraceSettings& settings) {
+  Shortcuts shortcuts = surface_shortcuts(level, settings);
+  shortcuts.view = &view;
+  shortcuts.spread = 0;
+  return shortcuts;
+}
+
+SolvedView solve_view(const LightCache& level, glm::vec3 viewpoint, int resolution,
+                      const TraceSettings& settings, std::uint64_t key, const Progress& progress) {
+  const Stage& stage = level.map.stage();
+  resolution = std::clamp(resolution, 32, finest_resolution);
+  const float cell_angle = texels_a_cell * (pi / 2) / static_cast<float>(resolution);
+  const LightKinds traced = lights::suns | (stage.lamps.local_count() <= few_lamps ? lights::lamps : 0);
+  SolvedView view{{{{stage, std::make_unique<SizesByDistance>(viewpoint, cell_angle), 1},
+                    stage.light_kinds() & ~traced}}};
+  const PatchMap& map = view.cache.map;
+  const std::vector<float> texels = cover_view(view.cache.map, viewpoint, resolution, hash(key, 0), progress);
+  const Smoothing smoothing(map, texels, viewpoint, cell_angle);
+  progress.advance(0.1);
+
+  GatherPlan plan{.key = hash(key, 1), .passes = 8, .viewpoint = viewpoint};
+  const float effort = 1 / square(view_noise_share * settings.target_texel_noise());
+  for (std::uint32_t i = 0; i < map.count(); ++i) {
+    plan.efforts.push_back({effort * texels[i] / smoothing.pooled_texels(i),
+                            effort * texels[i] * most_samples_a_texel * square(view_noise_share)});
+  }
+  const Gathered gathered =
+      gather(view.cache, PathTracer(stage, surface_shortcuts(level, settings)), plan, progress.part(0.9));
+  view.noise = smoothing.apply(gathered, settings.target_texel_noise(), view.cache);
+  view.paths = gathered.paths;
+  return view;
+}
+
+}  // namespace probekiln

@@ -1,0 +1,26 @@
+// Solves the soft part of the light on what one viewpoint sees, finely enough for a cube.
+#pragma once
+
+#include "baker/model/progress.h"
+#include "baker/model/settings.h"
+#include "baker/paths/path_tracer.h"
+
+namespace probekiln {
+
+struct SolvedView {
+  ViewCache cache;
+  float noise = 0;  // Relative, RMS over the cube.
+  std::uint64_t paths = 0;
+};
+
+// `resolution` is that of the cube.
+SolvedView solve_view(const LightCache& level, glm::vec3 viewpoint, int resolution,
+                      const TraceSettings& settings, std::uint64_t key, const Progress& progress);
+
+// For the rays through the cube's texels.
+Shortcuts texel_shortcuts(const LightCache& level, const ViewCache& view, const TraceSettings& settings);
+
+// The share of a texel's target noise that is the view cache's. Its sampling has the rest, in quadrature.
+constexpr float view_noise_share = 0.6F;
+
+}  // namespace probekiln
