@@ -106,7 +106,7 @@ Capture capture_cube(const PathTracer& tracer, const ReflectionSpec& spec, const
   const bool is_plain = tracer.is_unbiased();
   const auto fewest =
       std::bit_ceil(std::max(static_cast<std::uint32_t>((is_plain ? 1 : 0.2F) / target), half_packet));
-  const auto most = static_cast<std::uint32_t>(std::min((is_plain ? 20 : 0.5F) / square(target), 1e6F));
+  const auto most = static_cast<std::uint32_t>(std::min((is_plain ? 20.0F : 2.0F) / square(target), 1e6F));
   const std::size_t tiles = Tile::count(size);
   Sampling sampling(tracer, departure, key, small_lights);
   parallel_each(tiles, [&](std::size_t tile) { sampling.sample(tile, half_packet, progress); });
@@ -122,7 +122,8 @@ Capture capture_cube(const PathTracer& tracer, const ReflectionSpec& spec, const
     }
     const float noise = sampling.noise(tile, floor);
     const std::uint64_t texels = Tile(tile, size).texel_count();
-    accuracies[tile] = {noise, noise, noise > 4 * target ? texels : 0, texels * 2 * sampling.count(tile)};
+    accuracies[tile] = {noise, noise, noise > settings.target_texel_noise() ? texels : 0,
+                        texels * 2 * sampling.count(tile)};
     progress.advance(1 / static_cast<double>(tiles));
   });
   return {{sampling.image(), {}}, combine(accuracies)};

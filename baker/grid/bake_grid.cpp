@@ -123,8 +123,7 @@ class Block {
       const ProbeEstimate& estimate = *estimates_[i];
       grid.probes[probe_index(i)] = estimate.sh();
       const auto error = static_cast<float>(job_.error(estimate));
-      const bool capped =
-          estimate.samples() >= job_.most_samples() && error > worst_ratio * job_.settings.target_error;
+      const bool capped = estimate.samples() >= job_.most_samples() && error > job_.settings.target_error;
       accuracies[probe_index(i)] = {error, error, capped ? 1U : 0U,
                                     static_cast<std::uint64_t>(estimate.samples())};
     });
