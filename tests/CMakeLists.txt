@@ -16,7 +16,7 @@ function(probekiln_add_tests name)
   target_link_libraries(${name}_tests PRIVATE probekiln_test_main ${arg_LIBRARIES})
   target_compile_options(${name}_tests PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang,AppleClang>:-O1>)
   # The seed makes RapidCheck try the same cases on every run.
-  doctest_discover_tests(${name}_tests TEST_PREFIX "${name}: " PROPERTIES ENVIRONMENT RC_PARAMS=seed=1)
+  doctest_discover_tests(${name}_tests TEST_PREFIX "${name}:" PROPERTIES ENVIRONMENT RC_PARAMS=seed=1)
 endfunction()
 
 add_subdirectory(baker)
@@ -25,3 +25,4 @@ add_subdirectory(formats)
 add_subdirectory(runtime)
 add_subdirectory(pipeline)
 add_subdirectory(cli)
+add_subdirectory(bench)

@@ -12,11 +12,9 @@ struct Irradiance {
   glm::vec3 color{0};
   glm::vec3 slope{0};  // Of the mean of the channels.
 
-  // `flatness` is the cosine between the shading normal and the triangle's: a tipped normal loses the part
-  // of its hemisphere that is below the surface.
-  [[nodiscard]] glm::vec3 tipped(glm::vec3 tip, float flatness) const {
-    const float change = glm::dot(slope, tip) / (mean_component(color) + 1e-30F);
-    return color * std::max((1 + flatness) / 2 + change, 0.0F);
+  // `kept` is the share that tipping leaves, apart from the slope.
+  [[nodiscard]] glm::vec3 tipped(glm::vec3 tip, float kept) const {
+    return color * std::max(kept + glm::dot(slope, tip) / (mean_component(color) + 1e-30F), 0.0F);
   }
 
   void add(const Irradiance& other, float weight) {

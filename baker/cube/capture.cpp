@@ -36,7 +36,7 @@ class Sampling {
           samplers[k] = {keys[k / half_packet], start + k % half_packet};
           rays[k] = {departure_.from.position, tile.direction(i, samplers[k].next2())};
         }
-        const Packet<glm::vec3> radiances = tracer_.radiances(rays, departure_, samplers, 0);
+        const Packet<glm::vec3> radiances = tracer_.radiances(rays, departure_, samplers, 0).values;
         for (std::uint32_t k = 0; k < packet_size; ++k) sums_[texel][k / half_packet] += radiances[k];
       }
     }

@@ -25,13 +25,14 @@ struct Job {
   const GridSpec& spec;
   const TraceSettings& settings;
   const Progress& progress;
+  bool has_black_sky;
   double floor_squared = 0;
 
-  [[nodiscard]] ProbeEstimate start(std::size_t probe) const {
+  [[nodiscard]] std::unique_ptr<ProbeEstimate> start(std::size_t probe) const {
     const glm::dvec3 position = spec.position(probe);
-    ProbeEstimate estimate(tracer, tracer.stage().geometry.from_world(position),
-                           hash(settings.seed, position));
-    estimate.refine(estimate.noise_map().allot(0, {}), progress);
+    auto estimate = std::make_unique<ProbeEstimate>(tracer, tracer.stage().geometry.from_world(position),
+                                                    hash(settings.seed, position));
+    estimate->refine(estimate->noise_map().allot(0, {}), progress);
     return estimate;
   }
 
@@ -41,8 +42,14 @@ struct Job {
   }
 
   // Too few samples can miss a small bright thing, and with it the noise that would have asked for more.
-  [[nodiscard]] double fewest_samples() const {
-    return (tracer.is_unbiased() ? 4 : 0.8) / square(settings.target_error);
+  // With a cache, any light in a room shows on all its walls, so a black probe indoors has missed nothing.
+  // Under a black sky, a small lit thing may be all that there is to see.
+  [[nodiscard]] double fewest_samples(const ProbeEstimate& estimate) const {
+    const bool in_a_void = estimate.is_in_the_open() && has_black_sky;
+    const double share = tracer.is_unbiased() || in_a_void               ? 4
+                         : is_lit(estimate) || estimate.is_in_the_open() ? 0.8
+                                                                         : 0;
+    return share / square(settings.target_error);
   }
   [[nodiscard]] double most_samples() const {
     return tracer.is_unbiased() ? 2000 / square(settings.target_error)
@@ -64,7 +71,7 @@ double find_floor_squared(const Job& job) {
   const std::size_t count = std::min(job.spec.probe_count(), std::size_t{64});
   std::vector<double> lights(count);
   parallel_each(count, [&](std::size_t i) {
-    lights[i] = std::sqrt(job.start(hash(0, i) % job.spec.probe_count()).sh().irradiance_norm_squared());
+    lights[i] = std::sqrt(job.start(hash(0, i) % job.spec.probe_count())->sh().irradiance_norm_squared());
   });
   // The brightest are left out, since one probe beside a baked lamp could outweigh all the rest.
   std::sort(lights.begin(), lights.end());
@@ -97,8 +104,7 @@ void split_into_blocks(Box3 box, std::vector<Box3>& blocks) {
 class Block {
  public:
   Block(const Job& job, const Box3& box) : job_(job), box_(box), estimates_(box.count()) {
-    parallel_each(estimates_.size(),
-                  [this](std::size_t i) { estimates_[i].emplace(job_.start(probe_index(i))); });
+    parallel_each(estimates_.size(), [this](std::size_t i) { estimates_[i] = job_.start(probe_index(i)); });
   }
 
   void refine() {
@@ -108,10 +114,10 @@ class Block {
         const ProbeEstimate& estimate = *estimates_[chosen[i]];
         std::vector<const NoiseMap*> maps;
         for (const ProbeEstimate* other : neighbours(chosen[i])) maps.push_back(&other->noise_map());
-        allotments[i] =
-            estimate.noise_map().allot(std::max(estimate.samples() * (round_growth - 1),
-                                                std::min(job_.fewest_samples(), 4 * estimate.samples())),
-                                       maps);
+        allotments[i] = estimate.noise_map().allot(
+            std::max(estimate.samples() * (round_growth - 1),
+                     std::min(job_.fewest_samples(estimate), 4 * estimate.samples())),
+            maps);
       });
       parallel_each(chosen.size(),
                     [&](std::size_t i) { estimates_[chosen[i]]->refine(allotments[i], job_.progress); });
@@ -173,9 +179,7 @@ class Block {
       const ProbeEstimate& estimate = *estimates_[i];
       if (estimate.samples() >= job_.most_samples()) continue;
       const double squared = likely_squared_error(i);
-      // With a cache, any light in a room shows on all its walls, so a black probe has missed nothing.
-      const bool has_few =
-          estimate.samples() < job_.fewest_samples() && (job_.is_lit(estimate) || job_.tracer.is_unbiased());
+      const bool has_few = estimate.samples() < job_.fewest_samples(estimate);
       const bool must = has_few || squared > worst_ratio * worst_ratio * allowed;
       if (must) chosen.push_back(i);
       if (!job_.is_lit(estimate))
@@ -195,14 +199,15 @@ class Block {
 
   const Job& job_;
   Box3 box_;
-  std::vector<std::optional<ProbeEstimate>> estimates_;
+  std::vector<std::unique_ptr<ProbeEstimate>> estimates_;
 };
 
 }  // namespace
 
 BakedGrid bake_grid(const PathTracer& tracer, const GridSpec& spec, const TraceSettings& settings,
                     const Progress& progress) {
-  Job job{tracer, spec, settings, progress};
+  const std::vector<glm::vec3>& sky = tracer.stage().geometry.scene().sky.radiance.texels;
+  Job job{tracer, spec, settings, progress, sky.size() == 1 && sky[0] == glm::vec3(0)};
   job.floor_squared = find_floor_squared(job);
 
   const std::size_t count = spec.probe_count();
@@ -220,9 +225,10 @@ BakedGrid bake_grid(const PathTracer& tracer, const GridSpec& spec, const TraceS
   if (!tracer.is_unbiased()) {
     grid.check =
         check_grid(tracer.stage(), spec, grid.probes, accuracies, job.floor_squared, settings, progress);
-    grid.misses_target = std::hypot(grid.accuracy.error, grid.check.least_bias) > settings.target_error &&
-                         grid.check.least_bias > 0;
+    const float surely =
+        grid.check.least_bias > 0 ? std::hypot(grid.accuracy.error, grid.check.least_bias) : 0;
     grid.accuracy.error = std::hypot(grid.accuracy.error, grid.check.bias);
+    grid.misses_target = surely > settings.target_error || grid.accuracy.error > 2 * settings.target_error;
   }
   if (spec.dering) parallel_each(count, [&](std::size_t i) { grid.probes[i] = dering(grid.probes[i]); });
   return grid;

@@ -9,10 +9,10 @@ namespace probekiln {
 namespace {
 
 // A checked probe costs as much as dozens of fast ones.
-constexpr std::size_t probes_a_check = 512, fewest_checks = 4, most_checks = 24;
+constexpr std::size_t probes_a_check = 1024, fewest_checks = 4, most_checks = 24;
 
 // Times the inverse square of the target error.
-constexpr double fewest_samples = 8, most_samples = 120;
+constexpr double fewest_samples = 8, most_samples = 60;
 
 struct Comparison {
   double difference = 0, reference_noise = 0, own_noise = 0;  // Squared, and relative.

@@ -1,4 +1,5 @@
-// Neyman's allocation: samples in proportion to each stratum's standard deviation.
+// Neyman's allocation: samples in proportion to the standard deviation. The sphere is halved again and again
+// until each part deserves about one packet, so a dark wall is one stratum and a window is hundreds.
 #include "baker/grid/noise_map.h"
 
 #include <algorithm>
@@ -8,71 +9,96 @@
 namespace probekiln {
 namespace {
 
+constexpr std::uint32_t columns = NoiseMap::columns, rows = NoiseMap::rows, cells = NoiseMap::cells;
+constexpr double fewest_packets = 32;
+
+// A cell takes after the same cell of each neighbouring probe, and after the cells around it, since a small
+// bright thing that it has missed so far may lie across their border.
+constexpr float neighbour_weight = 0.3F;
+constexpr float border_weight = 0.1F;
+
+// This share of the samples is spread evenly regardless.
+constexpr float even_share = 0.25F;
+
 // The most nearly square grid of about this many.
 glm::uvec2 grid_of(double count) {
   const double blocks = std::clamp(count, 1.0, 1e7), across = std::ceil(std::sqrt(blocks) - 0.22);
   return {across, std::round(blocks / across)};
 }
 
+// How many packets any rectangle of cells deserves.
+class PacketShares {
+ public:
+  PacketShares(std::span<const float> needs, double packets) : sums_((columns + 1) * (rows + 1)) {
+    for (std::uint32_t y = 0; y < rows; ++y) {
+      double row = 0;
+      for (std::uint32_t x = 0; x < columns; ++x) {
+        row += needs[y * columns + x] * packets;
+        sums_[(y + 1) * (columns + 1) + x + 1] = before(x + 1, y) + row;
+      }
+    }
+  }
+
+  void cut(glm::uvec2 corner, glm::uvec2 size, std::vector<Stratum>& strata) const {
+    const glm::uvec2 end = corner + size;
+    const double packets =
+        before(end.x, end.y) - before(corner.x, end.y) - before(end.x, corner.y) + before(corner.x, corner.y);
+    if (packets < 1.6 || size == glm::uvec2(1)) {
+      const glm::vec2 scale(columns, rows);
+      strata.push_back({glm::vec2(corner) / scale, glm::vec2(size) / scale, grid_of(packets)});
+      return;
+    }
+    const int axis = size.x >= size.y ? 0 : 1;
+    size[axis] /= 2;
+    cut(corner, size, strata);
+    corner[axis] += size[axis];
+    cut(corner, size, strata);
+  }
+
+ private:
+  [[nodiscard]] double before(std::uint32_t x, std::uint32_t y) const { return sums_[y * (columns + 1) + x]; }
+
+  std::vector<double> sums_;
+};
+
 }  // namespace
 
-void NoiseMap::note_block(glm::vec2 corner, glm::vec2 size, float variance) {
-  const glm::vec2 cells = size * glm::vec2(columns, rows);
-  const glm::uvec2 span = glm::max(glm::uvec2(cells + 0.5F), 1U);
-  const glm::uvec2 first((corner + size / glm::vec2(2U * span)) * glm::vec2(columns, rows) * (1 - 1e-7F));
-  const float each = variance * cells.x * cells.y / static_cast<float>(span.x * span.y);
-  for (std::uint32_t y = 0; y < span.y; ++y) {
-    for (std::uint32_t x = 0; x < span.x; ++x) variances_[(first.y + y) * columns + first.x + x] += each;
-  }
-}
+// The share of the samples for each cell and each slice.
+std::vector<float> NoiseMap::needs(std::span<const NoiseMap* const> neighbours) const {
+  std::vector<float> pooled(variances_.size());
+  const auto add = [&pooled](const NoiseMap& map, float weight) {
+    const double total = std::reduce(map.variances_.begin(), map.variances_.end(), 0.0);
+    if (!(total > 1e-30 && total < 1e37)) return;
+    const auto scale = static_cast<float>(weight / total);
+    for (std::size_t i = 0; i < pooled.size(); ++i) pooled[i] += map.variances_[i] * scale;
+  };
+  add(*this, 1);
+  for (const NoiseMap* other : neighbours) add(*other, neighbour_weight);
 
-void NoiseMap::add_to(std::vector<float>& strata, std::uint32_t shift, float weight) const {
-  const std::uint32_t across = columns >> shift, count = across * (rows >> shift);
-  const auto slices = variances_.begin() + std::ptrdiff_t{columns} * rows;
-  const double total = std::accumulate(variances_.begin(), slices, 0.0) / (columns * rows) +
-                       std::accumulate(slices, variances_.end(), 0.0);
-  if (!(total > 1e-30 && total < 1e37)) return;
-  const auto scale = static_cast<float>(weight / total),
-             cell_scale = scale / static_cast<float>(count * columns * rows);
-  for (std::uint32_t i = 0; i < columns * rows; ++i) {
-    strata[(i / columns >> shift) * across + (i % columns >> shift)] += variances_[i] * cell_scale;
+  std::vector<float> needs(pooled.size());
+  for (std::uint32_t i = 0; i < cells; ++i) {
+    const std::uint32_t row = i - i % columns;
+    const float near = pooled[row + (i + 1) % columns] + pooled[row + (i + columns - 1) % columns] +
+                       pooled[i < columns ? i : i - columns] + pooled[i + columns < cells ? i + columns : i];
+    needs[i] = std::sqrt((pooled[i] + near * border_weight) / cells);
   }
-  for (std::size_t i = count; i < strata.size(); ++i)
-    strata[i] += variances_[columns * rows + i - count] * scale;
+  const float slices = std::reduce(pooled.begin() + cells, pooled.end());
+  for (std::size_t i = cells; i < pooled.size(); ++i) needs[i] = std::sqrt(pooled[i] + slices / 16);
+
+  const float total = std::reduce(needs.begin(), needs.end()), even = total > 0 ? even_share : 1;
+  for (std::size_t i = 0; i < needs.size(); ++i) {
+    needs[i] = even / (i < cells ? cells : 64) + (total > 0 ? (1 - even) * needs[i] / total : 0);
+  }
+  return needs;
 }
 
 Allotment NoiseMap::allot(double samples, std::span<const NoiseMap* const> neighbours) const {
-  // Strata are as fine as leaves most of the packets free to be steered.
-  const double packets = samples / packet_size;
-  std::uint32_t shift = 3;
-  while (shift > 0 && (columns * rows >> 2 * (shift - 1)) * (shift == 3 ? 0.5 : 3) <= packets) --shift;
-  Allotment allotment{{columns >> shift, rows >> shift}};
-  const std::uint32_t across = allotment.strata.x, count = allotment.direction_strata();
-
-  std::vector<float> variances(count + variances_.size() - columns * rows);
-  add_to(variances, shift, 1);
-  for (const NoiseMap* other : neighbours) other->add_to(variances, shift, 0.2F);
-
-  // A stratum also takes after those around it, since a small bright thing that it has missed so far may lie
-  // across their border.
-  std::vector<double> needs;
-  for (std::uint32_t s = 0; s < count; ++s) {
-    const std::uint32_t row = s - s % across;
-    const float near = variances[row + (s + 1) % across] + variances[row + (s + across - 1) % across] +
-                       variances[s < across ? s : s - across] +
-                       variances[s + across < count ? s + across : s];
-    needs.push_back(std::sqrt(variances[s] + near * 0.1F));
-  }
-  const double slices = std::accumulate(variances.begin() + count, variances.end(), 0.0);
-  for (std::size_t s = count; s < variances.size(); ++s)
-    needs.push_back(std::sqrt(variances[s] + slices / 16));
-
-  // Every stratum gets a share regardless.
-  const double total = std::accumulate(needs.begin(), needs.end(), 0.0),
-               even = 1 / static_cast<double>(needs.size());
-  for (const double need : needs) {
-    allotment.blocks.push_back(
-        grid_of(packets * (total > 0 ? std::max(0.35F * even, 0.9 * need / total) : even)));
+  const double packets = std::max(samples / packet_size, fewest_packets);
+  const std::vector<float> shares = needs(neighbours);
+  Allotment allotment;
+  PacketShares(shares, packets).cut({0, 0}, {columns, rows}, allotment.strata);
+  for (std::size_t i = cells; i < shares.size(); ++i) {
+    allotment.slices.push_back(static_cast<std::uint32_t>(std::clamp(shares[i] * packets + 0.5, 1.0, 1e7)));
   }
   return allotment;
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <cstdint>
-#include <glm/vec2.hpp>
+#include <glm/common.hpp>
 #include <span>
 #include <vector>
 
@@ -10,31 +10,41 @@
 
 namespace probekiln {
 
-// A round of samples. The sphere is cut into strata of equal area, and each stratum into blocks, each of
-// which is one packet of rays. After those come slices of the sky's and the emitters' own samplers.
-struct Allotment {
-  glm::uvec2 strata;               // Around the sphere, and from top to bottom.
-  std::vector<glm::uvec2> blocks;  // For each stratum and slice.
+// A rectangle of the unit square that sample_sphere() maps to directions. Each of its blocks is one packet of
+// rays.
+struct Stratum {
+  glm::vec2 corner, size;
+  glm::uvec2 blocks;
+};
 
-  [[nodiscard]] std::uint32_t direction_strata() const { return strata.x * strata.y; }
+// A round of samples.
+struct Allotment {
+  std::vector<Stratum> strata;
+  std::vector<std::uint32_t>
+      slices;  // The packets for each slice of the sky's and the emitters' own samplers.
 };
 
 class NoiseMap {
  public:
-  explicit NoiseMap(std::uint32_t slices) : variances_(columns * rows + slices) {}
+  static constexpr std::uint32_t columns = 64, rows = 32, cells = columns * rows;
 
-  // Both take the variance that the probe would have if the block were the whole sphere or the slice, times a
-  // weight for the round. Different strata may be noted at the same time.
-  void note_block(glm::vec2 corner, glm::vec2 size, float variance);
-  void note_slice(std::uint32_t slice, float variance) { variances_[columns * rows + slice] += variance; }
+  explicit NoiseMap(std::uint32_t slices) : variances_(cells + slices) {}
+
+  // Both take the variance that the probe would have with one packet, times a weight for the round. A ray's
+  // is as if the whole sphere were like it, and counts for its `area` of the square. Different strata may be
+  // noted at the same time.
+  void note_ray(const Stratum& stratum, glm::vec2 u, float area, float variance) {
+    const glm::vec2 scale(columns, rows), last = (stratum.corner + stratum.size) * scale - 0.5F;
+    const glm::ivec2 cell(glm::min(u * scale, last));
+    variances_[cell.y * columns + cell.x] += variance * area;
+  }
+  void note_slice(std::uint32_t slice, float variance) { variances_[cells + slice] += variance; }
 
   // A round of about `samples`. Probes that stand near tend to be noisy in the same directions.
   [[nodiscard]] Allotment allot(double samples, std::span<const NoiseMap* const> neighbours) const;
 
  private:
-  static constexpr std::uint32_t columns = 64, rows = 32;
-
-  void add_to(std::vector<float>& strata, std::uint32_t shift, float weight) const;
+  [[nodiscard]] std::vector<float> needs(std::span<const NoiseMap* const> neighbours) const;
 
   std::vector<float> variances_;
 };

@@ -21,6 +21,12 @@ constexpr float norm_of_unit_mean = 984;
 // A shaded ray costs several times a glance, so a glance may add this share of the typical sample's noise.
 constexpr double glance_tolerance = 0.7;
 
+// About this much of the spread within a packet is left as noise by its stratification.
+constexpr float stratified_share = 0.4F;
+
+// A glance's deviation is noise that may be there unseen. It counts this much beside the noise that was seen.
+constexpr float unseen_share = 0.3F;
+
 // Point i of an eight-point Fibonacci lattice in the unit square, shifted by an amount that `bits` picks.
 glm::vec2 shifted_lattice(std::uint64_t bits, std::uint32_t i) {
   static_assert(half_packet == 8);
@@ -84,49 +90,49 @@ std::uint64_t ProbeEstimate::key_of(std::uint32_t purpose, std::uint32_t half) c
 }
 
 // Each packet keeps to one block, since rays that run close together trace faster.
-ProbeEstimate::Halves ProbeEstimate::sample_directions(const Round& round, std::uint32_t stratum) {
-  const glm::uvec2 strata = round.allotment.strata, blocks = round.allotment.blocks[stratum];
-  const glm::uvec2 first = glm::uvec2(stratum % strata.x, stratum / strata.x) * blocks;
-  const glm::vec2 size = 1.0F / glm::vec2(strata * blocks);
-  const auto tolerance =
-      static_cast<float>(glance_tolerance * round.noise_a_sample * packet_size / (size.x * size.y));
+ProbeEstimate::Halves ProbeEstimate::sample_directions(const Round& round, std::uint32_t index) {
+  const Stratum& stratum = round.allotment.strata[index];
+  const glm::vec2 size = stratum.size / glm::vec2(stratum.blocks);
+  const float ray_area = size.x * size.y / packet_size;
+  const auto tolerance = static_cast<float>(glance_tolerance * round.noise_a_sample / ray_area);
   const std::array<std::uint64_t, 2> keys = {key_of(0, 0), key_of(0, 1)};
   const Departure departure{{position_, glm::vec3(0)}, nominal_density};
-  const float solid_angle = 4 * pi / static_cast<float>(strata.x * strata.y);
-  return sum_halves(blocks.x * blocks.y, solid_angle, [&](std::uint32_t block, Halves& sums) {
-    const std::uint32_t serial = round.first_blocks[stratum] + block;
-    const glm::vec2 corner = glm::vec2(first + glm::uvec2(block % blocks.x, block / blocks.x)) * size;
+  const float solid_angle = 4 * pi * stratum.size.x * stratum.size.y;
+  return sum_halves(stratum.blocks.x * stratum.blocks.y, solid_angle, [&](std::uint32_t block, Halves& sums) {
+    const std::uint32_t serial = round.first_blocks[index] + block;
+    const glm::vec2 corner =
+        stratum.corner + glm::vec2(glm::uvec2(block % stratum.blocks.x, block / stratum.blocks.x)) * size;
     const std::array<std::uint64_t, 2> shifts = {hash(keys[0], serial), hash(keys[1], serial)};
+    Packet<glm::vec2> places;
     Packet<Ray> rays;
-    for (std::uint32_t i = 0; i < packet_size; ++i) {
-      rays[i] = {position_,
-                 sample_sphere(corner + shifted_lattice(shifts[i / half_packet], i % half_packet) * size)};
-    }
     Packet<Sampler> samplers;
-    for (std::uint32_t i = 0; i < packet_size; ++i)
-      samplers[i] = {keys[i / half_packet], serial * half_packet + i % half_packet};
-    const Packet<glm::vec3> radiances = tracer_.radiances(rays, departure, samplers, tolerance);
-    float difference = 0;
     for (std::uint32_t i = 0; i < packet_size; ++i) {
-      const std::uint32_t half = i / half_packet;
-      const glm::vec3 radiance = radiances[i];
-      sums[half].add(rays[i].direction, radiance);
-      difference += (half ? 1 : -1) * mean_component(radiance);
+      places[i] = corner + shifted_lattice(shifts[i / half_packet], i % half_packet) * size;
+      rays[i] = {position_, sample_sphere(places[i])};
+      samplers[i] = {keys[i / half_packet], serial * half_packet + i % half_packet};
     }
-    noise_map_.note_block(corner, size,
-                          square(difference / packet_size * round.note_weight) * norm_of_unit_mean);
+    const auto [radiances, deviations, any_escaped] = tracer_.radiances(rays, departure, samplers, tolerance);
+    if (any_escaped) is_in_the_open_.store(true, std::memory_order_relaxed);
+    float mean = 0;
+    for (const glm::vec3& radiance : radiances) mean += mean_component(radiance) / packet_size;
+    for (std::uint32_t i = 0; i < packet_size; ++i) {
+      sums[i / half_packet].add(rays[i].direction, radiances[i]);
+      const float variance = square((mean_component(radiances[i]) - mean) * round.note_weight) +
+                             unseen_share * square(deviations[i] * round.note_weight);
+      noise_map_.note_ray(stratum, places[i], ray_area,
+                          variance * (stratified_share * norm_of_unit_mean / packet_size));
+    }
   });
 }
 
-ProbeEstimate::Halves ProbeEstimate::sample_lights(const Round& round, std::uint32_t stratum) {
+ProbeEstimate::Halves ProbeEstimate::sample_lights(const Round& round, std::uint32_t slice) {
   const Stage& stage = tracer_.stage();
-  const std::uint32_t slice = stratum - round.allotment.direction_strata();
   const bool of_sky = stage.sky.is_sampled() && slice < slices_a_light;
   const auto in_slice = [slice](float u) {
     return std::min((static_cast<float>(slice % slices_a_light) + u) / slices_a_light, below_one);
   };
   const std::array<std::uint64_t, 2> keys = {key_of(slice + 1, 0), key_of(slice + 1, 1)};
-  const std::uint32_t blocks = round.allotment.blocks[stratum].x * round.allotment.blocks[stratum].y;
+  const std::uint32_t blocks = round.allotment.slices[slice];
   const Halves halves = sum_halves(blocks, 1.0F / slices_a_light, [&](std::uint32_t block, Halves& sums) {
     for (std::uint32_t i = 0; i < packet_size; ++i) {
       Sampler sampler(keys[i / half_packet], block * half_packet + i % half_packet);
@@ -147,23 +153,26 @@ ProbeEstimate::Halves ProbeEstimate::sample_lights(const Round& round, std::uint
 void ProbeEstimate::refine(const Allotment& allotment, const Progress& progress) {
   Round round{allotment};
   std::uint32_t total = 0;
-  for (const glm::uvec2 blocks : allotment.blocks)
-    round.first_blocks.push_back(std::exchange(total, total + blocks.x * blocks.y));
+  for (const Stratum& stratum : allotment.strata)
+    round.first_blocks.push_back(std::exchange(total, total + stratum.blocks.x * stratum.blocks.y));
+  for (const std::uint32_t packets : allotment.slices) total += packets;
   round.samples = 1.0 * total * packet_size;
   round.note_weight = static_cast<float>(std::sqrt(round.samples) / 1024);
   round.noise_a_sample = round_ == 0 || tracer_.is_unbiased()
                              ? 0
                              : std::sqrt(variance() / norm_of_unit_mean * samples_) / round.samples;
 
-  // A large round is shared out by rows of strata.
-  const std::size_t width = allotment.strata.x;
-  std::vector<std::pair<RadianceSh, double>> rows((allotment.blocks.size() + width - 1) / width);
+  // A large round is shared out in rows of strata.
+  constexpr std::size_t width = 32;
+  const std::size_t count = allotment.strata.size() + allotment.slices.size();
+  std::vector<std::pair<RadianceSh, double>> rows((count + width - 1) / width);
   const auto sample_row = [&](std::size_t row) {
-    for (std::size_t s = row * width; s < std::min((row + 1) * width, allotment.blocks.size()); ++s) {
+    for (std::size_t s = row * width; s < std::min((row + 1) * width, count); ++s) {
       progress.check();
-      const auto stratum = static_cast<std::uint32_t>(s);
-      const Halves halves = stratum < allotment.direction_strata() ? sample_directions(round, stratum)
-                                                                   : sample_lights(round, stratum);
+      const Halves halves =
+          s < allotment.strata.size()
+              ? sample_directions(round, static_cast<std::uint32_t>(s))
+              : sample_lights(round, static_cast<std::uint32_t>(s - allotment.strata.size()));
       for (const RadianceSh& half : halves) rows[row].first.add(half, 1);
       rows[row].second += variance_of(halves);
     }

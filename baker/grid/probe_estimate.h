@@ -19,6 +19,7 @@ class ProbeEstimate {
 
   [[nodiscard]] RadianceSh sh() const;
   [[nodiscard]] double samples() const { return samples_; }
+  [[nodiscard]] bool is_in_the_open() const { return is_in_the_open_; }  // A ray has reached the sky.
   [[nodiscard]] const NoiseMap& noise_map() const { return noise_map_; }
 
   // In the units of RadianceSh::irradiance_norm_squared.
@@ -27,15 +28,15 @@ class ProbeEstimate {
  private:
   struct Round {
     const Allotment& allotment;
-    std::vector<std::uint32_t> first_blocks;
+    std::vector<std::uint32_t> first_blocks;  // For each stratum.
     double samples;
     float note_weight;
     double noise_a_sample;  // What the typical sample adds to the standard deviation of the mean radiance.
   };
   using Halves = std::array<RadianceSh, 2>;
 
-  [[nodiscard]] Halves sample_directions(const Round& round, std::uint32_t stratum);
-  [[nodiscard]] Halves sample_lights(const Round& round, std::uint32_t stratum);
+  [[nodiscard]] Halves sample_directions(const Round& round, std::uint32_t index);
+  [[nodiscard]] Halves sample_lights(const Round& round, std::uint32_t slice);
   [[nodiscard]] std::uint64_t key_of(std::uint32_t purpose, std::uint32_t half) const;
 
   const PathTracer& tracer_;
@@ -43,6 +44,7 @@ class ProbeEstimate {
   std::uint64_t key_;
   NoiseMap noise_map_;
   RadianceSh baked_lamps_, traced_;
+  std::atomic<bool> is_in_the_open_ = false;
   std::uint32_t round_ = 0;
   double samples_ = 0, weight_ = 0, weighted_variance_ = 0;
 };

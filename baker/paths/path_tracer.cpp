@@ -8,6 +8,9 @@ namespace {
 // Cached direct light has its shadows blurred by a cell, so it is read only by bundles this many cells wide.
 constexpr float cells_for_direct = 4;
 
+// A bundle no wider than this still shows a sharp image.
+constexpr float mirror_spread = 0.01F;
+
 // A bounce spreads a bundle in inverse proportion to its density, up to this.
 constexpr float widest_spread = 4;
 
@@ -30,7 +33,8 @@ class Path {
       const SurfacePoint surface = stage_.geometry.surface_point(hit, ray_.direction);
       sum_ += throughput_ * stage_.weighted_emission(departure_, hit, surface);
       width_ += spread_ * hit.distance;
-      Bsdf bsdf = stage_.bsdf(hit, surface, ray_.direction, spread_ > 0 ? shortcuts_.least_roughness : 0);
+      Bsdf bsdf =
+          stage_.bsdf(hit, surface, ray_.direction, spread_ > mirror_spread ? shortcuts_.least_roughness : 0);
       if (!shade(surface, bsdf) || !scatter(surface, bsdf)) return sum_;
     }
     return sum_ + throughput_ * stage_.weighted_sky(departure_, ray_.direction);
@@ -88,8 +92,10 @@ class Path {
             bool with_direct, const glm::vec3* gloss) {
     const PatchLight& light = cache.light[index];
     const glm::vec3 tip = bsdf.normal() - cache.map.patch(index).normal;
+    // A tipped normal takes the cosine of light from one direction. Of light from all round, it loses only
+    // what is now below the surface.
     const float flatness = glm::dot(bsdf.normal(), surface.normal);
-    glm::vec3 irradiance = light.bounce.tipped(tip, flatness);
+    glm::vec3 irradiance = light.bounce.tipped(tip, (1 + flatness) / 2);
     if (with_direct) irradiance += light.direct.tipped(tip, flatness);
     sum_ += throughput_ * bsdf.diffuse_albedo() * irradiance * (1 / pi);
 
@@ -103,7 +109,7 @@ class Path {
     if (gloss) bsdf.remove_gloss();
     if (!(bsdf.albedo() > 0)) return false;
     // What is left is noisier than what was read, so it goes on more often than its share of the albedo.
-    const float chance = spread_ > 0 ? std::min(2 * bsdf.albedo() / whole, 1.0F) : 1;
+    const float chance = spread_ > mirror_spread ? std::min(2 * bsdf.albedo() / whole, 1.0F) : 1;
     if (!(sampler_.next() < chance)) return false;
     throughput_ /= chance;
     sample_lights(surface, bsdf, cache.cached_kinds);
@@ -148,14 +154,15 @@ class Path {
 // Whether a sample is shaded, or a glance stands in for it.
 struct Gamble {
   glm::vec3 guess{0};
-  float chance = 1;
+  float deviation = 0, chance = 1;
   bool shades = true;
 
   Gamble() = default;
   Gamble(const LightCache* cache, std::uint32_t patch, float tolerance, float u) {
     if (patch == Patch::none) return;
     const Glance& glance = cache->glances[patch];
-    chance = std::clamp(glance.deviation / tolerance, least_shading_chance, 1.0F);
+    deviation = glance.deviation;
+    chance = std::clamp(deviation / tolerance, least_shading_chance, 1.0F);
     shades = !(u >= chance);
     guess = glance.radiance * (chance < 1 ? 1.0F : 0.0F);
   }
@@ -214,21 +221,23 @@ glm::vec3 PathTracer::radiance(const Ray& ray, const Hit& hit, const Departure& 
   return gamble.shades ? gamble.settle(radiance(ray, hit, departure, sampler)) : gamble.guess;
 }
 
-Packet<glm::vec3> PathTracer::radiances(const Packet<Ray>& rays, const Departure& departure,
-                                        Packet<Sampler> samplers, float tolerance) const {
+PathTracer::Radiances PathTracer::radiances(const Packet<Ray>& rays, const Departure& departure,
+                                            Packet<Sampler> samplers, float tolerance) const {
   const Packet<Hit> hits = stage_.intersector.nearest(rays);
   Packet<std::uint64_t> keys{};
   for (int i = 0; i < packet_size && tolerance > 0; ++i) keys[i] = glance_key(rays[i], hits[i]);
   Packet<std::uint32_t> patches;
   for (int i = 0; i < packet_size; ++i) patches[i] = patch_with(keys[i]);
 
-  Packet<glm::vec3> result;
+  Radiances result;
   Packet<Gamble> gambles;
   Packet<int> lanes;
   int count = 0;
   for (int i = 0; i < packet_size; ++i) {
     gambles[i] = {shortcuts_.level, patches[i], tolerance, samplers[i].next()};
-    result[i] = hits[i] ? gambles[i].guess : stage_.weighted_sky(departure, rays[i].direction);
+    result.values[i] = hits[i] ? gambles[i].guess : stage_.weighted_sky(departure, rays[i].direction);
+    result.deviations[i] = gambles[i].deviation;
+    result.any_escaped |= !hits[i];
     lanes[count] = i;
     count += gambles[i].shades && hits[i] ? 1 : 0;
   }
@@ -240,7 +249,7 @@ Packet<glm::vec3> PathTracer::radiances(const Packet<Ray>& rays, const Departure
   for (const int i : shaded) stage_.geometry.prefetch_corners(hits[i]);
   for (const int i : shaded) stage_.geometry.prefetch_texels(hits[i]);
   for (const int i : shaded)
-    result[i] = gambles[i].settle(radiance(rays[i], hits[i], departure, samplers[i]));
+    result.values[i] = gambles[i].settle(radiance(rays[i], hits[i], departure, samplers[i]));
   return result;
 }
 

@@ -38,8 +38,13 @@ class PathTracer {
                                    Sampler sampler, float tolerance) const;
 
   // The same for a packet, whose rays wait for memory together.
-  [[nodiscard]] Packet<glm::vec3> radiances(const Packet<Ray>& rays, const Departure& departure,
-                                            Packet<Sampler> samplers, float tolerance) const;
+  struct Radiances {
+    Packet<glm::vec3> values;
+    Packet<float> deviations;  // Of their glances.
+    bool any_escaped = false;
+  };
+  [[nodiscard]] Radiances radiances(const Packet<Ray>& rays, const Departure& departure,
+                                    Packet<Sampler> samplers, float tolerance) const;
 
  private:
   [[nodiscard]] std::uint64_t glance_key(const Ray& ray, const Hit& hit) const;

@@ -64,8 +64,13 @@ Bsdf::Bsdf(const SurfaceMaterial& material, glm::vec3 normal, glm::vec3 view)
     coat_ = material.clearcoat;
     coat_albedo_ = coat_ * glm::dot(coat_reflectance, ggx::albedo(cos_view_, coat_roughness_));
     under_coat_ = std::max(1 - coat_albedo_, 0.0F);
-    const float entering = 1 - coat_ * glm::dot(coat_reflectance, ggx::mean_albedo(coat_roughness_));
-    coat_entry = std::min(entering / std::max(under_coat_, 1e-6F), 1.0F);
+    // The mean of what evaluate() lets through the coat, over five bands of the cosine and their weights.
+    coat_entry = 0;
+    for (const glm::vec2 band :
+         {glm::vec2(0.067F, 0.01F), {0.217F, 0.08F}, {0.408F, 0.16F}, {0.662F, 0.39F}, {0.904F, 0.36F}}) {
+      const float entering = 1 - coat_ * glm::dot(coat_reflectance, ggx::albedo(band.x, coat_roughness_));
+      coat_entry += band.y * std::min(entering / std::max(under_coat_, 1e-6F), 1.0F);
+    }
   }
   diffuse_ = body * ((1 - material.transmission) / pi);
   passed_ = body * (material.transmission * under_coat_ * coverage_) + (1 - coverage_);

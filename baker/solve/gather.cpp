@@ -35,6 +35,14 @@ constexpr float least_bounce_noise = 0.3F;
 // A shaded ray costs several times a glance, so a glance may add this share of a sample's noise.
 constexpr float glance_tolerance = 0.5F;
 
+// Direct light that varies this many times a region's bounce light is a hot spot, such as a lamp close to a
+// wall. One such patch can light a whole room, so its noise is not averaged away.
+constexpr float hot_spot_ratio = 100;
+
+// A region can span a wall. A patch this many times darker than it takes no more noise than its own light
+// allows.
+constexpr float across_a_wall = 16;
+
 struct Region {
   std::span<const std::uint32_t> patches;
   Guide guide;
@@ -43,6 +51,7 @@ struct Region {
   float uncached = 0;          // The mean irradiance from the kinds of light that are not cached.
   float uncached_squares = 0;  // About how far, squared, that irradiance strays within a patch.
   float level = 0;             // The mean irradiance from everything.
+  float bounce = 0;            // The part of that which rays find.
   float closeness = 0;         // In inverse cells.
   std::array<double, channel_count> squares{}, samples{};
   std::uint64_t paths = 0;
@@ -54,6 +63,7 @@ struct PatchState {
   Appearance appearance;
   float gloss_share = 0;  // Of what it reflects. Zero where no gloss is gathered.
   float diffuse_share = 1;
+  float direct_deviation = 0;  // Of one sample.
   PatchLight light;
   glm::vec3 gloss{0};
   std::array<float, channel_count> inverse_samples{};
@@ -215,10 +225,13 @@ class Gathering {
         plan_.feeds_back ? std::min(1 / square(crevice_cells * region.closeness + 1e-6F), 1.0F) : 1;
     std::array<std::uint32_t, channel_count> result{};
     for (int c = 0; c < channel_count; ++c) {
-      const float wanted = std::min(effort.samples * std::max(deviations[c] * total,
-                                                              c == bounce_channel ? least_bounce_noise : 0),
-                                    effort.most) *
-                           openness;
+      const float noise = std::max(deviations[c] * total, c == bounce_channel ? least_bounce_noise : 0);
+      float wanted = std::min(effort.samples * noise, effort.most) * openness;
+      if (plan_.feeds_back && c == direct_channel) {
+        const float around = region.bounce + region.level / 64 + floor_ + 1e-30F;
+        wanted += std::min(effort.samples * square(states_[patch].direct_deviation / around / hot_spot_ratio),
+                           64 * effort.most);
+      }
       result[c] =
           static_cast<std::uint32_t>(std::max(
               wanted * pass.share, pass.index == 0 ? first_samples * cache_.map.shape(patch).coverage : 0)) +
@@ -240,11 +253,14 @@ class Gathering {
 
     std::array<std::uint32_t, channel_count> taken{};
     std::array<double, channel_count> squares{};
-    float level = 0, closeness = 0;
+    float level = 0, bounce = 0, closeness = 0;
     for (const std::uint32_t patch : region.patches) {
       PatchState& state = states_[patch];
       PatchSampler sampler(cache_, tracer_, patch, state.entry, state.site);
       const auto wanted = counts(region, patch, pass);
+      const float own =
+          mean_component(state.light.direct.color + state.light.bounce.color + state.appearance.uncached);
+      const float light_here = std::clamp(across_a_wall * own, 0.0F, region.level + floor_);
       Irradiance gloss{state.gloss};
       const std::array<Irradiance*, channel_count> values = {&state.light.direct, &state.light.bounce,
                                                              &gloss};
@@ -252,8 +268,7 @@ class Gathering {
         if (wanted[c] == 0) continue;
         const SampleRun run{hash(key, c), taken[c], wanted[c]};
         const float known = mean_component(values[c]->color);
-        const float tolerance =
-            glance_tolerance * std::sqrt(variance(region, c)) * (region.level + floor_) / pi;
+        const float tolerance = glance_tolerance * std::sqrt(variance(region, c)) * light_here / pi;
         const Tally tally = c == direct_channel   ? sampler.direct(run, cache_.cached_kinds, known)
                             : c == bounce_channel ? sampler.bounce(run, guidance, known, tolerance)
                                                   : sampler.gloss(run, *plan_.viewpoint, known, tolerance);
@@ -263,15 +278,21 @@ class Gathering {
         squares[c] += tally.squares / (1 + state.inverse_samples[c]);
         state.inverse_samples[c] = state.inverse_samples[c] * square(1 - pass.weight) +
                                    square(pass.weight) / static_cast<float>(wanted[c]);
+        if (c == direct_channel) {
+          state.direct_deviation = std::max(0.7F * state.direct_deviation,
+                                            static_cast<float>(std::sqrt(tally.squares / wanted[c])));
+        }
         taken[c] += wanted[c];
         level += mean_component(values[c]->color) * (c == gloss_channel ? state.gloss_share : 1);
       }
       state.gloss = gloss.color;
+      bounce += mean_component(state.light.bounce.color);
       closeness += sampler.closeness() * cache_.map.shape(patch).size.side;
     }
 
     const auto count = static_cast<float>(region.patches.size());
     region.level = std::max(level / count, 0.0F) + region.uncached;
+    region.bounce = std::max(bounce / count, 0.0F);
     region.closeness += (closeness / count - region.closeness) * pass.weight;
     for (int c = 0; c < channel_count; ++c) {
       // The guide improves, so older passes overstate the noise.

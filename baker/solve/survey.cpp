@@ -124,8 +124,13 @@ std::vector<SurveyPoint> survey(const Stage& stage, std::uint64_t key) {
     return !point.arrival.surface.is_front &&
            !stage.geometry.parts()[point.arrival.hit.part].material->double_sided;
   };
-  if (std::count_if(points.begin(), points.end(), is_inside) < std::ssize(points) * 2 / 3)
-    std::erase_if(points, is_inside);
+  std::ptrdiff_t enclosed = 0, inside = 0;
+  for (const SurveyPoint& point : points) {
+    if (!std::isfinite(point.reach)) continue;
+    ++enclosed;
+    inside += is_inside(point) ? 1 : 0;
+  }
+  if (3 * inside <= 2 * enclosed) std::erase_if(points, is_inside);
   return points;
 }
 

@@ -17,6 +17,9 @@ constexpr int most_mirrors = 3;
 // Soft light has no more detail than this resolution shows.
 constexpr int finest_resolution = 256;
 
+// At the normal target. Below this, averaging would reach across the room.
+constexpr float coarsest_resolution = 128;
+
 // So few lamps are traced for every texel, which keeps their thinnest shadows.
 constexpr std::size_t few_lamps = 4;
 
@@ -96,7 +99,8 @@ Shortcuts texel_shortcuts(const LightCache& level, const ViewCache& view, const 
 SolvedView solve_view(const LightCache& level, glm::vec3 viewpoint, int resolution,
                       const TraceSettings& settings, std::uint64_t key, const Progress& progress) {
   const Stage& stage = level.map.stage();
-  resolution = std::clamp(resolution, 32, finest_resolution);
+  const auto coarsest = static_cast<int>(coarsest_resolution * std::sqrt(0.02F / settings.target_error));
+  resolution = std::min(std::max(resolution, coarsest), finest_resolution);
   const float cell_angle = texels_a_cell * (pi / 2) / static_cast<float>(resolution);
   const LightKinds traced = lights::suns | (stage.lamps.local_count() <= few_lamps ? lights::lamps : 0);
   SolvedView view{{{{stage, std::make_unique<SizesByDistance>(viewpoint, cell_angle), 1},

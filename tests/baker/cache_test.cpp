@@ -1,0 +1,199 @@
+// The fast method: its patches, its shortcuts, and its agreement with the unbiased tracer.
+#include <rapidcheck.h>
+
+#include "baker/cube/texels.h"
+#include "baker/grid/check_grid.h"
+#include "baker/solve/guide.h"
+#include "baker/solve/level_light.h"
+#include "tests/baker/levels.h"
+
+namespace probekiln::test {
+namespace {
+
+double error_of(RadianceSh light, const RadianceSh& truth) {
+  light.add(truth, -1);
+  return std::sqrt(light.irradiance_norm_squared() / truth.irradiance_norm_squared());
+}
+
+// A lamp in one room, and a second room that is lit through a door.
+Scene two_rooms(const Material& floor) {
+  Scene scene = under_sky(0);
+  const Material wall = matte(glm::vec3(0.6F));
+  add_box(scene, {}, {3, 1.5F, 2}, Facing::inward, wall);
+  add_box(scene, {0, 0, 0.5F}, {0.05F, 1.5F, 1.5F}, Facing::outward, wall);
+  add_quad(scene, {0, -1.4F, 0}, {0, 0, 2}, {3, 0, 0}, floor);
+  add_light(scene, LightType::point, {-1.5, 0.5, 0}, LightMode::indirect);
+  return scene;
+}
+
+TEST_CASE("no light crosses a wall of no thickness, wherever it stands among the cells") {
+  const auto property = [] {
+    const auto number = [] {
+      return static_cast<float>(*rc::gen::resize(100, rc::gen::inRange(0, 1000))) / 1000;
+    };
+    const glm::vec2 turn = on_circle(number());
+    const glm::vec3 along(turn.x, 0, turn.y), across(-turn.y, 0, turn.x), middle = across * (number() * 0.3F);
+    Scene scene = under_sky(0);
+    Material wall = matte(glm::vec3(0.5F));
+    wall.double_sided = true;
+    add_box(scene, {}, {2, 1, 2}, Facing::inward, wall);
+    add_quad(scene, middle, along * 4.0F, {0, 2, 0}, wall);
+    add_light(scene, LightType::point, middle + across, LightMode::indirect);
+    // A faint lamp gives the dark side patches too.
+    add_light(scene, LightType::point, middle - across, LightMode::indirect).intensity = 1e-6F;
+    const GridSpec grid{"pair", middle - across * 0.3F, {1, 1, 1}};
+    RC_ASSERT(mean_radiance(bake(scene, grid, {Method::fast, 0.1F}).probes[0]).r < 1e-5F);
+  };
+  rc::detail::TestParams parameters{.seed = 1, .maxSuccess = 12};
+  CHECK(rc::detail::checkTestable(property, rc::detail::TestMetadata{}, parameters)
+            .is<rc::detail::SuccessResult>());
+}
+
+TEST_CASE("guided samples integrate without bias, whatever the guide has learned") {
+  CHECK(rc::check([](const std::vector<std::pair<std::uint8_t, std::uint16_t>>& lessons) {
+    Guide guide;
+    for (const auto& [bin, radiance] : lessons) {
+      for (int i = 0; i < 20; ++i) guide.learn({{}, 1, bin % 128}, radiance);
+    }
+    const Guide::Warp warp = guide.warp();
+    double sum = 0;
+    for (std::uint32_t i = 0; i < 16384; ++i) {
+      const Guide::Draw draw = warp.draw(Sampler(3, i).next2());
+      sum += draw.weight * 6 * draw.u.x * draw.u.y * draw.u.y / 16384;
+    }
+    RC_ASSERT(std::abs(sum - 1) < 0.01);
+  }));
+}
+
+TEST_CASE("glances add no bias, even when they are wrong") {
+  Scene scene = under_sky(0);
+  add_box(scene, {}, glm::vec3(1), Facing::inward, matte(glm::vec3(0.5F)));
+  add_light(scene, LightType::point, {}, LightMode::indirect);
+  const Stage stage(scene);
+  const TraceSettings settings;
+  LightCache cache = solve_level(stage, settings, {});
+  for (Glance& glance : cache.glances) glance.radiance *= 1.5F;
+  const PathTracer tracer(stage, probe_shortcuts(cache, settings));
+  const glm::vec3 origin = stage.geometry.from_world({0, 0, 0});
+  double sum = 0;
+  constexpr std::uint32_t count = 1 << 18;
+  for (std::uint32_t i = 0; i < count; ++i) {
+    Sampler sampler(5, i);
+    const Ray ray{origin, sample_sphere(sampler.next2())};
+    const Hit hit = stage.intersector.nearest(ray);
+    // Weighting by area turns radiance into the flux that leaves the walls.
+    const float area = square(hit.distance) / max_component(glm::abs(ray.direction)) * 4 * pi / count;
+    sum += tracer.radiance(ray, hit, {{origin, {}}, 1}, sampler, 1e3F).r * pi * area;
+  }
+  CHECK(sum == within(4 * pi * 0.5 / (1 - 0.5), 0.015));
+}
+
+TEST_CASE("the fast method agrees with the reference on matte, glossy, coated and metal floors") {
+  Material glossy = matte(glm::vec3(0.2F));
+  glossy.specular = 1;
+  glossy.roughness = 0.4F;
+  Material metal = glossy, coated = glossy;
+  metal.metallic = 1;
+  metal.base_color = {0.9F, 0.7F, 0.4F, 1};
+  coated.clearcoat = 1;
+  coated.clearcoat_roughness = 0.35F;
+  for (const Material& floor : {matte(glm::vec3(0.6F)), glossy, coated, metal}) {
+    const Scene scene = two_rooms(floor);
+    const GridSpec grid{.name = "both",
+                        .origin = {-1.5, -0.5, -1},
+                        .spacing = {3, 1, 1},
+                        .counts = {2, 1, 1},
+                        .dering = false};
+    const BakedGrid fast = bake(scene, grid, {Method::fast}),
+                    truth = bake(scene, grid, {Method::reference, 0.007F});
+    for (int i = 0; i < 2; ++i) CHECK(error_of(fast.probes[i], truth.probes[i]) < 0.025);
+    CHECK(fast.check.probes == 2);
+    CHECK_FALSE(fast.misses_target);
+  }
+}
+
+TEST_CASE("a lamp a millimetre from a wall lights the room as the closed form says") {
+  // Half of its light meets a wall of albedo 0.5, and the others are black. The spot is a Lambertian source.
+  Scene scene = under_sky(0);
+  add_box(scene, {}, glm::vec3(2), Facing::inward, matte({}));
+  add_floor(scene, -1, 2, matte(glm::vec3(0.5F)));
+  add_light(scene, LightType::point, {0.013, -0.999, 0.027}, LightMode::indirect);
+  const float intensity = 0.5F * 2 * pi / pi;
+  double squares = 0;
+  for (std::uint32_t seed = 0; seed < 8; ++seed) {
+    const RadianceSh light = bake(scene, one_probe({0, 1, 0}), {Method::fast, 0.02F, seed}).probes[0];
+    squares += std::pow(mean_radiance(light).r / (intensity / 4 / (4 * pi)) - 1, 2) / 8;
+  }
+  CHECK(std::sqrt(squares) < 0.02);
+}
+
+TEST_CASE("a small lit thing under a black sky is found") {
+  Scene scene = under_sky(0);
+  add_floor(scene, -1, 0.05F, matte(glm::vec3(0.5F)));
+  add_light(scene, LightType::directional, {}, LightMode::indirect).intensity = pi;
+  CHECK(mean_radiance(light_at(scene, {}, Method::fast, 0.02F)).r == within(0.5 * 0.01 / (4 * pi), 0.05));
+}
+
+TEST_CASE("a lower target error is nearer the truth") {
+  const Scene scene = two_rooms(matte(glm::vec3(0.6F)));
+  const GridSpec grid{
+      .name = "dark", .origin = {0.5, -0.5, -1}, .spacing = {2, 1, 2}, .counts = {2, 1, 2}, .dering = false};
+  const BakedGrid truth = bake(scene, grid, {Method::reference, 0.005F});
+  for (const float target : {0.08F, 0.01F}) {
+    const BakedGrid fast = bake(scene, grid, {Method::fast, target});
+    double squares = 0;
+    for (int i = 0; i < 4; ++i) squares += std::pow(error_of(fast.probes[i], truth.probes[i]), 2) / 4;
+    CHECK(std::sqrt(squares) < std::hypot(target, 0.005));
+  }
+}
+
+TEST_CASE("the check measures an error that is not noise") {
+  Scene scene = under_sky(0);
+  add_box(scene, {}, glm::vec3(2), Facing::inward, matte(glm::vec3(0.5F), glm::vec3(1)));
+  const GridSpec grid{.name = "grid", .counts = {2, 2, 1}};
+  RadianceSh too_dim;
+  too_dim.coefficients[0] = glm::vec3(2 * std::sqrt(4 * pi) / 1.05F);
+  const GridCheck check =
+      check_grid(Stage(scene), grid, std::vector(4, too_dim), std::vector<Accuracy>(4), 0, {}, {});
+  CHECK(check.bias == within(0.05, 0.15));
+  CHECK(check.least_bias > 0.04F);
+}
+
+TEST_CASE("a cube keeps a shadow's edge to the texel, and shows no cells") {
+  Scene scene = under_sky(1);
+  add_floor(scene, -1, 100, matte(glm::vec3(0.5F)));
+  add_quad(scene, {100, 2000, 0}, {100, 0, 0}, {0, 0, 100}, matte({}));
+  add_light(scene, LightType::directional, {}, LightMode::indirect).intensity = pi;
+  const CubeImage cube = Baker(scene, {}).bake_reflection({.cube = {.resolution = 64}}).levels[0];
+  for (int i = 0; i < 64 * 64; ++i) {
+    CHECK(cube.texels[3 * 64 * 64 + i].r == within(i % 64 < 32 ? 1 : 0.5, 0.02));
+  }
+}
+
+TEST_CASE("ground a kilometre wide takes few more patches than the house on it") {
+  const auto patches = [](float half_width) {
+    Scene scene = two_rooms(matte(glm::vec3(0.6F)));
+    add_floor(scene, -1.6F, half_width, matte(glm::vec3(0.3F)));
+    return solve_level(Stage(scene), {Method::fast, 0.05F}, {}).light.size();
+  };
+  CHECK(patches(500) < 3 * patches(5));
+}
+
+TEST_CASE("a bake that is cancelled at any step stops") {
+  const Scene scene = two_rooms(matte(glm::vec3(0.6F)));
+  const std::array<GridSpec, 2> grids = {
+      {{"a", {-2, -1, -1}, {0.1, 0.2, 0.2}, {40, 10, 6}}, one_probe({1, 0, 0})}};
+  std::atomic<bool> cancel = false;
+  const Progress progress{[&](double) { cancel = true; }, &cancel};
+  CHECK_THROWS_AS(Baker(scene, {}, progress), Cancelled);
+  for (const Method method : {Method::fast, Method::reference}) {
+    const Baker baker(scene, {method, 0.05F});
+    cancel = false;
+    CHECK_THROWS_AS(static_cast<void>(baker.bake_grids(grids, progress)), Cancelled);
+    cancel = false;
+    CHECK_THROWS_AS(static_cast<void>(baker.bake_reflection({}, progress)), Cancelled);
+  }
+}
+
+}  // namespace
+}  // namespace probekiln::test

@@ -1,0 +1,2 @@
+add_executable(ray_rate ray_rate.cpp)
+target_link_libraries(ray_rate PRIVATE probekiln_pipeline probekiln_baker probekiln_formats probekiln_scenes)

@@ -1,0 +1,102 @@
+"""Run inside Blender: how long Cycles takes to bring a probe to a given noise.
+
+Reads {"scene", "sky", "positions", "error"} from the JSON file named last on the command line, and replaces
+that file with the seconds for one probe. Loading and the fixed cost of each render are left out.
+"""
+import json
+import math
+import sys
+import time
+from pathlib import Path
+from typing import Any
+
+import bpy
+import numpy as np
+import numpy.typing as npt
+
+WIDTH, HEIGHT = 64, 32
+Array = npt.NDArray[np.float64]
+
+
+def irradiance_matrix() -> Array:
+    """Takes a panorama to its SH9 irradiance along each texel's direction, weighted for an RMS."""
+    tilt, turn = np.meshgrid(
+        (np.arange(HEIGHT) + 0.5) * np.pi / HEIGHT, np.arange(WIDTH) * 2 * np.pi / WIDTH, indexing="ij"
+    )
+    ring = np.sin(tilt).ravel()
+    directions = np.column_stack(
+        [ring * np.cos(turn).ravel(), ring * np.sin(turn).ravel(), np.cos(tilt).ravel()]
+    )
+    cosines = directions @ directions.T
+    matrix: Array = (3 / 32 + cosines / 2 + 15 / 32 * cosines**2) * ring * np.sqrt(ring)[:, None]
+    return matrix
+
+
+def configure(target: object, **values: object) -> None:
+    for name, value in values.items():
+        setattr(target, name, value)
+
+
+def set_up(job: dict[str, Any]) -> None:
+    setattr(np, "bool", bool)  # Blender 3.4's importer uses a name that NumPy has dropped.
+    bpy.ops.wm.read_factory_settings(use_empty=True)
+    bpy.ops.import_scene.gltf(filepath=job["scene"])
+    # Cycles counts a lamp in watts, 4 pi to the candela, and the importer's own factor varies by version.
+    text = Path(job["scene"]).read_bytes()
+    if text.startswith(b"glTF"):
+        text = text[20:][: int.from_bytes(text[12:16], "little")]
+    sources = json.loads(text).get("extensions", {}).get("KHR_lights_punctual", {}).get("lights", [])
+    for light in bpy.data.lights:
+        kind = {"SUN": "directional", "POINT": "point", "SPOT": "spot"}[light.type]
+        alike = [source for source in sources if source["type"] == kind]
+        source = next((source for source in alike if source.get("name") == light.name), alike[0])
+        light.energy = source.get("intensity", 1) * (1 if light.type == "SUN" else 4 * math.pi)
+        setattr(light, "angle" if light.type == "SUN" else "shadow_soft_size", 0)
+
+    scene = bpy.context.scene
+    scene.world = bpy.data.worlds.new("sky")
+    scene.world.use_nodes = True
+    tree = scene.world.node_tree
+    color = tree.nodes["Background"].inputs["Color"]
+    color.default_value = (*job["sky"].get("color", (1, 1, 1)), 1)
+    if "image" in job["sky"]:
+        panorama = tree.nodes.new("ShaderNodeTexEnvironment")
+        panorama.image = bpy.data.images.load(job["sky"]["image"])
+        tree.links.new(panorama.outputs[0], color)
+
+    bpy.ops.object.camera_add(rotation=(math.pi / 2, 0, 0))
+    scene.camera = bpy.context.object
+    scene.render.engine = "CYCLES"
+    configure(scene.camera.data, type="PANO", clip_start=0.001, clip_end=1e6)
+    configure(scene.camera.data.cycles, panorama_type="EQUIRECTANGULAR")
+    configure(scene.render, resolution_x=WIDTH, resolution_y=HEIGHT, use_persistent_data=True)
+    configure(scene.render.image_settings, file_format="OPEN_EXR")
+    configure(scene.cycles, use_denoising=False, use_adaptive_sampling=False, sample_clamp_indirect=0)
+    configure(scene.cycles, light_sampling_threshold=0, max_bounces=128, diffuse_bounces=128)
+
+
+def render_all(positions: list[list[float]], samples: int, seed: int, path: Path) -> tuple[Array, float]:
+    scene, images, start = bpy.context.scene, [], time.perf_counter()
+    scene.cycles.samples, scene.cycles.seed, scene.render.filepath = samples, seed, str(path)
+    for x, y, z in positions:
+        scene.camera.location = (x, -z, y)
+        bpy.ops.render.render(write_still=True)
+        image = bpy.data.images.load(str(path))
+        images.append(np.reshape(image.pixels[:], (-1, 4))[:, :3])
+        bpy.data.images.remove(image)
+    return np.array(images), (time.perf_counter() - start) / len(positions)
+
+
+def main() -> None:
+    path = Path(sys.argv[-1])
+    job, picture, samples = json.loads(path.read_text()), path.with_suffix(".exr"), 64
+    set_up(job)
+    render_all(job["positions"][:1], 1, 0, picture)
+    overhead = render_all(job["positions"], 1, 0, picture)[1]
+    (first, seconds), (second, _) = (render_all(job["positions"], samples, seed, picture) for seed in (1, 2))
+    a, b = (irradiance_matrix() @ images for images in (first, second))
+    variance = np.mean(2 * np.square(a - b).sum((1, 2)) / np.square(a + b).sum((1, 2)))
+    path.write_text(str((seconds - overhead) / (samples - 1) * samples * variance / job["error"] ** 2))
+
+
+main()

@@ -1,0 +1,48 @@
+// Prints how many rays a second Embree alone traces from the probes of a bake file's first grid, on every
+// core.
+#include <chrono>
+#include <cstdio>
+
+#include "baker/paths/stage.h"
+#include "baker/work/parallel.h"
+#include "pipeline/level.h"
+
+namespace probekiln {
+namespace {
+
+double rays_a_second(const Stage& stage, const GridSpec& grid) {
+  constexpr std::size_t probes = 256, side = 160, block = 4;
+  static_assert(block * block == packet_size);
+  std::vector<Packet<Ray>> packets(side * side / packet_size);
+  for (std::size_t i = 0; i < side * side; ++i) {
+    const std::size_t packet = i / packet_size, lane = i % packet_size;
+    const glm::u64vec2 at(packet % (side / block) * block + lane % block,
+                          packet / (side / block) * block + lane / block);
+    packets[packet][lane].direction = sample_sphere((glm::vec2(at) + 0.5F) / float{side});
+  }
+  const auto start = std::chrono::steady_clock::now();
+  parallel_each(probes, [&](std::size_t probe) {
+    const glm::vec3 origin = stage.geometry.from_world(grid.position(probe * grid.probe_count() / probes));
+    for (Packet<Ray> rays : packets) {
+      for (Ray& ray : rays) ray.origin = origin;
+      static_cast<void>(stage.intersector.nearest(rays));
+    }
+  });
+  return probes * side * side /
+         std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+}
+
+}  // namespace
+}  // namespace probekiln
+
+int main(int argc, char** argv) {
+  using namespace probekiln;
+  if (argc != 2) {
+    std::fputs("usage: ray_rate BAKE_FILE\n", stderr);
+    return 2;
+  }
+  Warnings warnings;
+  const BakeConfig config = read_config(argv[1], warnings);
+  const Scene scene = load_level(config, argv[1], warnings);
+  std::printf("%.0f\n", rays_a_second(Stage(scene), config.grids.listed.at(0)));
+}
