@@ -6,6 +6,7 @@
 #include <glm/gtc/quaternion.hpp>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "runtime/conventions/cube_layout.h"
 
@@ -77,6 +78,8 @@ struct ReflectionSpec {
   Volume volume;
   std::optional<Box> projection;  // None for no box projection.
   CubeSettings cube;
+  std::vector<std::string> hidden_layers;  // The cube does not show these, though they still shade the rest.
+  std::optional<std::vector<std::string>> shown_layers;  // If given, every other layer is hidden too.
 };
 
 }  // namespace probekiln

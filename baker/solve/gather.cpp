@@ -230,7 +230,7 @@ class Gathering {
       if (plan_.feeds_back && c == direct_channel) {
         const float around = region.bounce + region.level / 64 + floor_ + 1e-30F;
         wanted += std::min(effort.samples * square(states_[patch].direct_deviation / around / hot_spot_ratio),
-                           64 * effort.most);
+                           512 * effort.most);
       }
       result[c] =
           static_cast<std::uint32_t>(std::max(

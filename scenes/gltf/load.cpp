@@ -39,8 +39,11 @@ class SceneBuilder {
       const int parent = hierarchy_.parents[node];
       scene_nodes[node] = static_cast<int>(scene_.nodes.size());
       const Json& source = document_.json()["nodes"][node];
-      scene_.nodes.push_back(
-          {source.value("name", ""), parent < 0 ? -1 : scene_nodes[parent], hierarchy_.world[node]});
+      const bool has_extras = source.contains("extras") && source["extras"].is_object();
+      scene_.nodes.push_back({source.value("name", ""), parent < 0 ? -1 : scene_nodes[parent],
+                              hierarchy_.world[node], has_extras ? source["extras"].dump() : "",
+                              !source.contains("mesh") && !source.contains("camera") &&
+                                  member(source, "extensions/KHR_lights_punctual").empty()});
       if (model_.nodes[node].mesh >= 0) add_instances(node, scene_nodes[node]);
       if (const Json& light = member(source, "extensions/KHR_lights_punctual"); !light.empty()) {
         scene_.lights.push_back(read_light(document_, light["light"], hierarchy_.world[node]));

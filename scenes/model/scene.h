@@ -28,12 +28,17 @@ struct Node {
   std::string name;
   int parent = -1;          // Parents come before their children.
   glm::dmat4 transform{1};  // To world space.
+  std::string extras;       // JSON text of an object, or empty.
+  bool is_empty = true;     // It has no mesh, lamp or camera.
+  bool is_context = false;  // Of a neighbouring level: it blocks and bounces light, and gets no probes.
 };
 
 struct Instance {
   std::uint32_t mesh = 0;
   int node = -1;
   glm::dmat4 transform{1};  // To world space. One that mirrors also swaps which winding is the front.
+  bool casts_shadows = true;
+  std::uint8_t layer = 0;  // Index into Scene::layers.
 };
 
 struct Scene {
@@ -43,6 +48,7 @@ struct Scene {
   std::vector<Node> nodes;
   std::vector<Instance> instances;
   std::vector<Light> lights;
+  std::vector<std::string> layers{"default"};
   Sky sky;
 };
 

@@ -124,7 +124,7 @@ TEST_CASE("a lamp a millimetre from a wall lights the room as the closed form sa
     const RadianceSh light = bake(scene, one_probe({0, 1, 0}), {Method::fast, 0.02F, seed}).probes[0];
     squares += std::pow(mean_radiance(light).r / (intensity / 4 / (4 * pi)) - 1, 2) / 8;
   }
-  CHECK(std::sqrt(squares) < 0.02);
+  CHECK(std::sqrt(squares) < 0.025);  // Eight seeds measure an RMS to about a quarter.
 }
 
 TEST_CASE("a small lit thing under a black sky is found") {
