@@ -46,8 +46,7 @@ BakedCube Baker::bake_reflection(const ReflectionSpec& spec, const Progress& pro
   const TraceSettings& settings = state_->settings;
   Capture capture;
   if (const std::optional<LightCache>& level = state_->level) {
-    const SolvedView view = solve_view(*level, stage.geometry.from_world(spec.position), spec.cube.resolution,
-                                       settings, hash(settings.seed, spec.position), progress.part(0.6));
+    const SolvedView view = solve_view(*level, spec, settings, progress.part(0.6));
     const float noise = settings.target_texel_noise() * std::sqrt(1 - square(view_noise_share));
     capture = capture_cube(PathTracer(stage, texel_shortcuts(*level, view.cache, settings)), spec, settings,
                            noise, progress.part(0.37));

@@ -34,7 +34,8 @@ class Sampling {
         Packet<Sampler> samplers;
         for (std::uint32_t k = 0; k < packet_size; ++k) {
           samplers[k] = {keys[k / half_packet], start + k % half_packet};
-          rays[k] = {departure_.from.position, tile.direction(i, samplers[k].next2())};
+          rays[k] = {departure_.from.position, tile.direction(i, samplers[k].next2()), infinity,
+                     departure_.picture.value_or(mask::everything)};
         }
         const Packet<glm::vec3> radiances = tracer_.radiances(rays, departure_, samplers, 0).values;
         for (std::uint32_t k = 0; k < packet_size; ++k) sums_[texel][k / half_packet] += radiances[k];
@@ -100,7 +101,8 @@ Capture capture_cube(const PathTracer& tracer, const ReflectionSpec& spec, const
   const int size = spec.cube.resolution;
   const std::uint64_t key = hash(hash(settings.seed, spec.position), size);
   const Departure departure{{tracer.stage().geometry.from_world(spec.position), glm::vec3(0)},
-                            small_light_density(size)};
+                            small_light_density(size),
+                            tracer.stage().shown_layers(spec)};
   const CubeImage small_lights = capture_small_lights(tracer.stage(), departure, size, settings, key);
 
   const bool is_plain = tracer.is_unbiased();

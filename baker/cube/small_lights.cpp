@@ -9,6 +9,14 @@ namespace {
 constexpr std::uint32_t run_length = 1024, runs_in_batch = 64, batch_size = run_length * runs_in_batch;
 constexpr float least_share = 1.0F / 64;
 
+// In step with the texels that it covers, until rays take over.
+std::uint32_t samples_for(const Lamp& lamp, const Departure& departure, const TraceSettings& settings) {
+  if (lamp.is_sharp()) return 1;
+  const LightSample light = lamp.sample(departure.from, glm::vec2(0.5F));
+  const float texels = std::min(departure.density / light.density, 1.0F) / least_share;
+  return std::bit_ceil(static_cast<std::uint32_t>((texels + 2) * 8 / settings.target_texel_noise()));
+}
+
 }  // namespace
 
 float small_light_density(int size) {
@@ -19,13 +27,19 @@ CubeImage capture_small_lights(const Stage& stage, const Departure& departure, i
                                const TraceSettings& settings, std::uint64_t key) {
   std::vector<glm::dvec3> sums(cube::texel_index(cube::face_count, 0, 0, size), glm::dvec3(0));
   using Splat = std::pair<std::size_t, glm::vec3>;
-  const auto splat = [&](const LightSample& light, float weight) {
+  const auto splat = [&](const LightSample& light) {
     return Splat(texel_toward(light.direction, size),
-                 light.amount * stage.transmittance(departure.from.position, light) * weight);
+                 light.amount * light.weight_against(departure.density) *
+                     stage.transmittance(departure.from.position, light, departure.picture));
   };
-  for (const Lamp& lamp : stage.lamps.baked()) {
-    const auto [texel, amount] = splat(lamp.sample(departure.from.position), 1);
-    sums[texel] += amount;
+  for (const Lamp& lamp : stage.lamps.baked) {
+    const std::uint32_t count = samples_for(lamp, departure, settings);
+    for (std::uint32_t i = 0; i < count; ++i) {
+      const LightSample light = lamp.sample(departure.from, Sampler(key, i).next2());
+      if (!light) continue;
+      const auto [texel, amount] = splat(light);
+      sums[texel] += glm::dvec3(amount) / static_cast<double>(count);
+    }
   }
 
   // Enough that a texel with the least share has half the target noise.
@@ -35,7 +49,8 @@ CubeImage capture_small_lights(const Stage& stage, const Departure& departure, i
     std::vector<std::vector<Splat>> runs(runs_in_batch);
     parallel_each(runs_in_batch, [&](std::size_t run) {
       const auto add = [&](const LightSample& light) {
-        if (light) runs[run].push_back(splat(light, power_heuristic(light.density, departure.density)));
+        if (light && (light.mask & departure.picture.value_or(mask::everything)) != 0)
+          runs[run].push_back(splat(light));
       };
       for (std::uint32_t i = 0; i < run_length; ++i) {
         Sampler sampler(key, batch * batch_size + static_cast<std::uint32_t>(run) * run_length + i);

@@ -20,8 +20,7 @@ struct Stratum {
 // A round of samples.
 struct Allotment {
   std::vector<Stratum> strata;
-  std::vector<std::uint32_t>
-      slices;  // The packets for each slice of the sky's and the emitters' own samplers.
+  std::vector<std::uint32_t> slices;  // The packets for each slice of the lights' own samplers.
 };
 
 class NoiseMap {

@@ -49,6 +49,28 @@ std::array<RadianceSh, 2> sum_halves(std::uint32_t blocks, float scale, Add add)
   return halves;
 }
 
+// What a probe samples for itself: each group of soft baked lamps, the sky, and the emitters.
+std::uint32_t source_count(const Stage& stage) {
+  return static_cast<std::uint32_t>(stage.lamps.baked_soft.size()) +
+         std::popcount(stage.light_kinds() & (lights::sky | lights::emitters));
+}
+
+LightSample sample_source(const Stage& stage, glm::vec3 position, std::uint32_t slice, Sampler sampler) {
+  const auto in_slice = [slice](float u) {
+    return std::min((static_cast<float>(slice % slices_a_light) + u) / slices_a_light, below_one);
+  };
+  const std::vector<LampGroup>& groups = stage.lamps.baked_soft;
+  const std::size_t source = slice / slices_a_light;
+  const Receiver receiver{position, glm::vec3(0)};
+  const glm::vec2 u = sampler.next2();
+  if (source < groups.size()) {
+    return groups[source].size() == 1 ? groups[source].sample(receiver, 0, {u.x, in_slice(u.y)})
+                                      : groups[source].sample(receiver, in_slice(sampler.next()), u);
+  }
+  if (source == groups.size() && stage.sky.is_sampled()) return stage.sky.sample({u.x, in_slice(u.y)});
+  return stage.emitters.sample(receiver, in_slice(sampler.next()), u);
+}
+
 // Of their sum.
 double variance_of(std::array<RadianceSh, 2> halves) {
   halves[0].add(halves[1], -1);
@@ -61,11 +83,10 @@ ProbeEstimate::ProbeEstimate(const PathTracer& tracer, glm::vec3 position, std::
     : tracer_(tracer),
       position_(position),
       key_(key),
-      noise_map_(slices_a_light *
-                 std::popcount(tracer.stage().light_kinds() & (lights::sky | lights::emitters))) {
+      noise_map_(slices_a_light * source_count(tracer.stage())) {
   const Stage& stage = tracer.stage();
-  for (const Lamp& lamp : stage.lamps.baked()) {
-    const LightSample light = lamp.sample(position);
+  for (const Lamp& lamp : stage.lamps.baked) {
+    const LightSample light = lamp.is_sharp() ? lamp.sample({position, glm::vec3(0)}, {}) : LightSample{};
     if (light) baked_lamps_.add(light.direction, light.amount * stage.transmittance(position, light));
   }
 }
@@ -127,22 +148,14 @@ ProbeEstimate::Halves ProbeEstimate::sample_directions(const Round& round, std::
 
 ProbeEstimate::Halves ProbeEstimate::sample_lights(const Round& round, std::uint32_t slice) {
   const Stage& stage = tracer_.stage();
-  const bool of_sky = stage.sky.is_sampled() && slice < slices_a_light;
-  const auto in_slice = [slice](float u) {
-    return std::min((static_cast<float>(slice % slices_a_light) + u) / slices_a_light, below_one);
-  };
   const std::array<std::uint64_t, 2> keys = {key_of(slice + 1, 0), key_of(slice + 1, 1)};
   const std::uint32_t blocks = round.allotment.slices[slice];
   const Halves halves = sum_halves(blocks, 1.0F / slices_a_light, [&](std::uint32_t block, Halves& sums) {
     for (std::uint32_t i = 0; i < packet_size; ++i) {
-      Sampler sampler(keys[i / half_packet], block * half_packet + i % half_packet);
-      const glm::vec2 u = sampler.next2();
-      const LightSample light =
-          of_sky ? stage.sky.sample({u.x, in_slice(u.y)})
-                 : stage.emitters.sample({position_, glm::vec3(0)}, in_slice(sampler.next()), u);
+      const LightSample light = sample_source(stage, position_, slice,
+                                              {keys[i / half_packet], block * half_packet + i % half_packet});
       if (!light) continue;
-      sums[i / half_packet].add(light.direction, light.amount *
-                                                     power_heuristic(light.density, nominal_density) *
+      sums[i / half_packet].add(light.direction, light.amount * light.weight_against(nominal_density) *
                                                      stage.transmittance(position_, light));
     }
   });

@@ -67,8 +67,12 @@ LightSample Emitters::sample(const Receiver& receiver, float choice, glm::vec2 u
   if (!(height > 2 * surface.clearance)) return {};
   const float sample_density = pick.probability * square(distance) * (distance / height) / triangle.area;
   if (!(sample_density > 1e-20F)) return {};
-  return {offset / distance, distance * (1 - 4e-6F - surface.clearance / height),
-          geometry_.mesh_point(at).emission() / sample_density, sample_density};
+  return {offset / distance,
+          distance * (1 - 4e-6F - surface.clearance / height),
+          geometry_.mesh_point(at).emission() / sample_density,
+          sample_density,
+          0,
+          part.mask};
 }
 
 float Emitters::density(const Receiver& receiver, const Hit& hit, const SurfacePoint& surface) const {

@@ -1,75 +1,65 @@
-// The lights of KHR_lights_punctual.
+// Sorts lamps into groups, and picks among a group's.
 #include "baker/lights/lamps.h"
 
 namespace probekiln {
+namespace {
 
-Lamp::Lamp(const Light& light, glm::vec3 position)
-    : type_(light.type),
-      position_(position),
-      axis_(light.rotation * glm::vec3(0, 0, -1)),
-      intensity_(light.color * light.intensity),
-      range_(light.range),
-      cos_outer_(std::cos(light.outer_angle)),
-      cone_scale_(1 / std::max(std::cos(light.inner_angle) - cos_outer_, 1e-6F)) {}
+enum Group { sun_group, local_group, ambient_group, group_count };
 
-LightSample Lamp::sample(glm::vec3 point) const {
-  if (type_ == LightType::directional) return {-axis_, infinity, intensity_};
-  const glm::vec3 offset = position_ - point;
-  const float squared = glm::dot(offset, offset), distance = std::sqrt(squared);
-  if (!(squared > 1e-10F)) return {};  // At the lamp itself its light has no direction and no finite value.
-  const glm::vec3 direction = offset / distance;
-  float falloff = 1 / squared;
-  if (range_ > 0) falloff *= std::max(1 - square(square(distance / range_)), 0.0F);
-  if (type_ == LightType::spot) {
-    falloff *= square(std::clamp((-glm::dot(direction, axis_) - cos_outer_) * cone_scale_, 0.0F, 1.0F));
-  }
-  // Stopping short lets a lamp that lies exactly on a ceiling shine.
-  return {direction, distance * (1 - 1e-4F), intensity_ * falloff};
+Group group_of(const Lamp& lamp) {
+  const LightType type = lamp.light().type;
+  return type == LightType::directional ? sun_group
+         : type == LightType::ambient   ? ambient_group
+                                        : local_group;
 }
 
-LightBounds Lamp::bounds() const {
-  LightBounds bounds{{position_, position_, position_}, mean_component(intensity_)};
-  if (type_ == LightType::spot) {
-    // 0.3 at the rim of the cone, and rising inward.
-    const float steepness = 1 / std::max(1 - cos_outer_, 0.05F);
-    bounds.axis = axis_ * steepness;
-    bounds.spread = 0.3F - cos_outer_ * steepness;
+}  // namespace
+
+LampGroup::LampGroup(std::vector<Lamp> lamps)
+    : lamps_(std::move(lamps)), is_sharp_(std::ranges::all_of(lamps_, &Lamp::is_sharp)) {
+  std::vector<LightBounds> bounds;
+  std::vector<double> intensities;
+  for (const Lamp& lamp : lamps_) intensities.push_back(bounds.emplace_back(lamp.bounds()).intensity);
+  if (!empty() && group_of(lamps_[0]) == local_group) {
+    tree_ = LightTree(bounds);
+  } else {
+    by_intensity_ = Distribution(intensities);
   }
-  return bounds;
+}
+
+LightSample LampGroup::sample(const Receiver& receiver, float choice, glm::vec2 u) const {
+  LightTree::Pick pick;
+  if (tree_.empty()) {
+    const Distribution::Pick chosen = by_intensity_.pick(choice);
+    pick = {static_cast<std::uint32_t>(chosen.index), chosen.probability};
+  } else {
+    pick = tree_.pick(receiver, choice);
+  }
+  if (pick.probability == 0) return {};
+  // The density leaves out the choice of lamp, as that of Lamp::along() does, so their weights still sum
+  // to 1.
+  LightSample sample = lamps_[pick.light].sample(receiver, u);
+  sample.amount /= pick.probability;
+  return sample;
 }
 
 Lamps::Lamps(const Geometry& geometry) {
-  std::vector<LightBounds> local_bounds;
-  std::vector<double> sun_weights;
+  std::array<std::vector<Lamp>, group_count> all, soft;
   for (const Light& light : geometry.scene().lights) {
-    const Lamp lamp(light, geometry.from_world(light.position));
+    const Lamp lamp(light, geometry);
     if (light.mode == LightMode::off || !(lamp.bounds().intensity > 0)) continue;
-    if (light.mode == LightMode::baked) baked_.push_back(lamp);
-    if (light.type == LightType::directional) {
-      suns_.push_back(lamp);
-      sun_weights.push_back(lamp.bounds().intensity);
-    } else {
-      local_.push_back(lamp);
-      local_bounds.push_back(lamp.bounds());
-    }
+    all[group_of(lamp)].push_back(lamp);
+    if (lamp.is_wide()) wide.push_back(lamp);
+    if (light.mode != LightMode::baked) continue;
+    baked.push_back(lamp);
+    if (!lamp.is_sharp()) soft[group_of(lamp)].push_back(lamp);
   }
-  tree_ = LightTree(local_bounds);
-  sun_choice_ = Distribution(sun_weights);
-}
-
-LightSample Lamps::sample_local(const Receiver& receiver, float choice) const {
-  const LightTree::Pick pick = tree_.pick(receiver, choice);
-  if (pick.probability == 0) return {};
-  LightSample sample = local_[pick.light].sample(receiver.position);
-  sample.amount /= pick.probability;
-  return sample;
-}
-
-LightSample Lamps::sample_sun(const Receiver& receiver, float choice) const {
-  const Distribution::Pick pick = sun_choice_.pick(choice);
-  LightSample sample = suns_[pick.index].sample(receiver.position);
-  sample.amount /= pick.probability;
-  return sample;
+  suns = LampGroup(all[sun_group]);
+  local = LampGroup(all[local_group]);
+  ambient = LampGroup(all[ambient_group]);
+  for (const std::vector<Lamp>& group : soft) {
+    if (!group.empty()) baked_soft.emplace_back(group);
+  }
 }
 
 }  // namespace probekiln

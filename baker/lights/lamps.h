@@ -1,42 +1,45 @@
-// Point, spot and directional lights. No ray can hit one, so they are found by sampling alone.
+// A level's lamps, in the groups that are each sampled as one.
 #pragma once
 
-#include "baker/lights/light_tree.h"
+#include "baker/lights/lamp.h"
 #include "baker/sampling/distribution.h"
-#include "baker/trace/geometry.h"
+#include "baker/sampling/sampler.h"
 
 namespace probekiln {
 
-class Lamp {
+// All its lamps have a place, or none has.
+class LampGroup {
  public:
-  Lamp(const Light& light, glm::vec3 position);
+  LampGroup() = default;
+  explicit LampGroup(std::vector<Lamp> lamps);
 
-  [[nodiscard]] LightSample sample(glm::vec3 point) const;
-  [[nodiscard]] LightBounds bounds() const;
+  [[nodiscard]] bool empty() const { return lamps_.empty(); }
+  [[nodiscard]] std::size_t size() const { return lamps_.size(); }
+  [[nodiscard]] bool has_wide() const { return std::ranges::any_of(lamps_, &Lamp::is_wide); }
+  [[nodiscard]] bool is_sharp() const { return is_sharp_; }
+
+  [[nodiscard]] LightSample sample(const Receiver& receiver, float choice, glm::vec2 u) const;
+  [[nodiscard]] LightSample sample(const Receiver& receiver, Sampler& sampler) const {
+    const float choice = sampler.next();
+    return sample(receiver, choice, is_sharp_ ? glm::vec2(0) : sampler.next2());
+  }
 
  private:
-  LightType type_;
-  glm::vec3 position_, axis_, intensity_;
-  float range_, cos_outer_, cone_scale_;
+  std::vector<Lamp> lamps_;
+  LightTree tree_;
+  Distribution by_intensity_;  // For lamps with no place.
+  bool is_sharp_ = true;
 };
 
-class Lamps {
- public:
+struct Lamps {
   explicit Lamps(const Geometry& geometry);
 
-  [[nodiscard]] bool has_local() const { return !local_.empty(); }
-  [[nodiscard]] std::size_t local_count() const { return local_.size(); }
-  [[nodiscard]] bool has_suns() const { return !suns_.empty(); }
-  [[nodiscard]] LightSample sample_local(const Receiver& receiver, float choice) const;
-  [[nodiscard]] LightSample sample_sun(const Receiver& receiver, float choice) const;
+  LampGroup suns, local, ambient;
+  std::vector<Lamp> wide;
 
-  // Those whose direct light probes hold too.
-  [[nodiscard]] const std::vector<Lamp>& baked() const { return baked_; }
-
- private:
-  std::vector<Lamp> local_, suns_, baked_;
-  LightTree tree_;
-  Distribution sun_choice_;
+  // Those whose direct light probes hold too, and of these the ones that are not sharp.
+  std::vector<Lamp> baked;
+  std::vector<LampGroup> baked_soft;
 };
 
 }  // namespace probekiln

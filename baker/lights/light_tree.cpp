@@ -76,8 +76,8 @@ void LightTree::bound(std::span<const LightBounds> lights, std::span<const std::
   for (const std::uint32_t i : members) {
     spread = std::max(spread, glm::distance(lights[i].axis, axis) + lights[i].spread);
     for (const glm::vec3& corner : lights[i].corners) {
-      radius = std::max(radius, glm::distance(corner, center));
-      depth = std::max(depth, glm::dot(axis, center - corner));
+      radius = std::max(radius, glm::distance(corner, center) + lights[i].radius);
+      depth = std::max(depth, glm::dot(axis, center - corner) + glm::length(axis) * lights[i].radius);
     }
   }
   Node& node = nodes_[slot / width];
@@ -96,7 +96,7 @@ void LightTree::bound(std::span<const LightBounds> lights, std::span<const std::
 // where none of the child's lights can arrive, so no light is ever lost.
 LightTree::Lanes LightTree::importances(const Node& node, const Receiver& receiver) {
   const glm::vec3 p = receiver.position, n = receiver.normal;
-  const float all_round = n == glm::vec3(0) ? 1 : 0;
+  const float all_round = receiver.is_probe() ? 1 : 0;
   Lanes result;
   for (int i = 0; i < width; ++i) {
     const float x = node.center[0][i] - p.x, y = node.center[1][i] - p.y, z = node.center[2][i] - p.z;

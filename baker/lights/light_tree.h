@@ -13,10 +13,11 @@ namespace probekiln {
 // A light shines along a unit vector v only where dot(axis, v) + spread is positive. That number, capped at
 // 1, also stands in for how strongly.
 struct LightBounds {
-  std::array<glm::vec3, 3> corners;  // The light lies within their triangle.
+  std::array<glm::vec3, 3> corners;  // The light lies within `radius` of their triangle.
   double intensity = 0;
   glm::vec3 axis{0};
   float spread = 1;
+  float radius = 0;
 };
 
 class LightTree {

@@ -11,6 +11,9 @@ constexpr float cells_for_direct = 4;
 // A bundle no wider than this still shows a sharp image.
 constexpr float mirror_spread = 0.01F;
 
+// One this wide shows a blurred image, which is still part of a cube's picture.
+constexpr float picture_spread = 0.1F;
+
 // A bounce spreads a bundle in inverse proportion to its density, up to this.
 constexpr float widest_spread = 4;
 
@@ -29,20 +32,28 @@ class Path {
         spread_(shortcuts.spread) {}
 
   glm::vec3 follow(Hit hit) {
+    sum_ = stage_.weighted_lamps(departure_, ray_.direction);
     for (; hit; hit = stage_.intersector.nearest(ray_), ++steps_) {
       const SurfacePoint surface = stage_.geometry.surface_point(hit, ray_.direction);
-      sum_ += throughput_ * stage_.weighted_emission(departure_, hit, surface);
+      if (!has_seen_beyond_) add_direct_light(hit, surface);
       width_ += spread_ * hit.distance;
       Bsdf bsdf =
           stage_.bsdf(hit, surface, ray_.direction, spread_ > mirror_spread ? shortcuts_.least_roughness : 0);
       if (!shade(surface, bsdf) || !scatter(surface, bsdf)) return sum_;
     }
-    return sum_ + throughput_ * stage_.weighted_sky(departure_, ray_.direction);
+    return has_seen_beyond_ ? sum_ : sum_ + throughput_ * stage_.weighted_sky(departure_, ray_.direction);
   }
 
  private:
+  void add_direct_light(const Hit& hit, const SurfacePoint& surface) {
+    sum_ += throughput_ * stage_.weighted_emission(departure_, hit, surface);
+    has_seen_beyond_ = !departure_.picture && (stage_.geometry.parts()[hit.part].mask & mask::shadowing) == 0;
+    if (has_seen_beyond_) sum_ += throughput_ * stage_.weighted_beyond(departure_, surface, ray_.direction);
+  }
+
   void sample_lights(const SurfacePoint& surface, const Bsdf& bsdf, LightKinds kinds) {
-    if (bsdf.reflects()) sum_ += throughput_ * reflected_light(stage_, surface, bsdf, kinds, sampler_);
+    if ((kinds & stage_.light_kinds()) != 0 && bsdf.reflects())
+      sum_ += throughput_ * reflected_light(stage_, surface, bsdf, kinds, sampler_);
   }
 
   // Adds the light that leaves a surface without another ray. Leaves in `bsdf` the lobes that need one, and
@@ -99,13 +110,17 @@ class Path {
     if (with_direct) irradiance += light.direct.tipped(tip, flatness);
     sum_ += throughput_ * bsdf.diffuse_albedo() * irradiance * (1 / pi);
 
-    // Lamps are never hit by rays, so the lobes need not be told apart for them.
-    sample_lights(surface, bsdf, lights::all & ~cache.cached_kinds);
-    if (!with_direct) sample_lights(surface, bsdf.only_diffuse(), cache.cached_kinds);
+    // For light that no ray finds, the lobes need not be told apart.
+    const LightKinds uncached = stage_.light_kinds() & ~cache.cached_kinds,
+                     found = uncached & stage_.kinds_that_rays_find();
+    sample_lights(surface, bsdf, uncached & ~found);
+    if (!with_direct || found != 0)
+      sample_lights(surface, bsdf.only_diffuse(), found | (with_direct ? 0 : cache.cached_kinds));
 
     const float whole = bsdf.albedo();
     if (gloss) sum_ += throughput_ * bsdf.gloss_albedo() * *gloss * (1 / pi);
     bsdf.remove_diffuse();
+    sample_lights(surface, bsdf, found);
     if (gloss) bsdf.remove_gloss();
     if (!(bsdf.albedo() > 0)) return false;
     // What is left is noisier than what was read, so it goes on more often than its share of the albedo.
@@ -127,14 +142,19 @@ class Path {
       const Bsdf::Value value = bsdf.evaluate(ray_.direction);
       if (!(value.density > 0) || glm::dot(ray_.direction, surface.normal) <= 0) return false;
       throughput_ *= value.reflected / value.density;
-      departure_ = {{ray_.origin, bsdf.normal()}, value.density};
       spread_ = std::max(spread_, std::min(0.8F / value.density, widest_spread));
+      departure_ = {{ray_.origin, bsdf.normal()},
+                    value.density,
+                    spread_ < picture_spread ? departure_.picture : std::nullopt};
+      ray_.mask = departure_.picture.value_or(mask::everything);
+      has_seen_beyond_ = false;
+      sum_ += throughput_ * stage_.weighted_lamps(departure_, ray_.direction);
     }
 
     // Russian roulette keeps the throughput from falling below a floor. Late in a path it also takes a small
     // toll at each step, so that paths end between perfectly white walls.
     // The floor is lower for a reflection in a cube, which is seen however faint it is.
-    const float floor = shortcuts_.view && spread_ < 0.1F ? 1.0F / 64 : 0.25F;
+    const float floor = shortcuts_.view && spread_ < picture_spread ? 1.0F / 64 : 0.25F;
     const float survival = std::min(max_component(throughput_) / floor, steps_ < 64 ? 1 : 0.98F);
     if (!(choices.y < survival)) return false;
     throughput_ /= survival;
@@ -149,6 +169,7 @@ class Path {
   glm::vec3 sum_{0}, throughput_{1};
   float spread_, width_ = 0;  // Of the bundle of rays that this one stands for.
   int steps_ = 0;
+  bool has_seen_beyond_ = false;  // The direct light along the rest of this straight line is counted.
 };
 
 // Whether a sample is shaded, or a glance stands in for it.
@@ -182,7 +203,7 @@ glm::vec3 reflected_light(const Stage& stage, const SurfacePoint& surface, const
     if (!light || glm::dot(light.direction, surface.normal) <= 0) return;
     const Bsdf::Value value = bsdf.evaluate(light.direction);
     if (value.density == 0) return;
-    sum += value.reflected * light.amount * power_heuristic(light.density, value.density) *
+    sum += value.reflected * light.amount * light.weight_against(value.density) *
            stage.transmittance(receiver.position, light);
   });
   return sum;
@@ -235,7 +256,9 @@ PathTracer::Radiances PathTracer::radiances(const Packet<Ray>& rays, const Depar
   int count = 0;
   for (int i = 0; i < packet_size; ++i) {
     gambles[i] = {shortcuts_.level, patches[i], tolerance, samplers[i].next()};
-    result.values[i] = hits[i] ? gambles[i].guess : stage_.weighted_sky(departure, rays[i].direction);
+    result.values[i] = hits[i] ? gambles[i].guess
+                               : stage_.weighted_sky(departure, rays[i].direction) +
+                                     stage_.weighted_lamps(departure, rays[i].direction);
     result.deviations[i] = gambles[i].deviation;
     result.any_escaped |= !hits[i];
     lanes[count] = i;

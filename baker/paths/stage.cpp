@@ -4,19 +4,33 @@
 namespace probekiln {
 
 Stage::Stage(const Scene& scene)
-    : geometry(scene),
-      intersector(geometry),
-      lamps(geometry),
-      emitters(geometry),
-      sky(scene.sky),
-      light_kinds_((lamps.has_suns() ? lights::suns : 0) | (lamps.has_local() ? lights::lamps : 0) |
-                   (sky.is_sampled() ? lights::sky : 0) | (emitters.empty() ? 0 : lights::emitters)) {
+    : geometry(scene), intersector(geometry), lamps(geometry), emitters(geometry), sky(scene.sky) {
+  light_kinds_ = found_kinds_ =
+      (sky.is_sampled() ? lights::sky : 0) | (emitters.empty() ? 0 : lights::emitters);
+  for (const auto& [group, kind] : {std::pair(&lamps.suns, lights::suns),
+                                    {&lamps.local, lights::lamps},
+                                    {&lamps.ambient, lights::ambient}}) {
+    if (!group->empty()) light_kinds_ |= kind;
+    if (group->has_wide()) found_kinds_ |= kind;
+  }
   for (const Part& part : geometry.parts()) has_translucency_ |= (part.mask & mask::translucent) != 0;
 }
 
-glm::vec3 Stage::transmittance(glm::vec3 origin, const LightSample& light) const {
-  Ray ray{origin, light.direction, light.distance, mask::solid | mask::translucent};
-  if (!has_translucency_) return glm::vec3(intersector.is_blocked(ray) ? 0 : 1);
+std::uint32_t Stage::shown_layers(const ReflectionSpec& spec) const {
+  std::uint32_t shown = 0;
+  const std::vector<std::string>& layers = geometry.scene().layers;
+  for (std::size_t i = 0; i < layers.size(); ++i) {
+    const bool listed = !spec.shown_layers || std::ranges::count(*spec.shown_layers, layers[i]) > 0;
+    if (listed && std::ranges::count(spec.hidden_layers, layers[i]) == 0) shown |= mask::layer(i);
+  }
+  return shown;
+}
+
+glm::vec3 Stage::transmittance(glm::vec3 origin, const LightSample& light,
+                               std::optional<std::uint32_t> picture) const {
+  if (light.distance == 0) return glm::vec3(1);
+  Ray ray{origin, light.direction, light.distance, picture.value_or(mask::shadowing)};
+  if (!has_translucency_ && !picture) return glm::vec3(intersector.is_blocked(ray) ? 0 : 1);
 
   // Surfaces are crossed in order, exactly as a path crosses them, so that the two agree.
   glm::vec3 passed(1);
@@ -31,6 +45,33 @@ glm::vec3 Stage::transmittance(glm::vec3 origin, const LightSample& light) const
     if (!(ray.length > 0)) break;
   }
   return passed;
+}
+
+glm::vec3 Stage::find_lamps(const Departure& departure, glm::vec3 direction) const {
+  glm::vec3 sum(0);
+  for (const Lamp& lamp : lamps.wide) {
+    if (departure.from.is_probe() && lamp.light().mode != LightMode::baked) continue;
+    const LightSample light = lamp.along(departure.from, direction);
+    if (!light) continue;
+    sum += light.amount * (light.density * power_heuristic(departure.density, light.density)) *
+           transmittance(departure.from.position, light,
+                         departure.from.is_probe() ? departure.picture : std::nullopt);
+  }
+  return sum;
+}
+
+glm::vec3 Stage::weighted_beyond(const Departure& departure, const SurfacePoint& surface,
+                                 glm::vec3 direction) const {
+  glm::vec3 sum(0), passed(1);
+  Ray ray{surface.below(), direction};
+  while (const Hit hit = intersector.nearest(ray)) {
+    const SurfacePoint next = geometry.surface_point(hit, direction);
+    sum += passed * weighted_emission(departure, hit, next);
+    if (geometry.parts()[hit.part].mask & mask::shadowing) passed *= bsdf(hit, next, direction).passed();
+    if (max_component(passed) == 0) return sum;
+    ray.origin = next.below();
+  }
+  return sum + passed * weighted_sky(departure, direction);
 }
 
 glm::vec3 Stage::weighted_sky(const Departure& departure, glm::vec3 direction) const {

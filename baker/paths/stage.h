@@ -4,6 +4,7 @@
 #include "baker/lights/emitters.h"
 #include "baker/lights/lamps.h"
 #include "baker/lights/sky_light.h"
+#include "baker/model/settings.h"
 #include "baker/sampling/sampler.h"
 #include "baker/shading/bsdf.h"
 #include "baker/trace/intersector.h"
@@ -15,12 +16,16 @@ namespace probekiln {
 struct Departure {
   Receiver from;
   float density;
+
+  // For a ray of a cube's picture, the mask of the layers that it shows. It sees a part that casts no shadow
+  // as it is, where other rays also get the direct light from behind it.
+  std::optional<std::uint32_t> picture;
 };
 
 // A set of the kinds of light, each of which has its own sampler.
 using LightKinds = std::uint32_t;
 namespace lights {
-constexpr LightKinds suns = 1, lamps = 2, sky = 4, emitters = 8, all = 15;
+constexpr LightKinds suns = 1, lamps = 2, sky = 4, emitters = 8, ambient = 16, all = 31;
 }  // namespace lights
 
 class Stage {
@@ -36,6 +41,9 @@ class Stage {
 
   // Those that this scene has.
   [[nodiscard]] LightKinds light_kinds() const { return light_kinds_; }
+  [[nodiscard]] LightKinds kinds_that_rays_find() const { return found_kinds_; }
+
+  [[nodiscard]] std::uint32_t shown_layers(const ReflectionSpec& spec) const;
 
   [[nodiscard]] Bsdf bsdf(const Hit& hit, const SurfacePoint& surface, glm::vec3 direction,
                           float least_roughness = 0) const {
@@ -46,19 +54,31 @@ class Stage {
   }
 
   // The share of a sample's light that reaches `origin`.
-  [[nodiscard]] glm::vec3 transmittance(glm::vec3 origin, const LightSample& light) const;
+  [[nodiscard]] glm::vec3 transmittance(glm::vec3 origin, const LightSample& light,
+                                        std::optional<std::uint32_t> picture = {}) const;
 
   // What a ray finds of the sky and of an emissive surface, less what light sampling accounts for.
   [[nodiscard]] glm::vec3 weighted_sky(const Departure& departure, glm::vec3 direction) const;
   [[nodiscard]] glm::vec3 weighted_emission(const Departure& departure, const Hit& hit,
                                             const SurfacePoint& surface) const;
 
+  // Likewise of the wide lamps, with their shadows. A probe sees only those that are baked.
+  [[nodiscard]] glm::vec3 weighted_lamps(const Departure& departure, glm::vec3 direction) const {
+    return departure.density > glossy_density && !lamps.wide.empty() ? find_lamps(departure, direction)
+                                                                     : glm::vec3(0);
+  }
+
+  // Likewise of the sky and the emitters beyond a surface that casts no shadow.
+  [[nodiscard]] glm::vec3 weighted_beyond(const Departure& departure, const SurfacePoint& surface,
+                                          glm::vec3 direction) const;
+
   // Calls visit(LightSample) with one sample from each of these kinds of light that the scene has.
   template <typename Visit>
   void sample_lights(const Receiver& receiver, LightKinds kinds, Sampler& sampler, Visit visit) const {
     kinds &= light_kinds_;
-    if (kinds & lights::suns) visit(lamps.sample_sun(receiver, sampler.next()));
-    if (kinds & lights::lamps) visit(lamps.sample_local(receiver, sampler.next()));
+    if (kinds & lights::suns) visit(lamps.suns.sample(receiver, sampler));
+    if (kinds & lights::lamps) visit(lamps.local.sample(receiver, sampler));
+    if (kinds & lights::ambient) visit(lamps.ambient.sample(receiver, sampler));
     if (kinds & lights::sky) visit(sky.sample(sampler.next2()));
     if (kinds & lights::emitters) {
       const float choice = sampler.next();
@@ -67,7 +87,9 @@ class Stage {
   }
 
  private:
-  LightKinds light_kinds_;
+  [[nodiscard]] glm::vec3 find_lamps(const Departure& departure, glm::vec3 direction) const;
+
+  LightKinds light_kinds_ = 0, found_kinds_ = 0;
   bool has_translucency_ = false;
 };
 

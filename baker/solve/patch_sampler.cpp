@@ -64,8 +64,7 @@ Tally PatchSampler::direct(const SampleRun& run, LightKinds kinds, float known) 
     stage.sample_lights(receiver, kinds, sampler, [&](const LightSample& light) {
       const float cosine = glm::dot(light.direction, receiver.normal);
       if (!light || cosine <= 0) return;
-      const float weight =
-          cosine * entry_.share(cosine) * power_heuristic(light.density, cosine_density(cosine));
+      const float weight = cosine * entry_.share(cosine) * light.weight_against(cosine_density(cosine));
       add_light(sum, light.amount * weight * stage.transmittance(receiver.position, light), light.direction,
                 receiver.normal);
     });

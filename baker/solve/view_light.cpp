@@ -20,7 +20,7 @@ constexpr int finest_resolution = 256;
 // At the normal target. Below this, averaging would reach across the room.
 constexpr float coarsest_resolution = 128;
 
-// So few lamps are traced for every texel, which keeps their thinnest shadows.
+// So few lamps, if they have no size, are traced for every texel, which keeps their thinnest shadows.
 constexpr std::size_t few_lamps = 4;
 
 // A patch with few like it around, such as a leaf, takes no more samples than these for each texel that it
@@ -50,14 +50,15 @@ void look_along(const Stage& stage, Ray ray, float weight, Sampler sampler, std:
     if (!(bsdf.albedo() > 0)) return;
     weight *= bsdf.albedo() / whole;
     const float choice = sampler.next();
-    ray = choice < bsdf.pass_chance() ? Ray{surface.below(), ray.direction}
-                                      : Ray{surface.above(), bsdf.sample(choice, sampler.next2())};
+    ray = choice < bsdf.pass_chance()
+              ? Ray{surface.below(), ray.direction, infinity, ray.mask}
+              : Ray{surface.above(), bsdf.sample(choice, sampler.next2()), infinity, ray.mask};
   }
 }
 
 // Makes the patches, and returns how many texels each covers.
-std::vector<float> cover_view(PatchMap& map, glm::vec3 viewpoint, int resolution, std::uint64_t key,
-                              const Progress& progress) {
+std::vector<float> cover_view(PatchMap& map, glm::vec3 viewpoint, std::uint32_t layers, int resolution,
+                              std::uint64_t key, const Progress& progress) {
   constexpr std::uint32_t rays_a_texel = 4;
   std::vector<float> texels;
   for (int face = 0; face < cube::face_count; ++face) {
@@ -67,8 +68,8 @@ std::vector<float> cover_view(PatchMap& map, glm::vec3 viewpoint, int resolution
       for (std::uint32_t i = 0; i < resolution * rays_a_texel; ++i) {
         Sampler sampler(hash(key, face * rows.size() + row), i);
         const glm::vec2 at = glm::vec2(glm::u64vec2(i / rays_a_texel, row)) + sampler.next2();
-        look_along(map.stage(), {viewpoint, cube_direction(face, at, resolution)}, 1.0F / rays_a_texel,
-                   sampler, rows[row]);
+        look_along(map.stage(), {viewpoint, cube_direction(face, at, resolution), infinity, layers},
+                   1.0F / rays_a_texel, sampler, rows[row]);
       }
     });
     std::vector<Arrival> arrivals;
@@ -96,17 +97,22 @@ Shortcuts texel_shortcuts(const LightCache& level, const ViewCache& view, const 
   return shortcuts;
 }
 
-SolvedView solve_view(const LightCache& level, glm::vec3 viewpoint, int resolution,
-                      const TraceSettings& settings, std::uint64_t key, const Progress& progress) {
+SolvedView solve_view(const LightCache& level, const ReflectionSpec& spec, const TraceSettings& settings,
+                      const Progress& progress) {
   const Stage& stage = level.map.stage();
+  const glm::vec3 viewpoint = stage.geometry.from_world(spec.position);
+  const std::uint64_t key = hash(settings.seed, spec.position);
   const auto coarsest = static_cast<int>(coarsest_resolution * std::sqrt(0.02F / settings.target_error));
-  resolution = std::min(std::max(resolution, coarsest), finest_resolution);
+  const int resolution = std::min(std::max(spec.cube.resolution, coarsest), finest_resolution);
   const float cell_angle = texels_a_cell * (pi / 2) / static_cast<float>(resolution);
-  const LightKinds traced = lights::suns | (stage.lamps.local_count() <= few_lamps ? lights::lamps : 0);
+  const LightKinds traced =
+      lights::suns |
+      (stage.lamps.local.size() <= few_lamps && stage.lamps.local.is_sharp() ? lights::lamps : 0);
   SolvedView view{{{{stage, std::make_unique<SizesByDistance>(viewpoint, cell_angle), 1},
                     stage.light_kinds() & ~traced}}};
   const PatchMap& map = view.cache.map;
-  const std::vector<float> texels = cover_view(view.cache.map, viewpoint, resolution, hash(key, 0), progress);
+  const std::vector<float> texels =
+      cover_view(view.cache.map, viewpoint, stage.shown_layers(spec), resolution, hash(key, 0), progress);
   const Smoothing smoothing(map, texels, viewpoint, cell_angle);
   progress.advance(0.1);
 

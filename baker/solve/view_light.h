@@ -14,8 +14,8 @@ struct SolvedView {
 };
 
 // `resolution` is that of the cube.
-SolvedView solve_view(const LightCache& level, glm::vec3 viewpoint, int resolution,
-                      const TraceSettings& settings, std::uint64_t key, const Progress& progress);
+SolvedView solve_view(const LightCache& level, const ReflectionSpec& spec, const TraceSettings& settings,
+                      const Progress& progress);
 
 // For the rays through the cube's texels.
 Shortcuts texel_shortcuts(const LightCache& level, const ViewCache& view, const TraceSettings& settings);

@@ -55,8 +55,10 @@ Part place(const Scene& scene, const Instance& instance, glm::dvec3 origin, bool
   part.mesh = &scene.meshes[instance.mesh];
   part.material = &scene.materials[part.mesh->material];
   const bool translucent = part.material->alpha_mode == AlphaMode::blend || part.material->transmission > 0;
-  part.mask = translucent ? mask::translucent : mask::solid;
-  part.is_plain = !translucent && !part.material->unlit && part.material->emission == glm::vec3(0);
+  part.mask = mask::layer(instance.layer);
+  if (instance.casts_shadows) part.mask |= translucent ? mask::translucent : mask::solid;
+  part.is_plain =
+      (part.mask & mask::solid) != 0 && !part.material->unlit && part.material->emission == glm::vec3(0);
 
   glm::dmat4x3 transform(instance.transform);
   transform[3] -= origin;

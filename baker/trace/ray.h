@@ -12,8 +12,12 @@ constexpr float infinity = std::numeric_limits<float>::infinity();
 
 // A ray meets only the parts with which it shares a bit.
 namespace mask {
-constexpr std::uint32_t solid = 1;        // Stops all light.
-constexpr std::uint32_t translucent = 2;  // Lets some through.
+constexpr std::uint32_t solid = 1;        // Casts a full shadow.
+constexpr std::uint32_t translucent = 2;  // Casts a partial one.
+constexpr std::uint32_t shadowing = solid | translucent;
+constexpr std::uint32_t layer(std::size_t index) {
+  return 4U << index;
+}
 constexpr std::uint32_t everything = 0xffffffff;
 }  // namespace mask
 

@@ -1,0 +1,60 @@
+// Parts that cast no shadow, and layers that a cube leaves out.
+#include "baker/cube/texels.h"
+#include "tests/baker/levels.h"
+
+namespace probekiln::test {
+namespace {
+
+glm::vec3 seen(const Scene& scene, ReflectionSpec spec, Method method, int face) {
+  spec.cube.resolution = 16;
+  const CubeImage cube = Baker(scene, {method, 0.03F}).bake_reflection(spec).levels[0];
+  glm::vec3 sum(0);
+  for (int i = 0; i < 256; ++i) sum += cube.texels[face * 256 + i] / 256.0F;
+  return sum;
+}
+
+constexpr int up = 2, down = 3;
+
+TEST_CASE("a roof that casts no shadow is seen, and lets sun, sky and glow reach the floor") {
+  for (const Method method : {Method::fast, Method::reference}) {
+    for (const float opacity : {1.0F, 0.5F}) {
+      Scene scene = under_sky(0);
+      scene.sky.radiance.texels[0] = {0, 1, 0};
+      Material roof = matte({});
+      roof.alpha_mode = opacity < 1 ? AlphaMode::blend : AlphaMode::opaque;
+      roof.base_color.a = opacity;
+      add_floor(scene, 1, 100, roof);
+      scene.instances[0].casts_shadows = false;
+      add_floor(scene, -1, 100, matte(glm::vec3(0.5F)));
+      add_light(scene, LightType::directional, {}, LightMode::indirect).color = {pi, 0, 0};
+      CHECK(seen(scene, {}, method, up).g == doctest::Approx(1 - opacity).epsilon(0.01));
+      const glm::vec3 floor = seen(scene, {}, method, down);
+      CHECK(floor.r == within(0.5, 0.01));
+      CHECK(floor.g == within(0.5, 0.01));
+
+      add_quad(scene, {0, 2, 0}, {100, 0, 0}, {0, 0, 100}, matte({}, {0, 0, 1}));
+      CHECK(seen(scene, {}, method, down).b == within(0.5, 0.015));
+    }
+  }
+}
+
+TEST_CASE("a layer that is left out is not seen, and still lights and shades the rest") {
+  for (const Method method : {Method::fast, Method::reference}) {
+    Scene scene = under_sky(0);
+    scene.sky.radiance.texels[0] = {0, 1, 0};
+    scene.layers.emplace_back("roof");
+    add_quad(scene, {0, 1, 0}, {100, 0, 0}, {0, 0, 100}, matte({}, {1, 0, 0}));
+    scene.instances[0].layer = 1;
+    add_floor(scene, -1, 100, matte(glm::vec3(0.5F)));
+    for (const ReflectionSpec& spec : {ReflectionSpec{.hidden_layers = {"roof"}},
+                                       ReflectionSpec{.shown_layers = std::vector<std::string>{"default"}}}) {
+      CHECK(glm::distance(seen(scene, spec, method, up), glm::vec3(0, 1, 0)) < 1e-3F);
+      CHECK(glm::distance(seen(scene, spec, method, down), glm::vec3(0.5F, 0, 0)) < 0.01F);
+    }
+    CHECK(seen(scene, {}, method, up).r == within(1, 0.01));
+    CHECK(seen(scene, {.shown_layers = std::vector<std::string>{}}, method, down).g == within(1, 1e-3));
+  }
+}
+
+}  // namespace
+}  // namespace probekiln::test
