@@ -3,6 +3,7 @@ project(probekiln VERSION 0.1.0 LANGUAGES C CXX DESCRIPTION "An offline light ba
 
 option(PROBEKILN_TESTS "Build the tests and benchmarks" ON)
 option(PROBEKILN_WARNINGS_AS_ERRORS "Fail the build on a compiler warning" OFF)
+option(PROBEKILN_FUZZ "Build the libFuzzer programs instead of the tests; needs Clang" OFF)
 set(PROBEKILN_SANITIZERS "" CACHE STRING "A value for -fsanitize, such as address,undefined")
 
 include(cmake/compiler.cmake)
@@ -16,7 +17,9 @@ add_subdirectory(pipeline)
 add_subdirectory(cli)
 add_subdirectory(samples)
 
-if(PROBEKILN_TESTS)
+if(PROBEKILN_FUZZ)
+  add_subdirectory(tests/fuzz)
+elseif(PROBEKILN_TESTS)
   enable_testing()
   add_subdirectory(tests)
 endif()

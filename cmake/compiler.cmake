@@ -34,3 +34,7 @@ if(PROBEKILN_SANITIZERS)
   add_compile_options(-fsanitize=${PROBEKILN_SANITIZERS} -fno-sanitize-recover=all -fno-omit-frame-pointer)
   add_link_options(-fsanitize=${PROBEKILN_SANITIZERS})
 endif()
+
+if(PROBEKILN_FUZZ)
+  add_compile_options(-fsanitize=fuzzer-no-link)
+endif()

@@ -12,6 +12,8 @@ pkg_check_modules(OpenImageIO REQUIRED IMPORTED_TARGET OpenImageIO)
 pkg_check_modules(WebP REQUIRED IMPORTED_TARGET libwebp)
 pkg_check_modules(xxHash REQUIRED IMPORTED_TARGET libxxhash)
 
+find_package(PNG 1.6 REQUIRED)
+
 foreach(package CLI11 draco fmt glm hwy meshoptimizer nlohmann_json OpenEXR TBB TinyGLTF)
   find_package(${package} CONFIG REQUIRED)
 endforeach()

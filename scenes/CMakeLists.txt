@@ -3,15 +3,16 @@ target_include_directories(probekiln_scene_model INTERFACE ${PROJECT_SOURCE_DIR}
 target_link_libraries(probekiln_scene_model INTERFACE glm::glm)
 target_compile_features(probekiln_scene_model INTERFACE cxx_std_20)
 
-add_library(probekiln_input STATIC input/files.cpp input/json_text.cpp)
+add_library(probekiln_input STATIC input/files.cpp input/json_text.cpp input/near_names.cpp)
 target_link_libraries(probekiln_input PUBLIC probekiln_scene_model fmt::fmt nlohmann_json::nlohmann_json)
 
 add_library(probekiln_scenes STATIC
   edits/apply_edits.cpp
   gltf/accessor.cpp gltf/compression.cpp gltf/document.cpp gltf/extensions.cpp gltf/hierarchy.cpp
   gltf/load.cpp gltf/materials.cpp gltf/primitive.cpp gltf/textures.cpp gltf/validate.cpp
-  images/decode.cpp)
+  gltf/container.cpp gltf/uri.cpp
+  images/decode.cpp images/png_file.cpp)
 target_link_libraries(probekiln_scenes
   PUBLIC probekiln_input
   PRIVATE TinyGLTF::TinyGLTF PkgConfig::OpenImageIO PkgConfig::WebP draco::draco meshoptimizer::meshoptimizer
-          TBB::tbb)
+          PNG::PNG TBB::tbb)

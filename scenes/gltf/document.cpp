@@ -1,40 +1,13 @@
-// Opens the glTF container, and resolves its URIs and buffers.
+// Parses a glTF file's JSON, and resolves its buffers and views.
 #include "scenes/gltf/document.h"
 
-#include <charconv>
-#include <cstring>
-
 #include "scenes/gltf/compression.h"
+#include "scenes/gltf/uri.h"
 #include "scenes/gltf/validate.h"
 #include "scenes/input/errors.h"
 
 namespace probekiln::gltf {
 namespace {
-
-struct Chunks {
-  ByteSpan json, binary;
-};
-
-Chunks split_glb(ByteSpan file) {
-  const auto word = [&file](std::size_t offset) {
-    std::uint32_t value = 0;
-    if (offset + sizeof value > file.size()) fail("the file is truncated");
-    std::memcpy(&value, &file[offset], sizeof value);
-    return std::size_t{value};
-  };
-  if (word(4) != 2) fail("this is a version {} .glb; export it as glTF 2.0", word(4));
-  if (word(8) > file.size()) fail("the file is truncated: it has {} of its {} bytes", file.size(), word(8));
-  file = file.first(word(8));
-  Chunks chunks;
-  for (std::size_t at = 12; at + 8 <= file.size(); at += 8 + word(at)) {
-    if (word(at) > file.size() - at - 8) fail("the chunk at byte {} runs past the end of the file", at);
-    const std::string_view type = as_text(file.subspan(at + 4, 4));
-    if (type == "JSON" && chunks.json.empty()) chunks.json = file.subspan(at + 8, word(at));
-    if (type.starts_with("BIN") && chunks.binary.empty()) chunks.binary = file.subspan(at + 8, word(at));
-  }
-  if (chunks.json.empty()) fail("the .glb has no JSON chunk");
-  return chunks;
-}
 
 // tinygltf gets only the parts that it reads faithfully. It indexes buffer views with -1 for an accessor
 // that has none, so such accessors are lent one while it parses.
@@ -66,69 +39,33 @@ tinygltf::Model parse_model(const Json& json) {
   return model;
 }
 
-// A % that starts no escape stands for itself, as exporters that escape nothing intend.
-std::string percent_decode(std::string_view uri) {
-  std::string text;
-  for (std::size_t i = 0; i < uri.size(); ++i) {
-    std::uint8_t byte = 0;
-    const char* digits = uri.data() + i + 1;
-    const bool escape = uri[i] == '%' && i + 2 < uri.size() &&
-                        std::from_chars(digits, digits + 2, byte, 16).ptr == digits + 2 && byte != 0;
-    text += escape ? static_cast<char>(byte) : uri[i];
-    if (escape) i += 2;
-  }
-  return text;
-}
-
-Bytes decode_data_uri(const std::string& uri) {
-  const std::size_t payload = uri.find(";base64,");
-  Bytes bytes;
-  std::string media_type;
-  // tinygltf knows only some media types, and none of them changes the decoding.
-  if (payload == std::string::npos ||
-      !tinygltf::DecodeDataURI(&bytes, media_type, "data:application/octet-stream" + uri.substr(payload), 0,
-                               false)) {
-    fail("its data URI is not valid base64");
-  }
-  return bytes;
-}
-
 }  // namespace
 
-Document::Document(Bytes file, std::filesystem::path folder, Warnings& warnings)
-    : file_(std::move(file)), folder_(std::move(folder)) {
-  const Chunks chunks = as_text(file_).starts_with("glTF") ? split_glb(file_) : Chunks{file_, {}};
-  if (chunks.json.size() > limits::json_bytes) {
-    fail("its JSON is over the limit of {} MiB; export it as a .glb", limits::json_bytes >> 20);
-  }
-  if (as_text(file_).starts_with("version https://git-lfs")) {
-    fail("this is a Git LFS pointer, not the level; run git lfs pull");
-  }
-  binary_chunk_ = chunks.binary;
-  json_ = parse_json(as_text(chunks.json), JsonStyle::exported);
+Document::Document(Container file, std::filesystem::path folder, FileReader read_linked_file,
+                   Warnings& warnings)
+    : file_(std::move(file)),
+      chunks_(find_chunks(file_)),
+      folder_(std::move(folder)),
+      read_linked_file_(std::move(read_linked_file)),
+      json_(parse_json(as_text(file_.read(chunks_.json)), JsonStyle::exported)) {
   validate(json_, warnings);
   model_ = parse_model(json_);
 }
 
 Bytes Document::fetch(const std::string& uri) const {
-  if (uri.starts_with("data:")) return decode_data_uri(uri);
-  std::string written = percent_decode(uri);
-  if (written.starts_with("file:///")) written.erase(0, written.find(':', 8) == 9 ? 8 : 7);
-  const bool share = written.find_first_not_of("/\\") >= 2 && written.size() > 2;
-  if (written.find("://") != std::string::npos || share) {
-    fail("{} is a network address, and probekiln reads only local files; copy the file beside the level",
-         describe(uri));
-  }
-  const std::filesystem::path path = resolve_path(folder_, written);
-  return within(to_utf8(path), [&] { return read_file(path); });
+  return fetch_uri(uri, folder_, read_linked_file_);
 }
 
 ByteSpan Document::buffer_range(const Json& range) {
   const auto index = range["buffer"].get<std::size_t>();
   const Json& buffer = json_["buffers"][index];
   const ByteSpan bytes = within(fmt::format("buffers[{}]", index), [&] {
-    if (buffer.contains("uri") && !buffers_.contains(index)) buffers_[index] = fetch(buffer["uri"]);
-    const ByteSpan found = buffer.contains("uri") ? buffers_[index] : index == 0 ? binary_chunk_ : ByteSpan();
+    if (!buffers_.contains(index)) {
+      buffers_[index] = buffer.contains("uri") ? fetch(buffer["uri"])
+                        : index == 0           ? file_.read(chunks_.binary)
+                                               : Bytes();
+    }
+    const ByteSpan found = buffers_[index];
     const auto length = buffer["byteLength"].get<std::size_t>();
     if (found.empty() && length > 0 && !buffer.contains("uri")) {
       fail(R"(it has no "uri", and the file has no binary chunk for it)");

@@ -7,7 +7,8 @@
 #include <map>
 #include <nlohmann/json.hpp>
 
-#include "scenes/input/files.h"
+#include "scenes/gltf/container.h"
+#include "scenes/gltf/load.h"
 #include "scenes/input/json_text.h"
 #include "scenes/model/warning.h"
 
@@ -16,7 +17,7 @@ namespace probekiln::gltf {
 class Document {
  public:
   // `file` is a .gltf or a .glb, and `folder` is where its URIs start from.
-  Document(Bytes file, std::filesystem::path folder, Warnings& warnings);
+  Document(Container file, std::filesystem::path folder, FileReader read_linked_file, Warnings& warnings);
 
   // Every type and index in both has been checked. The model holds accessors, buffer views, meshes, nodes,
   // scenes, skins and samplers; extensions and materials are read from the JSON.
@@ -26,15 +27,16 @@ class Document {
   // The bytes of a buffer view, decompressed. They stay valid as long as the document does.
   ByteSpan view(int index);
 
-  // The bytes of a data URI, or of the local file that a URI names. Safe from many threads.
+  // The bytes of a data URI, or of the local file that a URI names.
   [[nodiscard]] Bytes fetch(const std::string& uri) const;
 
  private:
   ByteSpan buffer_range(const Json& range);
 
-  Bytes file_;
+  Container file_;
+  Chunks chunks_;
   std::filesystem::path folder_;
-  ByteSpan binary_chunk_;
+  FileReader read_linked_file_;
   Json json_;
   tinygltf::Model model_;
   std::map<std::size_t, Bytes> buffers_, decompressed_views_;

@@ -23,11 +23,6 @@ glm::dmat4 local_transform(const tinygltf::Node& node) {
                  node.scale.empty() ? glm::dvec3(1) : glm::make_vec3(node.scale.data()));
 }
 
-bool is_finite(const glm::dmat4& transform) {
-  const double* values = glm::value_ptr(transform);
-  return std::all_of(values, values + 16, [](double value) { return std::isfinite(value); });
-}
-
 std::vector<int> find_parents(const Document& document) {
   const auto& nodes = document.model().nodes;
   std::vector<int> parents(nodes.size(), -1);
@@ -87,6 +82,11 @@ const Json& instancing_attributes(const Document& document, int node) {
 
 }  // namespace
 
+bool fits_floats(const glm::dmat4& transform) {
+  const double* values = glm::value_ptr(transform);
+  return std::all_of(values, values + 16, [](double value) { return std::abs(value) < 1e38; });
+}
+
 Hierarchy read_hierarchy(const Document& document, const std::string& scene) {
   Hierarchy hierarchy;
   hierarchy.parents = find_parents(document);
@@ -106,7 +106,7 @@ Hierarchy read_hierarchy(const Document& document, const std::string& scene) {
       hidden[node] = hidden[node] || hidden[parent];
     }
     if (!in_scene[node] || hidden[node]) continue;
-    if (!is_finite(hierarchy.world[node])) {
+    if (!fits_floats(hierarchy.world[node])) {
       fail("{} has a transform that overflows; check its scale and its ancestors'",
            label(document.json(), "nodes", node));
     }

@@ -12,6 +12,9 @@ struct Hierarchy {
   std::vector<int> shown;         // The visible nodes of the chosen scene, parents first.
 };
 
+// The baker rounds transforms to single precision.
+bool fits_floats(const glm::dmat4& transform);
+
 // `scene` is a scene's name or index, or empty for the file's default.
 Hierarchy read_hierarchy(const Document& document, const std::string& scene);
 

@@ -24,16 +24,42 @@ struct MeshKey {
   }
 };
 
+// What the limits apply to.
+struct LevelSize {
+  std::uint64_t stored_triangles = 0, instances = 0, emissive_triangles = 0;
+
+  void add_instances(std::uint64_t copies, std::uint64_t triangles, const Material& material) {
+    instances += copies;
+    if (!material.unlit && material.emission != glm::vec3(0)) emissive_triangles += copies * triangles;
+  }
+
+  void check(const GltfLimits& limits) const {
+    if (instances > limits.instances)
+      fail("it has over {} mesh instances, which is the limit", limits.instances);
+    if (stored_triangles > limits.stored_triangles) {
+      fail("its meshes have {} triangles, and the limit is {}", stored_triangles, limits.stored_triangles);
+    }
+    if (emissive_triangles > limits.emissive_triangles) {
+      fail(
+          "it has {} emissive triangles, counting each instance, and the limit is {}; simplify the meshes "
+          "that glow",
+          emissive_triangles, limits.emissive_triangles);
+    }
+  }
+};
+
 class SceneBuilder {
  public:
-  SceneBuilder(Document& document, const std::string& scene, Warnings& warnings)
+  SceneBuilder(Document& document, const GltfOptions& options, Warnings& warnings)
       : document_(document),
         model_(document.model()),
-        hierarchy_(read_hierarchy(document, scene)),
+        options_(options),
+        hierarchy_(read_hierarchy(document, options.scene)),
         warnings_(warnings) {}
 
   Scene build() {
-    check_size();
+    read_materials_and_size().check(options_.limits);
+    load_textures(document_, options_, scene_, warnings_);
     std::vector<int> scene_nodes(model_.nodes.size(), -1);
     for (const int node : hierarchy_.shown) {
       const int parent = hierarchy_.parents[node];
@@ -61,22 +87,23 @@ class SceneBuilder {
             source.weights.empty() ? model_.meshes[source.mesh].weights : source.weights};
   }
 
-  void check_size() const {
+  // From the JSON alone, so that a level over a limit is refused before any of its data is read.
+  LevelSize read_materials_and_size() {
     std::set<MeshKey> counted;
-    std::uint64_t triangles = 0, instances = 0;
+    LevelSize size;
     for (const int node : hierarchy_.shown) {
       if (model_.nodes[node].mesh < 0) continue;
-      const auto& primitives = model_.meshes[model_.nodes[node].mesh].primitives;
-      instances += count_copies(document_, node) * std::max<std::size_t>(primitives.size(), 1);
-      if (instances > limits::instances)
-        fail("it has over {} mesh instances, which is the limit", limits::instances);
-      if (!counted.insert(key_of(node)).second) continue;
-      for (const tinygltf::Primitive& primitive : primitives)
-        triangles += count_triangles(document_, primitive);
+      const std::uint64_t copies = count_copies(document_, node);
+      const bool is_new = counted.insert(key_of(node)).second;
+      for (const tinygltf::Primitive& primitive : model_.meshes[model_.nodes[node].mesh].primitives) {
+        const std::uint64_t triangles = count_triangles(document_, primitive);
+        if (is_new) size.stored_triangles += triangles;
+        if (triangles > 0)
+          size.add_instances(copies, triangles, scene_.materials[material(primitive.material)]);
+      }
+      if (size.instances > options_.limits.instances) break;
     }
-    if (triangles > limits::stored_triangles) {
-      fail("its meshes have {} triangles, and the limit is {}", triangles, limits::stored_triangles);
-    }
+    return size;
   }
 
   void check_reach() const {
@@ -88,6 +115,10 @@ class SceneBuilder {
     const std::vector<WorldBounds> boxes = instance_bounds(scene_);
     for (std::size_t i = 0; i < boxes.size(); ++i) {
       const Instance& instance = scene_.instances[i];
+      if (!fits_floats(instance.transform)) {
+        fail("node {} places a mesh with a transform that is not finite, or overflows",
+             describe(scene_.nodes[instance.node].name));
+      }
       check(instance.node, instance.transform * glm::dvec4(scene_.meshes[instance.mesh].positions[0], 1));
       check(instance.node, boxes[i].low);
       check(instance.node, boxes[i].high);
@@ -113,6 +144,8 @@ class SceneBuilder {
           within(fmt::format("{}, primitives[{}]", label(document_.json(), "meshes", key.mesh), i),
                  [&] { return read_primitive(document_, key.mesh, i, pose, scene_.materials[slot]); });
       if (mesh.triangles.empty()) continue;
+      size_read_.stored_triangles += mesh.triangles.size();
+      size_read_.check(options_.limits);
       mesh.material = slot;
       indices.push_back(static_cast<std::uint32_t>(scene_.meshes.size()));
       scene_.meshes.push_back(std::move(mesh));
@@ -129,9 +162,16 @@ class SceneBuilder {
           glm::translate(glm::dmat4(1), glm::dvec3(hierarchy_.world[model_.skins[key.skin].joints[0]][3]));
     }
     if (!meshes_.contains(key)) meshes_[key] = read_meshes(key, placement[3]);
+    const std::vector<std::uint32_t>& meshes = meshes_[key];
+    if (meshes.empty()) return;
+    for (const std::uint32_t index : meshes) {
+      const Mesh& mesh = scene_.meshes[index];
+      size_read_.add_instances(count_copies(document_, node), mesh.triangles.size(),
+                               scene_.materials[mesh.material]);
+    }
+    size_read_.check(options_.limits);
     const auto copies =
         within(label(document_.json(), "nodes", node), [&] { return read_copies(document_, node); });
-    const std::vector<std::uint32_t>& meshes = meshes_[key];
     for (const glm::dmat4& copy : copies) {
       for (const std::uint32_t mesh : meshes)
         scene_.instances.push_back({mesh, scene_node, placement * copy});
@@ -140,27 +180,38 @@ class SceneBuilder {
 
   Document& document_;
   const tinygltf::Model& model_;
+  const GltfOptions& options_;
   Hierarchy hierarchy_;
   Warnings& warnings_;
   Scene scene_;
+  LevelSize size_read_;  // Draco data may hold more than its accessors state.
   std::map<int, std::uint32_t> materials_;
   std::map<MeshKey, std::vector<std::uint32_t>> meshes_;
 };
 
+Scene read_scene(Container file, const std::filesystem::path& folder, const GltfOptions& options,
+                 Warnings& warnings) {
+  Document document(std::move(file), folder, options.read_linked_file, warnings);
+  return SceneBuilder(document, options, warnings).build();
+}
+
 }  // namespace
 }  // namespace gltf
 
-Scene parse_gltf(Bytes file, const std::filesystem::path& folder, const GltfOptions& options,
+Scene parse_gltf(const Bytes& file, const std::filesystem::path& folder, const GltfOptions& options,
                  Warnings& warnings) {
-  gltf::Document document(std::move(file), folder, warnings);
-  Scene scene = gltf::SceneBuilder(document, options.scene, warnings).build();
-  gltf::load_textures(document, options.allow_missing_textures, scene, warnings);
-  return scene;
+  const auto read = [&file](FileRange range) {
+    const ByteSpan part = ByteSpan(file).subspan(range.offset, range.size);
+    return Bytes(part.begin(), part.end());
+  };
+  return gltf::read_scene({file.size(), read}, folder, options, warnings);
 }
 
 Scene load_gltf(const std::filesystem::path& path, const GltfOptions& options, Warnings& warnings) {
-  return within(to_utf8(path),
-                [&] { return parse_gltf(read_file(path), path.parent_path(), options, warnings); });
+  const auto read = [&path](FileRange range) { return read_range(path, range); };
+  return within(to_utf8(path), [&] {
+    return gltf::read_scene({measure_file(path), read}, path.parent_path(), options, warnings);
+  });
 }
 
 }  // namespace probekiln

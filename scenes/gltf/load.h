@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 
 #include "scenes/input/files.h"
 #include "scenes/model/scene.h"
@@ -9,16 +10,29 @@
 
 namespace probekiln {
 
+// Tests lower these, to reach them with small files.
+struct GltfLimits {
+  std::uint64_t stored_triangles = limits::stored_triangles;
+  std::uint64_t instances = limits::instances;
+  std::uint64_t emissive_triangles = limits::emissive_triangles;
+  std::uint64_t texture_texels = limits::texture_texels;
+};
+
+using FileReader = std::function<Bytes(const std::filesystem::path&)>;
+
 struct GltfOptions {
   std::string scene;  // A scene's name or index; empty for the file's default.
   bool allow_missing_textures = false;
+  GltfLimits limits;
+  // Gives every buffer and image that a URI names.
+  FileReader read_linked_file = [](const std::filesystem::path& path) { return read_file(path); };
 };
 
 // Bad input throws an InputError that starts with the path. The scene's sky is left as the default.
 Scene load_gltf(const std::filesystem::path& path, const GltfOptions& options, Warnings& warnings);
 
 // The same from a file's bytes. `folder` is where its URIs start from.
-Scene parse_gltf(Bytes file, const std::filesystem::path& folder, const GltfOptions& options,
+Scene parse_gltf(const Bytes& file, const std::filesystem::path& folder, const GltfOptions& options,
                  Warnings& warnings);
 
 }  // namespace probekiln

@@ -120,13 +120,20 @@ void apply_skin(PrimitiveReader& reader, const Pose& pose, Mesh& mesh) {
       }
     }
   }
+  std::vector<bool> mirrored(sums.size());
   for (std::size_t i = 0; i < sums.size(); ++i) {
     if (sums[i][3][3] == 0) continue;
     const glm::dmat4 skin = sums[i] / sums[i][3][3];
+    mirrored[i] = glm::determinant(glm::dmat3(skin)) < 0;
     mesh.positions[i] = skin * glm::dvec4(mesh.positions[i], 1);
     if (!mesh.normals.empty()) mesh.normals[i] = glm::inverseTranspose(glm::mat3(skin)) * mesh.normals[i];
     if (mesh.tangents.empty()) continue;
     mesh.tangents[i] = {glm::mat3(skin) * glm::vec3(mesh.tangents[i]), mesh.tangents[i].w};
+    if (mirrored[i]) mesh.tangents[i].w *= -1;
+  }
+  // The mirror is now in the vertices, where no instance's transform will undo its effect on the winding.
+  for (glm::uvec3& t : mesh.triangles) {
+    if (mirrored[t.x] && mirrored[t.y] && mirrored[t.z]) std::swap(t.y, t.z);
   }
 }
 

@@ -55,7 +55,7 @@ void neutralise(Material& material, Texture& texture) {
 
 }  // namespace
 
-void load_textures(Document& document, bool allow_missing, Scene& scene, Warnings& warnings) {
+void load_textures(Document& document, const GltfOptions& options, Scene& scene, Warnings& warnings) {
   std::map<int, int> slots;
   for (Material& material : scene.materials) {
     for (const Texture* texture : material.textures()) {
@@ -64,7 +64,7 @@ void load_textures(Document& document, bool allow_missing, Scene& scene, Warning
   }
   std::vector<Source> sources(slots.size());
   const auto stop_on_error = [&](const Source& source) {
-    if (source.error.empty() || allow_missing) return;
+    if (source.error.empty() || options.allow_missing_textures) return;
     fail("{} (--allow-missing-textures bakes without it)", source.error);
   };
   std::uint64_t texels = 0;
@@ -75,10 +75,10 @@ void load_textures(Document& document, bool allow_missing, Scene& scene, Warning
     attempt(source, [&] { fetch(document, source); });
     attempt(source, [&] { texels += count_texels(source.bytes); });
     stop_on_error(source);
-  }
-  if (texels > limits::texture_texels) {
-    fail("its textures have {} million texels, and the limit is {} million; export them smaller",
-         texels / 1'000'000, limits::texture_texels / 1'000'000);
+    if (texels > options.limits.texture_texels) {
+      fail("its textures have over {} texels in all, which is the limit; export them smaller",
+           options.limits.texture_texels);
+    }
   }
 
   scene.images.resize(sources.size());

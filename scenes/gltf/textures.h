@@ -7,6 +7,6 @@
 namespace probekiln::gltf {
 
 // On entry each Texture::image is as read_material left it; on return it indexes scene.images.
-void load_textures(Document& document, bool allow_missing, Scene& scene, Warnings& warnings);
+void load_textures(Document& document, const GltfOptions& options, Scene& scene, Warnings& warnings);
 
 }  // namespace probekiln::gltf

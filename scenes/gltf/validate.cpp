@@ -34,7 +34,8 @@ void check_path(Json& value, std::string_view path, const std::string& place, co
   }
   require(value.is_object(), "an object");
   if (step == "?") {
-    for (const auto& item : value.items()) check_path(item.value(), rest, place + "." + item.key(), check);
+    for (const auto& item : value.items())
+      check_path(item.value(), rest, place + "." + printable_text(item.key()), check);
     return;
   }
   const bool required = step.ends_with('!');

@@ -7,6 +7,7 @@
 
 #include <glm/common.hpp>
 
+#include "scenes/images/png_file.h"
 #include "scenes/input/errors.h"
 
 namespace probekiln {
@@ -56,30 +57,22 @@ bool is_webp(ByteSpan file) {
   return as_text(file).starts_with("RIFF");
 }
 
-// Finds what the decoders would explain badly. libpng prints a line of its own when its data runs out.
-void check_whole(ByteSpan file) {
-  if (as_text(file).starts_with("version https://git-lfs")) fail("it is a Git LFS pointer; run git lfs pull");
-  if (!as_text(file).starts_with("\x89PNG")) return;
-  for (std::uint64_t at = 8; at + 8 <= file.size();) {
-    if (as_text(file).substr(at + 4, 4) == "IEND") return;
-    std::uint64_t length = 0;
-    for (const std::uint8_t byte : file.subspan(at, 4)) length = length << 8 | byte;
-    at += length + 12;  // With the chunk's length, type and checksum.
-  }
-  fail("the PNG is truncated or damaged: it has no end chunk");
+void refuse_lfs_pointer(ByteSpan start) {
+  if (is_lfs_pointer(start)) fail("it is a Git LFS pointer; run git lfs pull");
 }
 
-std::string stand_in_name(ByteSpan file) {
-  if (as_text(file).starts_with("\x89PNG")) return "texture.png";
-  if (as_text(file).starts_with("\xff\xd8")) return "texture.jpg";
-  fail("it is not a PNG, JPEG or WebP image");
+ImageFile open_jpeg(ByteSpan file) {
+  if (!as_text(file).starts_with("\xff\xd8")) fail("it is not a PNG, JPEG or WebP image");
+  return ImageFile("texture.jpg", file);
 }
 
 glm::ivec2 texture_size(ByteSpan file) {
-  check_whole(file);
+  refuse_lfs_pointer(file);
   glm::ivec2 size(0);
-  if (!is_webp(file)) {
-    const ImageFile image(stand_in_name(file), file);
+  if (is_png(file)) {
+    size = png_size(file);
+  } else if (!is_webp(file)) {
+    const ImageFile image = open_jpeg(file);
     size = {image.spec().width, image.spec().height};
   } else if (!WebPGetInfo(file.data(), file.size(), &size.x, &size.y)) {
     fail_to_decode("its WebP header is not valid");
@@ -90,19 +83,31 @@ glm::ivec2 texture_size(ByteSpan file) {
   return size;
 }
 
+std::uint64_t checked_sky_texels(int width, int height) {
+  const std::uint64_t texels = static_cast<std::uint64_t>(width) * height;
+  if (texels > limits::sky_texels) {
+    fail("it is {} x {} texels, and the limit is {} in all", width, height, limits::sky_texels);
+  }
+  return texels;
+}
+
 Panorama read_panorama(const std::filesystem::path& path) {
-  std::error_code error;
-  const bool is_empty = std::filesystem::file_size(path, error) == 0;
-  if (error || is_empty) fail("cannot be read: {}", error ? error.message() : "it is empty");
-  check_whole(read_file(path));
+  const std::uint64_t bytes = measure_file(path);
+  if (bytes == 0) fail("cannot be read: it is empty");
+  const Bytes start = read_range(path, {0, std::min<std::uint64_t>(bytes, 32)});
+  refuse_lfs_pointer(start);
+  if (is_png(start)) {
+    const Bytes png = read_file(path);
+    const glm::ivec2 size = png_size(png);
+    checked_sky_texels(size.x, size.y);
+    return decode_png_panorama(png);
+  }
   ImageFile file(to_utf8(path));
   const OIIO::ImageSpec spec = file.spec();
-  const auto area = [](int width, int height) { return static_cast<std::uint64_t>(width) * height; };
   if (spec.full_width < 1 || spec.full_height < 1) fail_to_decode("it has no display window");
-  if (std::max(area(spec.width, spec.height), area(spec.full_width, spec.full_height)) > limits::sky_texels) {
-    fail("it is {} x {} texels, and the limit is {} in all", spec.width, spec.height, limits::sky_texels);
-  }
-  Panorama stored{spec.width, spec.height, std::vector<glm::vec3>(area(spec.width, spec.height))};
+  checked_sky_texels(spec.full_width, spec.full_height);
+  Panorama stored{spec.width, spec.height,
+                  std::vector<glm::vec3>(checked_sky_texels(spec.width, spec.height))};
   file.read(spec.nchannels < 3 ? 1 : 3, OIIO::TypeDesc::FLOAT, stored.texels);
   for (glm::vec3& texel : stored.texels) {
     if (spec.nchannels < 3) texel = glm::vec3(texel.r);
@@ -144,6 +149,7 @@ std::uint64_t count_texels(ByteSpan file) {
 
 Image decode_texture(ByteSpan file) {
   const glm::ivec2 size = texture_size(file);
+  if (is_png(file)) return decode_png(file);
   Image image{size.x, size.y, {}};
   image.texels.assign(static_cast<std::size_t>(size.x) * size.y, glm::u8vec4(255));
   if (is_webp(file)) {
@@ -153,7 +159,7 @@ Image decode_texture(ByteSpan file) {
     }
     return image;
   }
-  ImageFile source(stand_in_name(file), file);
+  ImageFile source = open_jpeg(file);
   const int channels = std::min(source.spec().nchannels, 4);
   source.read(channels, OIIO::TypeDesc::UINT8, image.texels);
   if (channels < 3) {

@@ -2,6 +2,7 @@
 #include <doctest/doctest.h>
 
 #include "scenes/input/errors.h"
+#include "scenes/input/near_names.h"
 #include "tests/scenes/test_level.h"
 
 namespace probekiln::test {
@@ -123,7 +124,35 @@ TEST_CASE("positions and transforms that are not finite are refused") {
   for (int i = 0; i < 10; ++i) {
     level.json["nodes"][i] = {{"children", Json::array({i + 1})}, {"scale", {1e37, 1e37, 1e37}}};
   }
-  check_refused([&] { level.set("/nodes/-", "{}").load(); }, "nodes[8] has a transform that overflows");
+  check_refused([&] { level.set("/nodes/-", "{}").load(); }, "nodes[1] has a transform that overflows");
+}
+
+TEST_CASE("a file whose name differs only in case or Unicode form is pointed out") {
+  Level level;
+  Scratch scratch;
+  // U+0301 and U+3099 are the accent and the voicing mark that macOS stores apart from their letters.
+  for (const char* name : {"Data/Wall.bin", "cafe\u0301.bin", "\u304b\u3099.bin", "t\u00fcr.bin"})
+    scratch.write(name, level.binary);
+  const auto check = [&](const char* uri, const char* words) {
+    if (std::filesystem::exists(scratch.path("") / path_from_utf8(uri))) return;  // A forgiving file system.
+    const auto path = scratch.write("level.gltf", as_bytes(level.gltf(uri)));
+    check_refused([&] { load_gltf(path, {}, level.warnings); }, words);
+  };
+  check("data/wall.BIN", "Wall.bin, which differs in upper and lower case; rename it");
+  check("caf\u00e9.bin", "cafe\u0301.bin, which differs in how its accents are encoded (Unicode NFC or NFD)");
+  check("\u304c.bin", "which differs in how its accents");
+  check("tu\u0308r.bin", "which differs in how its accents");
+  check("Caf\u00e9.bin", "which differs in upper and lower case and in how its accents");
+  for (const char* unlike : {"data/floor.bin", "cafe.bin", "t\u00f6r.bin"}) {
+    CHECK(explain_near_name(scratch.path("") / path_from_utf8(unlike)) == "");
+  }
+}
+
+TEST_CASE("a name with a line break, or that is not UTF-8, is made printable") {
+  Level level;
+  check_refused([&] { level.set("/buffers/0/uri", R"("a%0Ab%E9.bin")").load(); },
+                "a?b\ufffd.bin: cannot be read");
+  check_refused([&] { level.set("@/attributes/A\nB", "9").load(); }, "attributes.A?B is 9");
 }
 
 TEST_CASE("a .glb cut at any byte is refused") {

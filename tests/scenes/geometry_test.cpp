@@ -36,9 +36,10 @@ TEST_CASE("a level is the same in every container") {
   Level level;
   Scratch scratch;
   scratch.write("my data/é 100%.bin", level.binary);
+  scratch.write("a+b.bin", level.binary);
   const std::string embedded = level.gltf(data_uri(level.binary));
   for (const std::string& file : {std::string(as_text(level.glb())), embedded, "\xef\xbb\xbf" + embedded,
-                                  level.gltf("my%20data/%C3%A9%20100%25.bin"),
+                                  level.gltf("my%20data/%C3%A9%20100%25.bin"), level.gltf("a+b.bin"),
                                   level.gltf("my data/é 100%.bin"), level.gltf(".\\my data\\é 100%.bin")}) {
     CAPTURE(file);
     CHECK(shows(load_gltf(scratch.write("level.gltf", as_bytes(file)), {}, level.warnings), unit_triangle));
@@ -200,6 +201,10 @@ TEST_CASE("morph weights and joints pose a mesh") {
   level.set("/skins", R"([{"joints": [1, 2]}])").set("/nodes", R"([
       {"mesh": 0, "skin": 0, "translation": [9, 9, 9]}, {"translation": [0, 0, 2]}, {"translation": [0, 0, 4]}])");
   CHECK(shows(level.load(), {{0, 0, 2}, {1, 0, 4}, {0, 1, 3}}));
+
+  // Mirrored in X, the triangle must still face +Z.
+  level.set("/nodes/1", R"({"scale": [-1, 1, 1]})").set("/nodes/2", R"({"scale": [-1, 1, 1]})");
+  CHECK(shows(level.load(), {{0, 0, 0}, {0, 1, 0}, {-1, 0, 0}}));
 }
 
 TEST_CASE("only the visible nodes of the chosen scene are shown") {

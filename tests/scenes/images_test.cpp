@@ -34,6 +34,24 @@ TEST_CASE("a PNG of any channel count becomes RGBA, with alpha not multiplied in
         Texels{{1, 2, 3, 0}, {200, 5, 6, 99}});
 }
 
+TEST_CASE("a 16-bit PNG is rounded as a texture, and keeps its precision as a sky") {
+  Scratch scratch;
+  Warnings warnings;
+  const auto path = write_image(scratch.path("a.png"), {2, 1, 1, OIIO::TypeDesc::UINT16}, {0.001F, 0.8F});
+  CHECK(decode_texture(read_file(path)).texels == Texels{{0, 0, 0, 255}, {204, 204, 204, 255}});
+  CHECK(near(load_sky({.image = path}, warnings).radiance.at(0, 0), glm::dvec3(0.001 / 12.92), 2e-6));
+}
+
+TEST_CASE("a PNG with any byte changed is refused") {
+  const Bytes file = png_row(3, {1, 2, 3, 4, 5, 6});
+  for (std::size_t at = 4; at < file.size(); ++at) {
+    INFO("byte ", at);
+    Bytes changed = file;
+    changed[at] ^= 4;
+    check_refused([&] { decode_texture(changed); }, "the PNG is damaged");
+  }
+}
+
 TEST_CASE("JPEG and WebP textures are decoded") {
   Scratch scratch;
   const auto jpeg = write_image(scratch.path("a.jpg"), {1, 1, 3, OIIO::TypeDesc::UINT8}, {0.8F, 0.4F, 0.2F});

@@ -68,6 +68,55 @@ TEST_CASE("a material's factors are taken literally") {
   CHECK(material.double_sided);
 }
 
+TEST_CASE("glass, clear coat, unlit and specular-glossiness materials keep their factors") {
+  const Material layered = material_of(R"({"alphaMode": "BLEND", "extensions": {
+      "KHR_materials_transmission": {"transmissionFactor": 0.75},
+      "KHR_materials_clearcoat": {"clearcoatFactor": 0.5, "clearcoatRoughnessFactor": 0.25}}})");
+  CHECK(layered.alpha_mode == AlphaMode::blend);
+  CHECK(layered.transmission == 0.75F);
+  CHECK(layered.clearcoat == 0.5F);
+  CHECK(layered.clearcoat_roughness == 0.25F);
+  CHECK(!layered.unlit);
+  CHECK(material_of(R"({"extensions": {"KHR_materials_unlit": {}}})").unlit);
+
+  const Material glossy = material_of(R"({"pbrMetallicRoughness": {"baseColorFactor": [0, 0, 0, 1]},
+      "extensions": {"KHR_materials_pbrSpecularGlossiness": {"diffuseFactor": [1, 0.5, 0, 1],
+                     "specularFactor": [0.25, 0, 0], "glossinessFactor": 0.75}}})");
+  CHECK(glossy.specular_glossiness);
+  CHECK(glossy.base_color == glm::vec4(1, 0.5, 0, 1));
+  CHECK(glossy.specular_color == glm::vec3(0.25, 0, 0));
+  CHECK(glossy.roughness == 0.25F);
+}
+
+TEST_CASE("vertex colours of three components are opaque") {
+  Level level;
+  level.add_view<std::uint8_t>({255, 0, 0, 0, 255, 0, 0, 0, 51});
+  level.set("/accessors/1",
+            R"({"bufferView": 1, "componentType": 5121, "normalized": true, "count": 3, "type": "VEC3"})");
+  CHECK(level.set("@/attributes/COLOR_0", "1").load().meshes.at(0).colors ==
+        std::vector<glm::vec4>{{1, 0, 0, 1}, {0, 1, 0, 1}, {0, 0, 0.2F, 1}});
+}
+
+TEST_CASE("a Basis texture uses its fallback image, or else a neutral value with a warning") {
+  Level level = textured();
+  level.set("/extensionsRequired", R"(["KHR_texture_basisu"])");
+  level.set("/textures/0/extensions/KHR_texture_basisu/source", "0");
+  CHECK(level.load().materials.at(0).base_color_texture);
+  CHECK(level.warnings.empty());
+  CHECK(level.set("/textures/0/source", "null").load().materials.at(0).base_color ==
+        glm::vec4(0.5, 0.5, 0.5, 1));
+  CHECK(codes(level.warnings) == "unsupported-texture");
+}
+
+TEST_CASE("a light on a node of almost no size still has a rotation") {
+  Level level;
+  level.set("/extensions/KHR_lights_punctual/lights/0/type", R"("spot")");
+  level.set("/nodes/0", R"({"rotation": [1, 2, 3, 4], "extensions": {"KHR_lights_punctual": {"light": 0}}})");
+  for (const char* scale : {"[0, 0, 0]", "[1, 1, 1e-200]", "[1, 1e-200, 1]", "[1e-161, 1e-161, 1e-161]"}) {
+    CHECK(broken_promise(level.set("/nodes/0/scale", scale).load()) == "");
+  }
+}
+
 TEST_CASE("factors that would make or destroy light are clamped") {
   const Material material = material_of(
       R"({"emissiveFactor": [-1, 3, 0], "pbrMetallicRoughness": {"baseColorFactor": [2, -1, 1, 1]}})");

@@ -36,27 +36,6 @@ void append_png_chunk(Bytes& file, std::string_view type, const Bytes& data) {
   append_big(file, ~crc);
 }
 
-template <typename Vector>
-bool is_finite(const Vector& value) {
-  return !glm::any(glm::isnan(value)) && !glm::any(glm::isinf(value));
-}
-
-bool is_whole(const Mesh& mesh) {
-  const std::size_t size = mesh.positions.size();
-  const auto fits = [size](const auto& values) {
-    return (values.empty() || values.size() == size) &&
-           std::all_of(values.begin(), values.end(), [](const auto& value) { return is_finite(value); });
-  };
-  const auto in_range = [size](glm::uvec3 t) { return t.x < size && t.y < size && t.z < size; };
-  return fits(mesh.positions) && fits(mesh.normals) && fits(mesh.tangents) && fits(mesh.colors) &&
-         std::all_of(mesh.uv_sets.begin(), mesh.uv_sets.end(), fits) &&
-         std::all_of(mesh.triangles.begin(), mesh.triangles.end(), in_range);
-}
-
-bool is_finite_matrix(const glm::dmat4& m) {
-  return is_finite(m[0]) && is_finite(m[1]) && is_finite(m[2]) && is_finite(m[3]);
-}
-
 }  // namespace
 
 Level::Level()
@@ -173,33 +152,6 @@ void check_refused(const std::function<void()>& action, const std::string& words
   INFO("wanted: ", words, "\n     got: ", message);
   CHECK(message.find(words) != std::string::npos);
   CHECK(message.find('\n') == std::string::npos);
-}
-
-std::string broken_promise(Scene scene) {
-  const auto is_node = [&scene](int node) { return node >= 0 && node < std::ssize(scene.nodes); };
-  for (const Mesh& mesh : scene.meshes) {
-    if (!is_whole(mesh) || mesh.material >= scene.materials.size()) return "a mesh";
-  }
-  for (const Instance& instance : scene.instances) {
-    if (instance.mesh >= scene.meshes.size() || !is_node(instance.node)) return "an instance's indices";
-    if (!is_finite_matrix(instance.transform)) return "an instance's transform";
-  }
-  for (int i = 0; i < std::ssize(scene.nodes); ++i) {
-    if (scene.nodes[i].parent >= i || !is_finite_matrix(scene.nodes[i].transform)) return "a node";
-  }
-  for (const Light& light : scene.lights) {
-    if (!is_node(light.node) || !is_finite(light.position) || !is_finite(light.rotation)) return "a light";
-  }
-  for (Material& material : scene.materials) {
-    if (!is_finite(material.emission) || !is_finite(material.base_color)) return "a material";
-    for (const Texture* texture : material.textures()) {
-      if (!*texture) continue;
-      if (texture->image >= std::ssize(scene.images)) return "a texture";
-      const Image& image = scene.images[texture->image];
-      if (image.texels.empty() || std::ssize(image.texels) != image.width * image.height) return "an image";
-    }
-  }
-  return "";
 }
 
 std::string codes(const Warnings& warnings) {

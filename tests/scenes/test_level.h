@@ -6,6 +6,7 @@
 
 #include "scenes/gltf/load.h"
 #include "scenes/input/json_text.h"
+#include "tests/scenes/promises.h"
 
 namespace probekiln::test {
 
@@ -53,9 +54,6 @@ std::string data_uri(ByteSpan bytes);
 
 // Checks that `action` throws an InputError of one line that holds `words`.
 void check_refused(const std::function<void()>& action, const std::string& words);
-
-// Which promise of Scene is broken, or nothing.
-std::string broken_promise(Scene scene);
 
 // The codes of the warnings, with spaces between.
 std::string codes(const Warnings& warnings);
