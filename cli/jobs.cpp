@@ -7,6 +7,7 @@
 
 #include "cli/console.h"
 #include "formats/files/json_output.h"
+#include "runtime/conventions/file_layout.h"
 #include "scenes/input/files.h"
 
 namespace probekiln::cli {
@@ -41,11 +42,42 @@ std::string counted(std::uint64_t count, const char* noun) {
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
 
+glm::vec3 direction_of(const Light& light) {
+  return light.rotation * glm::vec3(0, 0, -1);
+}
+
+void print_sun(const Light& sun, SunMode mode) {
+  constexpr std::array<const char*, 3> fates = {
+      "kept in the sky", "cut out of the sky, with only its bounce baked", "removed from the sky"};
+  const glm::vec3 direction = direction_of(sun);
+  fmt::print("  sun         {}: {:.4g} lux, colour {:.3f}, {:.3f}, {:.3f}\n",
+             fates[static_cast<std::size_t>(mode)], sun.intensity, sun.color.r, sun.color.g, sun.color.b);
+  fmt::print("              shining along {:.4f}, {:.4f}, {:.4f}; {:.2f} degrees wide\n", direction.x,
+             direction.y, direction.z, glm::degrees(2 * sun.angular_radius));
+}
+
+OutputJson describe_sun(const Light& sun, SunMode mode) {
+  return {{"mode", sun_mode_names[static_cast<std::size_t>(mode)]},
+          {"direction", json_of(direction_of(sun))},
+          {"color", json_of(sun.color)},
+          {"intensity", sun.intensity},
+          {"angle", glm::degrees(2 * sun.angular_radius)}};
+}
+
+void print_interrupted(const std::filesystem::path& output) {
+  std::error_code unreadable;
+  print_error(std::filesystem::exists(output / layout::index_name, unreadable)
+                  ? fmt::format("interrupted; the previous bake in {} is unchanged", to_utf8(output))
+                  : fmt::format("interrupted; no bake was written to {}", to_utf8(output)));
+}
+
 void print_summary(const JobRequest& request, const JobReport& report) {
   fmt::print("Baked {} into {}\n", printable(to_utf8(request.input)), printable(to_utf8(request.output)));
   if (report.triangles > 0)
     fmt::print("  level       {}, {}\n", counted(report.triangles, "triangle"),
                counted(report.lights, "lamp"));
+  if (report.context_triangles > 0)
+    fmt::print("  context     {}\n", counted(report.context_triangles, "triangle"));
   for (const auto& [grid, accuracy, check] : report.grids) {
     fmt::print("  grid        {}: {} x {} x {} probes, error {:.2f}% (target {:g}%, worst probe {:.2f}%)\n",
                grid.name, grid.counts.x, grid.counts.y, grid.counts.z, 100 * accuracy.error,
@@ -61,6 +93,7 @@ void print_summary(const JobRequest& request, const JobReport& report) {
   }
   fmt::print("  sky         {} px{}\n", report.sky_resolution,
              report.default_sky ? ", the default: white, radiance 1 (set it with --sky)" : "");
+  if (report.sun) print_sun(*report.sun, report.sun_mode);
   fmt::print("  {} files, {}, in {}; {}\n", report.files.size(), size_text(report.bytes),
              duration_text(report.seconds), counted(report.warnings.size(), "warning"));
 }
@@ -90,8 +123,10 @@ OutputJson describe(const JobReport& report) {
           {"method", report.settings.method == Method::reference ? "reference" : "fast"},
           {"target_error", report.settings.target_error},
           {"triangles", report.triangles},
+          {"context_triangles", report.context_triangles},
           {"lights", report.lights},
           {"default_sky", report.default_sky},
+          {"sun", report.sun ? describe_sun(*report.sun, report.sun_mode) : OutputJson()},
           {"grids", grids},
           {"reflections", reflections},
           {"files", report.files},
@@ -113,7 +148,8 @@ ExitCode run_jobs(const Options& options, JobFunction function) {
       triangles += report.triangles;
       options.json ? level.update(describe(report)) : print_summary(request, report);
     } catch (const Cancelled&) {
-      throw;
+      print_interrupted(request.output);
+      return exit_interrupted;
     } catch (const std::exception& error) {
       print_error(message_of(error));
       level.update({{"status", "failed"}, {"message", message_of(error)}});

@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include <CLI/CLI.hpp>
+#include <charconv>
 
 #include "cli/commands.h"
 #include "cli/console.h"
@@ -43,6 +44,31 @@ CLI::Validator between(double low, double high) {
           ""};
 }
 
+CLI::Validator whole_between(std::int64_t low, std::int64_t high) {
+  return {[=](const std::string& text) {
+            std::int64_t value = 0;
+            const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+            const bool fine = error == std::errc() && *end == 0 && value >= low && value <= high;
+            return fine ? "" : fmt::format("{} is not a whole number from {} to {}", text, low, high);
+          },
+          ""};
+}
+
+// A number, or a fraction such as 1/683.
+float parse_punctual_scale(const std::string& text) {
+  const auto number = [](std::string_view part) {
+    const std::optional<std::vector<float>> numbers = parse_numbers(part);
+    return numbers && numbers->size() == 1 ? numbers->front() : NAN;
+  };
+  const std::size_t slash = text.find('/');
+  const float scale =
+      number(text.substr(0, slash)) / (slash == std::string::npos ? 1 : number(text.substr(slash + 1)));
+  if (scale >= 0 && scale <= limits::light) return scale;
+  throw CLI::ValidationError(
+      "--punctual-scale",
+      fmt::format("{} is not a number from 0 to {:g}, or a fraction such as 1/683", text, limits::light));
+}
+
 CLI::Option* add_inputs(CLI::App& command, const char* name, const char* help, Options& options) {
   const auto keep = [&options](const std::vector<std::string>& paths) {
     for (const std::string& path : paths) options.inputs.push_back(path_from_utf8(path));
@@ -62,7 +88,7 @@ void add_job_flags(CLI::App& command, Options& options) {
           "The folder to write (default: NAME.probes beside the input)")
       ->type_name("DIR");
   command.add_option("--resolution", request.resolution, "The side of each cube, in texels (default: 128)")
-      ->check(between(8, limits::resolution))
+      ->check(whole_between(8, limits::resolution))
       ->type_name("N");
   const auto add_formats = [&request](const std::vector<std::string>& names) {
     for (const std::string& name : names)
@@ -75,8 +101,16 @@ void add_job_flags(CLI::App& command, Options& options) {
       ->allow_extra_args(false)
       ->check(one_of(cube_format_names))
       ->type_name("LIST");
+  const auto set_sun = [&request](const std::string& name) {
+    request.sun = static_cast<SunMode>(index_in(sun_mode_names, name));
+  };
+  command
+      .add_option_function<std::string>(
+          "--sun", set_sun, "Keep the panorama's sun (the default), bake only its bounce, or remove it")
+      ->check(one_of(sun_mode_names))
+      ->type_name("MODE");
   command.add_option("--threads", request.threads, "How many threads to use (default: every core)")
-      ->check(between(0, 1024))
+      ->check(whole_between(0, 1024))
       ->type_name("N");
   command.add_flag("--json", options.json, "Print the summary as JSON");
   command.add_flag("-q,--quiet", options.quiet, "Show no progress");
@@ -106,8 +140,14 @@ CLI::App* add_bake(CLI::App& app, Options& options) {
           "--sky", [&request](const std::string& text) { request.sky = parse_sky(text); },
           "A panorama, or a radiance such as 0.6,0.8,1.2 (default: 1,1,1)")
       ->type_name("SKY");
+  command
+      .add_option_function<std::string>(
+          "--punctual-scale",
+          [&request](const std::string& text) { request.punctual_scale = parse_punctual_scale(text); },
+          "A factor on the level's own lamps, such as 1/683 for a Blender export")
+      ->type_name("X");
   command.add_option("--seed", request.seed, "Another seed gives other noise (default: 0)")
-      ->check(between(0, UINT32_MAX))
+      ->check(whole_between(0, UINT32_MAX))
       ->type_name("N");
   command
       .add_option("--gltf-scene", request.gltf_scene, "Which of the file's scenes to bake, by name or index")
@@ -190,9 +230,6 @@ int main(int argc, char** argv) {
     const int code = run(argc, argv);
     flush_results();
     return code;
-  } catch (const probekiln::Cancelled&) {
-    print_error("interrupted; the previous bake is unchanged");
-    return exit_interrupted;
   } catch (const UsageError& error) {
     print_error(std::string(error.what()) + "; see --help");
     return exit_usage;

@@ -12,7 +12,7 @@
 #include "pipeline/output_folder.h"
 #include "pipeline/placement.h"
 #include "runtime/conventions/file_layout.h"
-#include "scenes/images/decode.h"
+#include "scenes/edits/context.h"
 #include "scenes/input/errors.h"
 
 namespace probekiln {
@@ -36,22 +36,24 @@ class Job {
     step("loading");
     config_ = read_config(request_.input, report_.warnings);
     apply_overrides(request_, config_, report_.warnings);
-    const Scene scene = load_level(config_, request_.input, report_.warnings);
+    const LoadedLevel level = load_level(config_, request_.input, report_.warnings);
+    const Scene& scene = level.scene;
     const Plan plan = within(to_utf8(request_.input), [&] { return place_probes(config_, scene); });
     OutputFolder output(request_.output, file_names(plan, config_.formats));
-    report_.triangles = triangle_count(scene);
+    report_.context_triangles = context_triangle_count(scene);
+    report_.triangles = triangle_count(scene) - report_.context_triangles;
     report_.lights = scene.lights.size();
     if (!plan.grids.empty() || !plan.reflections.empty()) trace(scene, plan);
-    return finish(scene.sky, output);
+    return finish(level, output);
   }
 
   JobReport prefilter() {
     step("loading");
     apply_overrides(request_, config_, report_.warnings);
     config_.sky = {.image = request_.input};
-    const Sky sky = load_sky(*config_.sky, report_.warnings);
+    const LoadedLevel level = load_sky_only(config_, report_.warnings);
     OutputFolder output(request_.output, file_names({}, config_.formats));
-    return finish(sky, output);
+    return finish(level, output);
   }
 
  private:
@@ -107,12 +109,14 @@ class Job {
     }
   }
 
-  JobReport finish(const Sky& sky, OutputFolder& output) {
+  JobReport finish(const LoadedLevel& level, OutputFolder& output) {
     step("sky");
-    lighting_.sky = bake_sky(sky, config_.cube, events_.progress);
+    lighting_.sky = bake_sky(level.scene.sky, config_.cube, events_.progress);
     report_.settings = lighting_.settings = config_.trace;
     report_.default_sky = !config_.sky;
     report_.sky_resolution = config_.cube.resolution;
+    report_.sun = level.sun;
+    report_.sun_mode = config_.sun;
 
     step("writing");
     const auto count = [this](std::string_view name, ByteSpan bytes) {

@@ -15,6 +15,8 @@ struct JobRequest {
   std::optional<float> target_error;
   std::optional<std::uint32_t> seed;
   std::optional<SkySource> sky;
+  std::optional<SunMode> sun;
+  std::optional<float> punctual_scale;
   std::optional<int> resolution;
   std::optional<std::string> gltf_scene;
   std::set<CubeFormat> formats;
@@ -40,9 +42,11 @@ struct JobReport {
   };
 
   TraceSettings settings;
-  std::uint64_t triangles = 0, lights = 0;
+  std::uint64_t triangles = 0, context_triangles = 0, lights = 0;
   bool default_sky = false;
   int sky_resolution = 0;
+  std::optional<Light> sun;  // The one in the sky image, whatever became of it.
+  SunMode sun_mode = SunMode::keep;
   std::vector<Grid> grids;
   std::vector<Reflection> reflections;
   std::vector<std::string> files;

@@ -1,14 +1,61 @@
-// Reads the bake file, the level and the sky.
+// Reads the bake file, the level, its neighbours and the sky.
 #include "pipeline/level.h"
+
+#include <algorithm>
 
 #include "formats/bake_file/bake_file.h"
 #include "formats/bake_file/placements.h"
 #include "scenes/edits/apply_edits.h"
+#include "scenes/edits/blender_units.h"
+#include "scenes/edits/context.h"
+#include "scenes/edits/sky_sun.h"
 #include "scenes/gltf/load.h"
 #include "scenes/images/decode.h"
 #include "scenes/input/errors.h"
 
 namespace probekiln {
+namespace {
+
+bool is_same_source(const ContextLevel& a, const ContextLevel& b) {
+  std::error_code unreadable;
+  return a.gltf_scene == b.gltf_scene &&
+         (a.scene == b.scene || std::filesystem::equivalent(a.scene, b.scene, unreadable));
+}
+
+// A file that is placed several times is read once.
+struct Neighbour {
+  std::size_t first_entry;
+  std::vector<glm::dmat4> placements;
+};
+
+std::vector<Neighbour> group_context(const BakeConfig& config) {
+  std::vector<Neighbour> neighbours;
+  for (std::size_t i = 0; i < config.context.size(); ++i) {
+    const ContextLevel& level = config.context[i];
+    if (level.placement == glm::dmat4(1) && is_same_source(level, {config.scene, config.gltf_scene}))
+      fail(R"(context[{}] is the level itself; remove it, or give the copy a "position")", i);
+    auto found = std::ranges::find_if(neighbours, [&](const Neighbour& other) {
+      return is_same_source(level, config.context[other.first_entry]);
+    });
+    if (found == neighbours.end()) found = neighbours.insert(found, {i});
+    if (std::ranges::count(found->placements, level.placement) > 0)
+      fail("context[{}] repeats an earlier entry; remove one", i);
+    found->placements.push_back(level.placement);
+  }
+  return neighbours;
+}
+
+void load_context(const BakeConfig& config, Scene& scene, Warnings& warnings) {
+  for (const Neighbour& neighbour : group_context(config)) {
+    const ContextLevel& level = config.context[neighbour.first_entry];
+    within(fmt::format("context[{}]", neighbour.first_entry), [&] {
+      add_context(load_gltf(level.scene, {level.gltf_scene, config.allow_missing_textures}, warnings),
+                  neighbour.placements, scene);
+    });
+  }
+}
+
+}  // namespace
 
 BakeConfig read_config(const std::filesystem::path& input, Warnings& warnings) {
   const std::string extension = ascii_lower(to_utf8(input.extension()));
@@ -26,6 +73,8 @@ void apply_overrides(const JobRequest& request, BakeConfig& config, Warnings& wa
   config.trace.seed = request.seed.value_or(config.trace.seed);
   if (request.reference) config.trace.method = Method::reference;
   if (request.sky) config.sky = request.sky;
+  config.sun = request.sun.value_or(config.sun);
+  if (request.punctual_scale) config.edits.punctual_scale = request.punctual_scale;
   if (!request.formats.empty()) config.formats = request.formats;
   config.gltf_scene = request.gltf_scene.value_or(config.gltf_scene);
   config.allow_missing_textures |= request.allow_missing_textures;
@@ -39,14 +88,34 @@ void apply_overrides(const JobRequest& request, BakeConfig& config, Warnings& wa
   }
 }
 
-Scene load_level(const BakeConfig& config, const std::filesystem::path& source, Warnings& warnings) {
+LoadedLevel load_sky_only(const BakeConfig& config, Warnings& warnings) {
+  LoadedLevel level;
+  if (config.sky) level.scene.sky = load_sky(*config.sky, warnings);
+  level.sun = extract_sun(level.scene.sky, config.sun);
+  if (level.sun && config.sun == SunMode::indirect) level.scene.lights.push_back(*level.sun);
+  if (!level.sun && config.sun != SunMode::keep) {
+    const bool has_image = config.sky && !config.sky->image.empty();
+    warnings.push_back(
+        {"no-sun", fmt::format("{} has no distinct sun to take out, and is left as it is",
+                               has_image ? to_utf8(config.sky->image) : "a sky of one colour")});
+  }
+  return level;
+}
+
+LoadedLevel load_level(const BakeConfig& config, const std::filesystem::path& source, Warnings& warnings) {
+  LoadedLevel outdoors = load_sky_only(config, warnings);
   Scene scene = load_gltf(config.scene, {config.gltf_scene, config.allow_missing_textures}, warnings);
-  within(to_utf8(source), [&] { apply_edits(config.edits, scene); });
-  if (config.sky) scene.sky = load_sky(*config.sky, warnings);
-  if (scene.instances.empty()) {
+  scene.sky = std::move(outdoors.scene.sky);
+  within(to_utf8(source), [&] {
+    load_context(config, scene, warnings);
+    std::ranges::copy(outdoors.scene.lights, std::back_inserter(scene.lights));
+    std::ranges::copy(apply_edits(config.edits, scene), std::back_inserter(warnings));
+  });
+  if (!config.edits.punctual_scale) warn_of_blender_units(scene, config.scene, warnings);
+  if (triangle_count(scene) == context_triangle_count(scene)) {
     warnings.push_back({"no-geometry", fmt::format("{} has no triangles to bake", to_utf8(config.scene))});
   }
-  return scene;
+  return {std::move(scene), outdoors.sun};
 }
 
 }  // namespace probekiln

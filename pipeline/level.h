@@ -10,7 +10,15 @@ namespace probekiln {
 BakeConfig read_config(const std::filesystem::path& input, Warnings& warnings);
 void apply_overrides(const JobRequest& request, BakeConfig& config, Warnings& warnings);
 
+struct LoadedLevel {
+  Scene scene;
+  std::optional<Light> sun;  // As it was found in the sky, before any edit.
+};
+
+// A scene that holds only the sky, and its sun if that is to be a light.
+LoadedLevel load_sky_only(const BakeConfig& config, Warnings& warnings);
+
 // `source` is the bake file, for messages.
-Scene load_level(const BakeConfig& config, const std::filesystem::path& source, Warnings& warnings);
+LoadedLevel load_level(const BakeConfig& config, const std::filesystem::path& source, Warnings& warnings);
 
 }  // namespace probekiln

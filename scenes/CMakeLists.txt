@@ -7,7 +7,8 @@ add_library(probekiln_input STATIC input/files.cpp input/json_text.cpp input/nea
 target_link_libraries(probekiln_input PUBLIC probekiln_scene_model fmt::fmt nlohmann_json::nlohmann_json)
 
 add_library(probekiln_scenes STATIC
-  edits/apply_edits.cpp
+  edits/apply_edits.cpp edits/blender_units.cpp edits/context.cpp edits/glob.cpp edits/light_edits.cpp
+  edits/material_edits.cpp edits/node_rules.cpp edits/sky_sun.cpp
   gltf/accessor.cpp gltf/compression.cpp gltf/document.cpp gltf/extensions.cpp gltf/hierarchy.cpp
   gltf/load.cpp gltf/materials.cpp gltf/primitive.cpp gltf/textures.cpp gltf/validate.cpp
   gltf/container.cpp gltf/uri.cpp

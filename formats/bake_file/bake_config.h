@@ -29,7 +29,9 @@ struct BakeConfig {
   std::string gltf_scene;
   bool allow_missing_textures = false;
   std::optional<SkySource> sky;  // None for the default.
+  SunMode sun = SunMode::keep;
   SceneEdits edits;
+  std::vector<ContextLevel> context;
   TraceSettings trace;
   std::set<CubeFormat> formats = {CubeFormat::ktx2, CubeFormat::exr};
   CubeSettings cube;

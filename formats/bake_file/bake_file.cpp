@@ -72,18 +72,21 @@ BakeConfig parse_bake_file(std::string_view text, const std::filesystem::path& f
     version->reject(
         fmt::format("this probekiln reads version {}; the file needs a newer one", bake_file_version));
   }
-  root.allow_keys({"$schema", "version", "scene", "gltf_scene", "allow_missing_textures", "quality", "error",
-                   "seed", "reference", "formats", "resolution", "cube", "sky", "punctual_scale", "lights",
-                   "nodes", "grids", "reflections"});
+  root.allow_keys({"$schema",    "version",   "scene",   "gltf_scene",     "allow_missing_textures",
+                   "quality",    "error",     "seed",    "reference",      "formats",
+                   "resolution", "cube",      "sky",     "punctual_scale", "lights",
+                   "nodes",      "materials", "context", "grids",          "reflections"});
   BakeConfig config;
   config.scene = read_path(root["scene"], folder);
-  if (const auto scene = root.find("gltf_scene")) {
-    config.gltf_scene = scene->is_number() ? std::to_string(scene->integer(0, INT32_MAX)) : scene->text();
-  }
+  config.gltf_scene = read_gltf_scene(root);
   if (const auto allow = root.find("allow_missing_textures"))
     config.allow_missing_textures = allow->boolean();
-  if (const auto sky = root.find("sky")) config.sky = read_sky(*sky, folder);
-  config.edits = read_scene_edits(root);
+  if (const auto sky = root.find("sky")) {
+    config.sky = read_sky(*sky, folder);
+    if (const auto sun = sky->find("sun")) config.sun = static_cast<SunMode>(sun->choice(sun_mode_names));
+  }
+  config.edits = read_scene_edits(root, folder);
+  if (const auto context = root.find("context")) config.context = read_context(*context, folder);
   read_trace_settings(root, config.trace);
   read_cube_settings(root, config, warnings);
   read_placements(root.find("grids"), config.grids, read_grid);

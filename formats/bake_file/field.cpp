@@ -139,4 +139,14 @@ std::size_t Field::choice(std::span<const char* const> names) const {
   return static_cast<std::size_t>(found - names.begin());
 }
 
+std::optional<bool> Field::find_boolean(const char* key) const {
+  const std::optional<Field> found = find(key);
+  return found ? std::optional(found->boolean()) : std::nullopt;
+}
+
+std::optional<float> Field::find_float(const char* key, double low, double high) const {
+  const std::optional<Field> found = find(key);
+  return found ? std::optional(static_cast<float>(found->number(low, high))) : std::nullopt;
+}
+
 }  // namespace probekiln

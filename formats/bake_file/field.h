@@ -41,6 +41,9 @@ class Field {
   [[nodiscard]] glm::dquat rotation() const;  // Degrees about +Y, or a quaternion.
   [[nodiscard]] std::size_t choice(std::span<const char* const> names) const;
 
+  [[nodiscard]] std::optional<bool> find_boolean(const char* key) const;
+  [[nodiscard]] std::optional<float> find_float(const char* key, double low, double high) const;
+
  private:
   const Json* value_;
   std::string place_;

@@ -1,30 +1,49 @@
-// The "sky", "lights" and "nodes" entries of a bake file.
+// The "sky", "nodes", "materials" and "context" entries of a bake file.
 #include "formats/bake_file/scene_edits.h"
 
 #include <algorithm>
-#include <array>
+#include <glm/gtc/matrix_transform.hpp>
 
+#include "formats/bake_file/light_entries.h"
 #include "scenes/input/files.h"
 
 namespace probekiln {
 namespace {
 
-constexpr std::array<const char*, 3> light_mode_names = {"indirect", "baked", "off"};
+NodeRule read_node_rule(const Field& entry) {
+  entry.allow_keys({"match", "contribute", "shadows", "layer"});
+  NodeRule rule{entry["match"].text(), entry.find_boolean("contribute"), entry.find_boolean("shadows")};
+  if (const auto layer = entry.find("layer")) {
+    if (!layer->is_text() || layer->text().empty()) layer->must_be("one layer's name");
+    rule.layer = layer->text();
+  }
+  return rule;
+}
 
-LightEdit read_light(const Field& entry) {
-  entry.allow_keys({"name", "mode", "group"});
-  LightEdit edit{entry["name"].text()};
-  if (const auto mode = entry.find("mode"))
-    edit.mode = static_cast<LightMode>(mode->choice(light_mode_names));
-  if (const auto group = entry.find("group")) edit.group = group->text();
+MaterialEdit read_material(const Field& entry) {
+  entry.allow_keys({"match", "color", "emission", "opacity", "metallic", "roughness", "transmission",
+                    "double_sided", "keep_textures"});
+  MaterialEdit edit{entry["match"].text()};
+  if (const auto color = entry.find("color")) edit.color = color->vec3(0, 1);
+  if (const auto emission = entry.find("emission")) edit.emission = emission->vec3(0, limits::light);
+  edit.opacity = entry.find_float("opacity", 0, 1);
+  edit.metallic = entry.find_float("metallic", 0, 1);
+  edit.roughness = entry.find_float("roughness", 0, 1);
+  edit.transmission = entry.find_float("transmission", 0, 1);
+  edit.double_sided = entry.find_boolean("double_sided");
+  edit.keep_textures = entry.find_boolean("keep_textures").value_or(false);
   return edit;
 }
 
-NodeRule read_node_rule(const Field& entry) {
-  entry.allow_keys({"match", "contribute"});
-  NodeRule rule{entry["match"].text()};
-  if (const auto contribute = entry.find("contribute")) rule.contribute = contribute->boolean();
-  return rule;
+ContextLevel read_context_level(const Field& entry, const std::filesystem::path& folder) {
+  if (entry.is_text()) return {read_path(entry, folder)};
+  if (!entry.is_object()) entry.must_be(R"(a path, or an object with a "scene")");
+  entry.allow_keys({"scene", "gltf_scene", "position", "rotation"});
+  ContextLevel level{read_path(entry["scene"], folder), read_gltf_scene(entry)};
+  if (const auto position = entry.find("position"))
+    level.placement = glm::translate(level.placement, position->point());
+  if (const auto rotation = entry.find("rotation")) level.placement *= glm::mat4_cast(rotation->rotation());
+  return level;
 }
 
 }  // namespace
@@ -39,14 +58,13 @@ std::filesystem::path read_path(const Field& field, const std::filesystem::path&
 }
 
 SkySource read_sky(const Field& field, const std::filesystem::path& folder) {
-  field.allow_keys({"color", "image", "intensity", "rotation"});
+  field.allow_keys({"color", "image", "intensity", "rotation", "sun"});
   const auto color = field.find("color"), image = field.find("image");
   if (color && image) field.reject(R"(give "color" or "image", not both)");
   SkySource sky;
   if (color) sky.color = color->vec3(0, limits::light);
   if (image) sky.image = read_path(*image, folder);
-  if (const auto intensity = field.find("intensity"))
-    sky.intensity = static_cast<float>(intensity->number(0, limits::light));
+  sky.intensity = field.find_float("intensity", 0, limits::light).value_or(1);
   if (const auto rotation = field.find("rotation")) {
     const glm::dquat turn = rotation->rotation();
     if (std::abs(turn.x) + std::abs(turn.z) > 1e-4)
@@ -56,17 +74,29 @@ SkySource read_sky(const Field& field, const std::filesystem::path& folder) {
   return sky;
 }
 
-SceneEdits read_scene_edits(const Field& root) {
-  SceneEdits edits;
-  if (const auto scale = root.find("punctual_scale"))
-    edits.punctual_scale = static_cast<float>(scale->number(0, limits::light));
-  if (const auto lights = root.find("lights")) {
-    for (const Field& entry : lights->items()) edits.lights.push_back(read_light(entry));
-  }
-  if (const auto nodes = root.find("nodes")) {
-    for (const Field& entry : nodes->items()) edits.nodes.push_back(read_node_rule(entry));
-  }
+SceneEdits read_scene_edits(const Field& root, const std::filesystem::path& folder) {
+  const auto entries = [&](const char* key) {
+    const auto list = root.find(key);
+    return list ? list->items() : std::vector<Field>();
+  };
+  SceneEdits edits{root.find_float("punctual_scale", 0, limits::light)};
+  for (const Field& entry : entries("lights")) edits.lights.push_back(read_light_entry(entry, folder));
+  for (const Field& entry : entries("nodes")) edits.nodes.push_back(read_node_rule(entry));
+  for (const Field& entry : entries("materials")) edits.materials.push_back(read_material(entry));
   return edits;
+}
+
+std::vector<ContextLevel> read_context(const Field& list, const std::filesystem::path& folder) {
+  std::vector<ContextLevel> levels;
+  for (const Field& entry : list.is_text() ? std::vector{list} : list.items())
+    levels.push_back(read_context_level(entry, folder));
+  return levels;
+}
+
+std::string read_gltf_scene(const Field& object) {
+  const auto scene = object.find("gltf_scene");
+  if (!scene) return "";
+  return scene->is_number() ? std::to_string(scene->integer(0, INT32_MAX)) : scene->text();
 }
 
 }  // namespace probekiln

@@ -9,6 +9,10 @@ namespace probekiln {
 // Paths start from `folder`.
 std::filesystem::path read_path(const Field& field, const std::filesystem::path& folder);
 SkySource read_sky(const Field& field, const std::filesystem::path& folder);
-SceneEdits read_scene_edits(const Field& root);
+SceneEdits read_scene_edits(const Field& root, const std::filesystem::path& folder);
+std::vector<ContextLevel> read_context(const Field& list, const std::filesystem::path& folder);
+
+// The object's "gltf_scene" as GltfOptions takes it.
+std::string read_gltf_scene(const Field& object);
 
 }  // namespace probekiln

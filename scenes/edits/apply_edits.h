@@ -1,17 +1,14 @@
-// Applies a bake file's changes to a loaded level.
+// Applies a bake file's changes, and those in the nodes' extras, to a loaded level.
 #pragma once
 
-#include <string_view>
-
+#include "scenes/edits/glob.h"
 #include "scenes/model/edits.h"
 #include "scenes/model/scene.h"
+#include "scenes/model/warning.h"
 
 namespace probekiln {
 
 // An edit that matches nothing throws an InputError, as does a lamp beyond the limit.
-void apply_edits(const SceneEdits& edits, Scene& scene);
-
-// In a pattern, * stands for any run of characters and ? for one. All else stands for itself.
-bool matches_glob(std::string_view pattern, std::string_view text);
+Warnings apply_edits(const SceneEdits& edits, Scene& scene);
 
 }  // namespace probekiln

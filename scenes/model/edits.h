@@ -1,7 +1,9 @@
-// What a bake file changes in a level.
+// What a bake file changes in a level. A value that is absent leaves the level's own.
 #pragma once
 
+#include <array>
 #include <filesystem>
+#include <glm/mat4x4.hpp>
 #include <optional>
 #include <string>
 #include <vector>
@@ -17,21 +19,54 @@ struct SkySource {
   float rotation = 0;  // Radians.
 };
 
+enum class SunMode { keep, indirect, remove };
+constexpr std::array<const char*, 3> sun_mode_names = {"keep", "indirect", "remove"};
+constexpr const char* sky_sun_name = "sky_sun";
+
+constexpr std::array<const char*, 6> light_type_names = {"point",   "spot",      "directional",
+                                                         "ambient", "rectangle", "disc"};
+
+// The values have the units of Light's.
 struct LightEdit {
-  std::string name;
+  std::string name;  // A pattern, unless there is a type.
   std::optional<LightMode> mode;
   std::string group;
+  std::optional<LightType> type;  // With one, the edit adds a light.
+  std::optional<glm::dvec3> position, direction;
+  std::optional<glm::quat> rotation;
+  std::optional<glm::vec3> color;
+  std::optional<float> intensity, range, falloff, radius, angular_radius, inner_angle, outer_angle;
+  std::optional<glm::vec2> size;
+  std::optional<bool> double_sided, shadows;
+  std::optional<std::filesystem::path> cookie;
 };
 
 struct NodeRule {
   std::string match;
-  std::optional<bool> contribute;
+  std::optional<bool> contribute, shadows;
+  std::optional<std::string> layer;
+};
+
+struct MaterialEdit {
+  std::string match;
+  std::optional<glm::vec3> color, emission;
+  std::optional<float> opacity, metallic, roughness, transmission;
+  std::optional<bool> double_sided;
+  bool keep_textures = false;  // The values multiply textures and vertex colours, rather than replace them.
 };
 
 struct SceneEdits {
-  float punctual_scale = 1;
+  std::optional<float> punctual_scale;
   std::vector<LightEdit> lights;
   std::vector<NodeRule> nodes;
+  std::vector<MaterialEdit> materials;
+};
+
+// A neighbouring level.
+struct ContextLevel {
+  std::filesystem::path scene;
+  std::string gltf_scene;
+  glm::dmat4 placement{1};  // A turn and a shift.
 };
 
 }  // namespace probekiln

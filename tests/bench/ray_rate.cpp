@@ -43,6 +43,6 @@ int main(int argc, char** argv) {
   }
   Warnings warnings;
   const BakeConfig config = read_config(argv[1], warnings);
-  const Scene scene = load_level(config, argv[1], warnings);
+  const Scene scene = load_level(config, argv[1], warnings).scene;
   std::printf("%.0f\n", rays_a_second(Stage(scene), config.grids.listed.at(0)));
 }

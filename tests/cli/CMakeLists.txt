@@ -14,6 +14,7 @@ if(FILAMENT_INCLUDE AND FILAMENT_IMAGE)
 endif()
 
 foreach(suite
+    test_edits.Lights test_edits.Sun test_edits.Parts
     test_commands.Usage test_commands.Baking test_commands.Reading test_commands.Stopping
     test_files.Exr test_files.Ktx1 test_files.Ktx2)
   string(REGEX REPLACE ".*\\." "cli: " name ${suite})

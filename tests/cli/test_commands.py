@@ -211,6 +211,14 @@ class Stopping(Case):
         self.call("bake", "room.json", "-o", "out")
         self.assertTrue(self.files("out") == self.before)
 
+    def test_an_interrupted_bake_says_whether_there_is_a_previous_one(self):
+        for words in ("the previous bake in out is unchanged", "no bake was written to out"):
+            process = self.start_long_bake()
+            process.send_signal(signal.SIGINT)
+            self.assertIn(words, process.stderr.read())
+            self.assertEqual(process.wait(timeout=120), 130)
+            shutil.rmtree(self.folder / "out", ignore_errors=True)
+
     def test_a_second_bake_is_turned_away(self):
         self.start_long_bake()
         self.assert_fails(["bake", "room.json", "-o", "out", "-q"], "another bake")

@@ -1,0 +1,66 @@
+// Checks a light's values, and brings them to the scene's units.
+#include "formats/bake_file/light_entries.h"
+
+#include "formats/bake_file/scene_edits.h"
+#include "scenes/model/limits.h"
+
+namespace probekiln {
+namespace {
+
+constexpr std::array<const char*, 3> light_mode_names = {"indirect", "baked", "off"};
+constexpr double least_size = 1e-6;
+
+void read_place(const Field& entry, LightEdit& edit) {
+  if (const auto position = entry.find("position")) edit.position = position->point();
+  const auto direction = entry.find("direction"), rotation = entry.find("rotation");
+  if (direction && rotation) entry.reject(R"(give "direction" or "rotation", not both)");
+  if (rotation) edit.rotation = rotation->rotation();
+  if (direction) {
+    edit.direction = direction->point();
+    if (glm::length(*edit.direction) < 1e-20) direction->must_be("longer than zero");
+  }
+}
+
+void read_angles(const Field& entry, LightEdit& edit) {
+  if (const auto angle = entry.find("angle")) {
+    const auto diameter = static_cast<float>(angle->number(0, 180));
+    if (diameter == 180) angle->must_be("under 180 degrees");
+    edit.angular_radius = glm::radians(diameter / 2);
+  }
+  if (const auto inner = entry.find_float("inner_angle", 0, 90)) edit.inner_angle = glm::radians(*inner);
+  if (const auto outer = entry.find_float("outer_angle", 0.01, 90)) edit.outer_angle = glm::radians(*outer);
+}
+
+glm::vec2 read_size(const Field& field) {
+  if (field.is_number()) return glm::dvec2(field.number(least_size, limits::coordinate));
+  const std::vector<double> sides = field.numbers(2, least_size, limits::coordinate);
+  return {sides[0], sides[1]};
+}
+
+}  // namespace
+
+LightEdit read_light_entry(const Field& entry, const std::filesystem::path& folder) {
+  entry.allow_keys({"name", "type", "mode", "group", "position", "direction", "rotation", "color",
+                    "intensity", "range", "falloff", "radius", "angle", "inner_angle", "outer_angle", "size",
+                    "double_sided", "cookie", "shadows"});
+  LightEdit edit{entry["name"].text()};
+  if (const auto type = entry.find("type"))
+    edit.type = static_cast<LightType>(type->choice(light_type_names));
+  if (const auto mode = entry.find("mode"))
+    edit.mode = static_cast<LightMode>(mode->choice(light_mode_names));
+  if (const auto group = entry.find("group")) edit.group = group->text();
+  read_place(entry, edit);
+  read_angles(entry, edit);
+  if (const auto color = entry.find("color")) edit.color = color->vec3(0, limits::light);
+  edit.intensity = entry.find_float("intensity", 0, limits::light);
+  edit.range = entry.find_float("range", 0, limits::coordinate);
+  edit.falloff = entry.find_float("falloff", 0, 8);
+  edit.radius = entry.find_float("radius", 0, limits::coordinate);
+  if (const auto size = entry.find("size")) edit.size = read_size(*size);
+  edit.double_sided = entry.find_boolean("double_sided");
+  edit.shadows = entry.find_boolean("shadows");
+  if (const auto cookie = entry.find("cookie")) edit.cookie = read_path(*cookie, folder);
+  return edit;
+}
+
+}  // namespace probekiln

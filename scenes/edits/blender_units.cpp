@@ -1,0 +1,60 @@
+// Artists type round numbers, so the unit in which an intensity is round is the unit that it was set in.
+// Unlike the exporter's name, that survives tools such as gltfpack, and tells Blender's lighting modes apart.
+#include "scenes/edits/blender_units.h"
+
+#include "scenes/input/errors.h"
+#include "scenes/input/files.h"
+
+namespace probekiln {
+namespace {
+
+constexpr double lumens_per_watt = 683;
+
+// Three significant digits, to within a float's rounding. Fewer than 1 in 1,000 numbers pass by chance.
+bool is_round(double value) {
+  const double digits = value / std::pow(10, std::floor(std::log10(value)) - 2);
+  return std::abs(digits - std::round(digits)) < 5e-7 * digits;
+}
+
+enum class Evidence { none, bright, converted };
+
+Evidence evidence_in(const Light& light) {
+  // The exporter spreads a point's or a spot's power over the whole sphere.
+  const double unitless = light.intensity * (light.type == LightType::directional ? 1 : 4 * std::numbers::pi);
+  if (is_round(unitless / lumens_per_watt)) return Evidence::converted;
+  // A round number here is from the modes "Unitless" and "Raw", an older exporter, or the bake file.
+  if (is_round(unitless) || is_round(light.intensity)) return Evidence::none;
+  return light.intensity > 200 ? Evidence::bright : Evidence::none;
+}
+
+bool names_blender(const std::filesystem::path& file) {
+  const Bytes bytes = within(to_utf8(file), [&] { return read_file(file); });
+  return as_text(bytes).find("Khronos glTF Blender I/O") != std::string_view::npos;
+}
+
+}  // namespace
+
+void warn_of_blender_units(const Scene& scene, const std::filesystem::path& file, Warnings& warnings) {
+  std::size_t lamps = 0, converted = 0, suspect = 0;
+  const Light* example = nullptr;
+  for (const Light& light : scene.lights) {
+    if (light.node < 0 || light.mode == LightMode::off || light.intensity == 0) continue;
+    ++lamps;
+    const Evidence evidence = evidence_in(light);
+    if (evidence == Evidence::none) continue;
+    ++suspect;
+    if (evidence == Evidence::converted) ++converted;
+    if (!example || light.intensity > example->intensity) example = &light;
+  }
+  if (!example || 2 * suspect < lamps || (2 * converted < lamps && !names_blender(file))) return;
+  warnings.push_back(
+      {"blender-units",
+       fmt::format(
+           "{}: the lamps look 683 times too bright beside the sky and emission, as Blender exports "
+           "them (\"{}\" has {:.0f} {}); set punctual_scale or --punctual-scale to 0.001464, which is "
+           "1/683, or to 1 to keep them",
+           to_utf8(file), example->name, example->intensity,
+           example->type == LightType::directional ? "lux" : "candela")});
+}
+
+}  // namespace probekiln

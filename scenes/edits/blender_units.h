@@ -1,0 +1,14 @@
+// Notices lamps that Blender's exporter multiplied by 683 lumens a watt, which it does not do to emission.
+#pragma once
+
+#include <filesystem>
+
+#include "scenes/model/scene.h"
+#include "scenes/model/warning.h"
+
+namespace probekiln {
+
+// `file` is the scene's source. It is read again only if the lamps' numbers leave the matter in doubt.
+void warn_of_blender_units(const Scene& scene, const std::filesystem::path& file, Warnings& warnings);
+
+}  // namespace probekiln

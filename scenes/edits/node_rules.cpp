@@ -1,0 +1,150 @@
+// Works out each node's role from its ancestors, its extras and the rules, and passes it to its meshes.
+#include "scenes/edits/node_rules.h"
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+#include <set>
+
+#include "scenes/edits/glob.h"
+#include "scenes/input/errors.h"
+#include "scenes/input/files.h"
+#include "scenes/input/json_text.h"
+
+namespace probekiln {
+namespace {
+
+struct Role {
+  bool contribute = true, shadows = true;
+  std::string layer = "default";
+  bool layer_is_ours = true;  // False if it is from bare extras, which another tool may have written.
+
+  void follow(const NodeRule& rule, bool is_ours) {
+    contribute = rule.contribute.value_or(contribute);
+    shadows = rule.shadows.value_or(shadows);
+    if (!rule.layer) return;
+    layer = *rule.layer;
+    layer_is_ours = is_ours;
+  }
+};
+
+// Blender's custom properties give a boolean as a number, or as the word that the artist typed.
+std::optional<bool> flag_of(const Json& value) {
+  const std::string word = value.is_string() ? ascii_lower(value) : "";
+  if (value == true || value == 1 || word == "true" || word == "1") return true;
+  if (value == false || value == 0 || word == "false" || word == "0") return false;
+  return std::nullopt;
+}
+
+// Passes over whatever it does not understand.
+NodeRule read_rule(const Json& object) {
+  NodeRule rule;
+  if (object.contains("contribute")) rule.contribute = flag_of(object["contribute"]);
+  if (object.contains("shadows")) rule.shadows = flag_of(object["shadows"]);
+  if (object.contains("layer") && object["layer"].is_string() && object["layer"] != "")
+    rule.layer = object["layer"].get<std::string>();
+  return rule;
+}
+
+// A marker's other keys describe its probe or grid, and are checked when that is placed.
+bool may_be_marker(const Node& node) {
+  const std::string name = ascii_lower(node.name);
+  return node.is_empty && (name.starts_with("probe_") || name.starts_with("grid_"));
+}
+
+NodeRule read_own_rule(const Json& object, const Node& node) {
+  if (!object.is_object()) fail("extras.probekiln is {}, but must be an object", describe(object));
+  NodeRule rule = read_rule(object);
+  for (const auto& item : object.items()) {
+    const auto require = [&](bool is_read, const char* wanted) {
+      if (is_read || item.value().is_null()) return;
+      fail("extras.probekiln.{} is {}, but must be {}", item.key(), describe(item.value()), wanted);
+    };
+    if (item.key() == "contribute") {
+      require(rule.contribute.has_value(), "true or false");
+    } else if (item.key() == "shadows") {
+      require(rule.shadows.has_value(), "true or false");
+    } else if (item.key() == "layer") {
+      require(rule.layer.has_value(), "a layer's name");
+    } else if (!may_be_marker(node)) {
+      fail(R"(extras.probekiln has the unknown key {}; it takes "contribute", "shadows" and "layer")",
+           describe(item.key()));
+    }
+  }
+  return rule;
+}
+
+std::vector<Role> roles_from_extras(const std::vector<Node>& nodes) {
+  std::vector<Role> roles;
+  for (const Node& node : nodes) {
+    Role role = node.parent >= 0 ? roles[node.parent] : Role{};
+    const Json extras = node.extras.empty() ? Json() : Json::parse(node.extras, nullptr, false);
+    role.follow(read_rule(extras), false);
+    if (extras.contains("probekiln") && !extras["probekiln"].is_null()) {
+      const std::string place =
+          fmt::format("{}node {}", node.is_context ? "context " : "", describe(node.name));
+      role.follow(within(place, [&] { return read_own_rule(extras["probekiln"], node); }), true);
+    }
+    roles.push_back(std::move(role));
+  }
+  return roles;
+}
+
+void follow_rules(std::span<const NodeRule> rules, const std::vector<Node>& nodes, std::vector<Role>& roles) {
+  for (std::size_t i = 0; i < rules.size(); ++i) {
+    std::vector<bool> matched;
+    for (const Node& node : nodes) {
+      const bool match =
+          (node.parent >= 0 && matched[node.parent]) || matches_glob(rules[i].match, node.name);
+      if (match) roles[matched.size()].follow(rules[i], true);
+      matched.push_back(match);
+    }
+    if (std::find(matched.begin(), matched.end(), true) == matched.end())
+      fail("nodes[{}]: no node's name matches \"{}\"", i, rules[i].match);
+  }
+}
+
+// Ours are listed first, so that a modelling tool's many layers cannot crowd them out.
+void list_layers(const std::vector<Role>& roles, std::vector<std::string>& layers, Warnings& warnings) {
+  std::set<std::string> left_over;
+  for (const bool ours : {true, false}) {
+    for (const Role& role : roles) {
+      if (role.layer_is_ours != ours || std::find(layers.begin(), layers.end(), role.layer) != layers.end())
+        continue;
+      if (layers.size() < limits::layers) {
+        layers.push_back(role.layer);
+      } else if (ours) {
+        fail(R"(the layer {} is past the limit of {} layers, counting "default")", describe(role.layer),
+             limits::layers);
+      } else {
+        left_over.insert(role.layer);
+      }
+    }
+  }
+  if (left_over.empty()) return;
+  warnings.push_back(
+      {"too-many-layers",
+       fmt::format(R"(the nodes' extras name {} more layers than the limit of {}, such as {}; their nodes )"
+                   R"(are put on "default")",
+                   left_over.size(), limits::layers, describe(*left_over.begin()))});
+}
+
+}  // namespace
+
+void apply_node_rules(std::span<const NodeRule> rules, Scene& scene, Warnings& warnings) {
+  std::vector<Role> roles = roles_from_extras(scene.nodes);
+  follow_rules(rules, scene.nodes, roles);
+  list_layers(roles, scene.layers, warnings);
+  for (Instance& instance : scene.instances) {
+    if (instance.node < 0) continue;
+    const Role& role = roles[instance.node];
+    const auto layer = std::find(scene.layers.begin(), scene.layers.end(), role.layer);
+    instance.layer =
+        layer == scene.layers.end() ? 0 : static_cast<std::uint8_t>(layer - scene.layers.begin());
+    instance.casts_shadows = role.shadows;
+  }
+  const auto is_left_out = [&](const auto& part) { return part.node >= 0 && !roles[part.node].contribute; };
+  std::erase_if(scene.instances, is_left_out);
+  std::erase_if(scene.lights, is_left_out);
+}
+
+}  // namespace probekiln
