@@ -1,4 +1,4 @@
-add_library(probekiln_pipeline STATIC job.cpp level.cpp os.cpp output_folder.cpp placement.cpp)
+add_library(probekiln_pipeline STATIC automatic_placement.cpp job.cpp level.cpp os.cpp output_folder.cpp placement.cpp)
 target_link_libraries(probekiln_pipeline
   PUBLIC probekiln_formats
   PRIVATE probekiln_baker probekiln_scenes probekiln::runtime TBB::tbb)

@@ -38,7 +38,9 @@ class Job {
     apply_overrides(request_, config_, report_.warnings);
     const LoadedLevel level = load_level(config_, request_.input, report_.warnings);
     const Scene& scene = level.scene;
-    const Plan plan = within(to_utf8(request_.input), [&] { return place_probes(config_, scene); });
+    const Plan plan = within(to_utf8(request_.input), [&] {
+      return place_probes(config_, scene, request_.resolution.has_value(), report_.warnings);
+    });
     OutputFolder output(request_.output, file_names(plan, config_.formats));
     report_.context_triangles = context_triangle_count(scene);
     report_.triangles = triangle_count(scene) - report_.context_triangles;

@@ -3,6 +3,7 @@
 
 #include "formats/bake_file/bake_config.h"
 #include "scenes/model/scene.h"
+#include "scenes/model/warning.h"
 
 namespace probekiln {
 
@@ -11,7 +12,8 @@ struct Plan {
   std::vector<ReflectionSpec> reflections;
 };
 
-// "auto" adds one grid over the level's bounds and one probe at their centre, ranked below the rest.
-Plan place_probes(const BakeConfig& config, const Scene& scene);
+// The listed entries, then the level's markers, then the automatic ones. With `one_resolution`, a marker's
+// own resolution gives way to the config's.
+Plan place_probes(const BakeConfig& config, const Scene& scene, bool one_resolution, Warnings& warnings);
 
 }  // namespace probekiln

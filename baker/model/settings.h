@@ -47,6 +47,7 @@ struct GridSpec {
   std::optional<std::array<double, 6>> margin;  // One cell unless given.
   int priority = 0;
   bool relocate = true, dering = true;
+  bool keeps_every_cell = true;  // False if the user gave only a space to fill, and relies on no lattice.
 
   [[nodiscard]] std::size_t probe_count() const {
     return static_cast<std::size_t>(counts.x) * counts.y * counts.z;

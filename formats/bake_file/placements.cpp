@@ -12,8 +12,6 @@
 namespace probekiln {
 namespace {
 
-constexpr double least_size = 1e-6;
-
 std::string read_name(const Field& field) {
   std::string name = field.text();
   const std::string problem = name_problem(name);
@@ -36,23 +34,103 @@ int read_priority(const Field& entry) {
   return field ? static_cast<int>(field->integer(-1'000'000, 1'000'000)) : 0;
 }
 
-Box read_box(const Field& field, Box box) {
+Box read_box(const Field& field, Box box, double least_half_size = least_size) {
   field.allow_keys({"center", "half_size", "rotation"});
   if (const auto center = field.find("center")) box.center = center->point();
-  box.half_size = field["half_size"].vec3(least_size, limits::coordinate);
+  box.half_size = field["half_size"].vec3(least_half_size, limits::coordinate);
   if (const auto rotation = field.find("rotation")) box.rotation = rotation->rotation();
   return box;
+}
+
+// The rotation that stands beside "box" rather than in it.
+glm::dquat read_outer_rotation(const Field& entry) {
+  const auto rotation = entry.find("rotation"), box = entry.find("box");
+  if (!rotation) return {1, 0, 0, 0};
+  if (box && box->find("rotation")) entry.reject(R"("rotation" is given both here and in "box"; remove one)");
+  return rotation->rotation();
+}
+
+glm::dvec3 read_spacing(const Field& field) {
+  return field.is_number() ? glm::dvec3(field.number(least_size, limits::coordinate))
+                           : field.vec3(least_size, limits::coordinate);
+}
+
+glm::ivec3 within_probe_limit(const Field& cause, glm::dvec3 counts) {
+  if (const double total = counts.x * counts.y * counts.z; total > limits::grid_probes) {
+    cause.reject(fmt::format("that is {:.0f} probes, and the limit is {}", total, limits::grid_probes));
+  }
+  return counts;
+}
+
+glm::ivec3 read_counts(const Field& field) {
+  const glm::dvec3 counts = field.vec3(1, limits::grid_probes);
+  if (counts != glm::floor(counts)) field.must_be("whole numbers");
+  return within_probe_limit(field, counts);
+}
+
+void read_plain_lattice(const Field& entry, GridSpec& grid) {
+  if (!entry.find("origin")) entry.reject(R"(give either "box" or "origin")");
+  grid.origin = entry["origin"].point();
+  grid.spacing = read_spacing(entry["spacing"]);
+  grid.counts = read_counts(entry["counts"]);
+  grid.rotation = read_outer_rotation(entry);
+  if (glm::length(grid.spacing * glm::dvec3(grid.counts - 1)) > 4 * limits::coordinate) {
+    entry.reject(fmt::format("the grid reaches beyond the limit of {:g} on coordinates", limits::coordinate));
+  }
+}
+
+glm::dvec3 counts_across(glm::dvec3 size, glm::dvec3 spacing) {
+  return glm::round(size / spacing) + 1.0;
+}
+
+// From the box's proportions alone, since a level need not be in metres.
+double default_spacing(glm::dvec3 size) {
+  constexpr double probe_budget = 1000, most_cells = 32;
+  for (double spacing = std::max({size.x, size.y, size.z}) / most_cells;; spacing *= 1.02) {
+    const glm::dvec3 counts = counts_across(size, glm::dvec3(spacing));
+    if (counts.x * counts.y * counts.z <= probe_budget) return std::max(spacing, least_size);
+  }
+}
+
+// The outer probes stand on the box's faces, because a grid has its full weight only between its probes.
+void read_box_lattice(const Field& entry, GridSpec& grid) {
+  const auto spacing = entry.find("spacing"), counts = entry.find("counts");
+  if (entry.find("origin")) entry.reject(R"(give either "box" or "origin")");
+  if (spacing && counts) entry.reject(R"(with a box, give "spacing" or "counts", not both)");
+  const Box box = read_box(entry["box"], {entry["box"]["center"].point(), {}, read_outer_rotation(entry)}, 0);
+  const glm::dvec3 size = 2.0 * box.half_size;
+  const double longest = std::max({size.x, size.y, size.z});
+  if (longest < least_size) entry.reject("the box has no size");
+
+  if (counts) {
+    grid.counts = read_counts(*counts);
+    const glm::dvec3 cell = size / glm::dvec3(glm::max(grid.counts - 1, 1));
+    grid.spacing = glm::dvec3(std::max({cell.x, cell.y, cell.z}));
+  } else {
+    grid.spacing = spacing ? read_spacing(*spacing) : glm::dvec3(default_spacing(size));
+    grid.counts = within_probe_limit(spacing.value_or(entry), counts_across(size, grid.spacing));
+  }
+  for (int axis = 0; axis < 3; ++axis) {
+    if (grid.counts[axis] == 1) continue;
+    grid.spacing[axis] = size[axis] / (grid.counts[axis] - 1);
+    if (grid.spacing[axis] < least_size / 2)
+      entry.reject(fmt::format("the box is too thin along {} for {} probes", "XYZ"[axis], grid.counts[axis]));
+  }
+  grid.rotation = box.rotation;
+  grid.origin = box.center - box.rotation * (grid.spacing * glm::dvec3(grid.counts - 1) / 2.0);
+  grid.keeps_every_cell = counts.has_value();
+}
+
+std::vector<std::string> read_layer_names(const Field& field) {
+  std::vector<std::string> names;
+  for (const Field& name : field.is_text() ? std::vector{field} : field.items()) names.push_back(name.text());
+  return names;
 }
 
 Volume read_volume(const Field& entry, glm::dvec3 position) {
   const auto box = entry.find("box"), radius = entry.find("radius");
   if (box.has_value() == radius.has_value()) entry.reject(R"(give either "box" or "radius")");
-  Volume volume{{position}, radius.has_value()};
-  if (const auto rotation = entry.find("rotation")) {
-    if (box && box->find("rotation"))
-      entry.reject(R"("rotation" is given both here and in "box"; remove one)");
-    volume.box.rotation = rotation->rotation();
-  }
+  Volume volume{{position, {}, read_outer_rotation(entry)}, radius.has_value()};
   if (box) volume.box = read_box(*box, volume.box);
   if (radius) volume.box.half_size = glm::dvec3(radius->number(least_size, limits::coordinate));
   const glm::dvec3 half = volume.box.half_size;
@@ -81,24 +159,14 @@ void check_names(std::span<const Spec> specs, const char* kind) {
 }  // namespace
 
 GridSpec read_grid(const Field& entry) {
-  entry.allow_keys(
-      {"name", "origin", "spacing", "counts", "rotation", "margin", "priority", "relocate", "dering"});
+  entry.allow_keys(grid_keys);
   GridSpec grid;
   grid.name = read_name(entry["name"]);
-  grid.origin = entry["origin"].point();
-  const Field spacing = entry["spacing"], counts = entry["counts"];
-  grid.spacing = spacing.is_number() ? glm::dvec3(spacing.number(least_size, limits::coordinate))
-                                     : spacing.vec3(least_size, limits::coordinate);
-  const glm::dvec3 count = counts.vec3(1, limits::grid_probes);
-  if (count != glm::floor(count)) counts.must_be("whole numbers");
-  if (const double total = count.x * count.y * count.z; total > limits::grid_probes) {
-    counts.reject(fmt::format("that is {:.0f} probes, and the limit is {}", total, limits::grid_probes));
+  if (entry.find("box")) {
+    read_box_lattice(entry, grid);
+  } else {
+    read_plain_lattice(entry, grid);
   }
-  grid.counts = count;
-  if (glm::length(grid.spacing * (count - 1.0)) > 4 * limits::coordinate) {
-    entry.reject(fmt::format("the grid reaches beyond the limit of {:g} on coordinates", limits::coordinate));
-  }
-  if (const auto rotation = entry.find("rotation")) grid.rotation = rotation->rotation();
   if (const auto margin = entry.find("margin")) grid.margin = read_margin(*margin);
   grid.priority = read_priority(entry);
   if (const auto relocate = entry.find("relocate")) grid.relocate = relocate->boolean();
@@ -107,8 +175,7 @@ GridSpec read_grid(const Field& entry) {
 }
 
 ReflectionSpec read_reflection(const Field& entry, const CubeSettings& defaults, Warnings& warnings) {
-  entry.allow_keys({"name", "position", "box", "radius", "rotation", "margin", "priority", "box_projection",
-                    "projection_box", "resolution"});
+  entry.allow_keys(reflection_keys);
   ReflectionSpec probe;
   probe.name = read_name(entry["name"]);
   const auto box = entry.find("box");
@@ -131,7 +198,22 @@ ReflectionSpec read_reflection(const Field& entry, const CubeSettings& defaults,
   probe.cube = defaults;
   if (const auto resolution = entry.find("resolution"))
     probe.cube.resolution = read_resolution(*resolution, warnings);
+  if (const auto shown = entry.find("layers")) probe.shown_layers = read_layer_names(*shown);
+  if (const auto hidden = entry.find("exclude_layers")) probe.hidden_layers = read_layer_names(*hidden);
   return probe;
+}
+
+void check_layers(const ReflectionSpec& probe, std::span<const std::string> layers) {
+  const auto check = [&](const char* key, const std::vector<std::string>& names) {
+    for (const std::string& name : names) {
+      if (std::find(layers.begin(), layers.end(), name) != layers.end()) continue;
+      std::string known;
+      for (const std::string& layer : layers) known += (known.empty() ? "" : ", ") + describe(layer);
+      fail("\"{}\" names {}, but no node is on that layer; the level has {}", key, describe(name), known);
+    }
+  };
+  if (probe.shown_layers) check("layers", *probe.shown_layers);
+  check("exclude_layers", probe.hidden_layers);
 }
 
 int read_resolution(const Field& field, Warnings& warnings) {

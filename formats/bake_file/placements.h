@@ -7,8 +7,19 @@
 
 namespace probekiln {
 
+constexpr double least_size = 1e-6;
+
+constexpr std::array<std::string_view, 10> grid_keys = {
+    "name", "origin", "box", "spacing", "counts", "rotation", "margin", "priority", "relocate", "dering"};
+constexpr std::array<std::string_view, 12> reflection_keys = {
+    "name",           "position",       "box",        "radius", "rotation",      "margin", "priority",
+    "box_projection", "projection_box", "resolution", "layers", "exclude_layers"};
+
 GridSpec read_grid(const Field& entry);
 ReflectionSpec read_reflection(const Field& entry, const CubeSettings& defaults, Warnings& warnings);
+
+// Fails if the probe names a layer that is not among `layers`.
+void check_layers(const ReflectionSpec& probe, std::span<const std::string> layers);
 
 // Rounds up to a power of two, with a notice.
 int read_resolution(const Field& field, Warnings& warnings);

@@ -1,1 +1,2 @@
-probekiln_add_tests(pipeline SOURCES output_folder_test.cpp LIBRARIES probekiln_pipeline probekiln::runtime)
+probekiln_add_tests(pipeline SOURCES output_folder_test.cpp placement_test.cpp
+  LIBRARIES probekiln_pipeline probekiln::runtime)

@@ -1,0 +1,15 @@
+// Grids and reflection probes that an artist placed in the level, as empties named grid_NAME and probe_NAME.
+#pragma once
+
+#include "baker/model/settings.h"
+#include "scenes/model/scene.h"
+#include "scenes/model/warning.h"
+
+namespace probekiln {
+
+// Each appends to a list in the order of the nodes, and skips a marker whose name the list already has.
+void add_grid_markers(const Scene& scene, std::vector<GridSpec>& grids, Warnings& warnings);
+void add_reflection_markers(const Scene& scene, const CubeSettings& cube,
+                            std::vector<ReflectionSpec>& reflections, Warnings& warnings);
+
+}  // namespace probekiln
