@@ -13,6 +13,8 @@ add_library(probekiln_scenes STATIC
   gltf/load.cpp gltf/materials.cpp gltf/primitive.cpp gltf/textures.cpp gltf/validate.cpp
   gltf/container.cpp gltf/uri.cpp
   images/decode.cpp images/png_file.cpp)
+# Debian's Draco exports its own copy of tinygltf, whose structs differ. The loader takes the first that it
+# finds, so tinygltf must come before Draco in every program.
 target_link_libraries(probekiln_scenes
   PUBLIC probekiln_input
   PRIVATE TinyGLTF::TinyGLTF PkgConfig::OpenImageIO PkgConfig::WebP draco::draco meshoptimizer::meshoptimizer

@@ -62,7 +62,7 @@ TEST_CASE("a wrong edit is named with its place") {
     } catch (const InputError& error) {
       message = error.what();
     }
-    CHECK_MESSAGE(message.find(words) != std::string::npos, members + " gave: " + message);
+    CHECK_MESSAGE(message.find(words) != std::string::npos, members, " gave: ", message);
   }
 }
 

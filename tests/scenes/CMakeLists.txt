@@ -2,7 +2,9 @@ probekiln_add_tests(scenes
   SOURCES bad_input_test.cpp corpus_test.cpp geometry_test.cpp images_test.cpp surfaces_test.cpp test_level.cpp
           compression_test.cpp limits_test.cpp promises.cpp
           context_test.cpp edits_test.cpp sky_sun_test.cpp
-  LIBRARIES probekiln_scenes PkgConfig::OpenImageIO PkgConfig::WebP draco::draco meshoptimizer::meshoptimizer)
+  # tinygltf comes before Draco, for the reason in scenes/CMakeLists.txt.
+  LIBRARIES probekiln_scenes PkgConfig::OpenImageIO PkgConfig::WebP TinyGLTF::TinyGLTF draco::draco
+            meshoptimizer::meshoptimizer)
 set_source_files_properties(corpus_test.cpp PROPERTIES
   COMPILE_DEFINITIONS "PROBEKILN_CORPUS=\"${PROJECT_SOURCE_DIR}/../shared/corpus\"")
 # doctest has no run-time skip, so a test that lacks its data says so in these words.
