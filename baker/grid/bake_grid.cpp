@@ -51,9 +51,12 @@ struct Job {
                                                                          : 0;
     return share / square(settings.target_error);
   }
+
+  // The cap bounds a grid's time, so a grid of few probes can afford a higher one.
   [[nodiscard]] double most_samples() const {
-    return tracer.is_unbiased() ? 2000 / square(settings.target_error)
-                                : 100 / square(std::min(settings.target_error, 0.02F));
+    if (tracer.is_unbiased()) return 2000 / square(settings.target_error);
+    return std::clamp(25600 / static_cast<double>(spec.probe_count()), 100.0, 1600.0) /
+           square(std::min(settings.target_error, 0.02F));
   }
 
   [[nodiscard]] bool is_lit(const ProbeEstimate& estimate) const {

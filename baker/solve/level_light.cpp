@@ -17,7 +17,8 @@ constexpr float cells_a_reach = 28, samples_a_deviation = 120, most_deviation = 
 
 constexpr int passes = 8;
 
-// Cells grow until this many would cover the level, and patches are not made past the second number.
+// Cells grow until this many would cover the level, or fewer for a rougher target. Patches are not made past
+// the second number.
 constexpr double cell_budget = 600'000;
 constexpr std::uint32_t patch_budget = 2'000'000;
 
@@ -34,13 +35,14 @@ std::unique_ptr<CellSizes> choose_sizes(const Stage& stage, std::span<const Surv
   const Bounds bounds = points.empty() ? Bounds{glm::vec3(0), glm::vec3(1)} : stage.geometry.bounds();
   std::vector<Clearance> clearances;
   for (const SurveyPoint& point : points) clearances.push_back({point.arrival.surface.position, point.reach});
+  const double budget = cell_budget / std::max(square(coarseness(settings)), 1.0F);
   for (double scale = coarseness(settings) / cells_a_reach;;) {
     auto sizes = std::make_unique<ZonedSizes>(bounds, clearances, static_cast<float>(scale));
     double cells = 0;
     for (const SurveyPoint& point : points)
       cells += point.area * square(sizes->at(point.arrival.surface.position).inverse);
-    if (!(cells > cell_budget)) return sizes;
-    scale *= std::max(std::sqrt(cells / cell_budget), 1.1);
+    if (!(cells > budget)) return sizes;
+    scale *= std::max(std::sqrt(cells / budget), 1.1);
   }
 }
 
