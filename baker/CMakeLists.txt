@@ -2,16 +2,23 @@ add_library(probekiln_baker_model INTERFACE)
 target_link_libraries(probekiln_baker_model INTERFACE probekiln_scene_model)
 
 add_library(probekiln_baker STATIC
-  baker.cpp
+  baker.cpp traced_level.cpp
   cache/cell_sizes.cpp cache/patch_map.cpp
   cube/capture.cpp cube/ggx_kernel.cpp cube/prefilter.cpp cube/sky_cube.cpp cube/small_lights.cpp
-  grid/bake_grid.cpp grid/check_grid.cpp grid/dering.cpp grid/noise_map.cpp grid/probe_estimate.cpp
+  grid/bake_grid.cpp grid/check_grid.cpp grid/dering.cpp grid/fill_buried.cpp grid/noise_map.cpp
+  grid/probe_estimate.cpp
   lights/emitters.cpp lights/lamp.cpp lights/lamps.cpp lights/light_tree.cpp lights/sky_light.cpp
   paths/path_tracer.cpp paths/stage.cpp
+  placement/automatic_grids.cpp placement/automatic_reflections.cpp placement/free_space.cpp
+  placement/level_shape.cpp placement/measures.cpp placement/room_box.cpp
   shading/bsdf.cpp shading/ggx.cpp shading/textures.cpp
   solve/gather.cpp solve/level_light.cpp solve/patch_sampler.cpp solve/smoothing.cpp
   solve/survey.cpp solve/view_light.cpp
+  space/detail_cells.cpp space/probe_sites.cpp space/solids.cpp
   trace/geometry.cpp trace/intersector.cpp
+  view/trace_view.cpp
+  visibility/bake_sights.cpp visibility/fit_occluders.cpp visibility/inspection.cpp visibility/occluder.cpp
+  visibility/outlines.cpp visibility/probe_view.cpp
   work/parallel.cpp)
 target_link_libraries(probekiln_baker PUBLIC probekiln_baker_model hwy::hwy PRIVATE embree TBB::tbb)
 set_source_files_properties(trace/intersector.cpp PROPERTIES

@@ -13,14 +13,19 @@ namespace probekiln {
 
 struct Baker::State {
   TraceSettings settings;
-  Stage stage;
+  TracedLevel traced;
+  const Stage& stage = traced.stage();
   std::optional<LightCache> level;  // For the fast method.
 
-  State(const Scene& scene, const TraceSettings& trace_settings) : settings(trace_settings), stage(scene) {}
+  State(TracedLevel traced_level, const TraceSettings& trace_settings)
+      : settings(trace_settings), traced(std::move(traced_level)) {}
 };
 
 Baker::Baker(const Scene& scene, const TraceSettings& settings, const Progress& progress)
-    : state_(std::make_unique<State>(scene, settings)) {
+    : Baker(TracedLevel(scene), settings, progress) {}
+
+Baker::Baker(const TracedLevel& level, const TraceSettings& settings, const Progress& progress)
+    : state_(std::make_unique<State>(level, settings)) {
   const bool is_fast = settings.method == Method::fast;
   progress.advance(is_fast ? 0.02 : 1);
   if (is_fast) state_->level.emplace(solve_level(state_->stage, settings, progress.part(0.98)));
@@ -29,14 +34,18 @@ Baker::Baker(const Scene& scene, const TraceSettings& settings, const Progress& 
 Baker::~Baker() = default;
 
 std::vector<BakedGrid> Baker::bake_grids(std::span<const GridSpec> specs, const Progress& progress) const {
+  std::vector<std::unique_ptr<ProbeSites>> placed(specs.size());
+  parallel_each(specs.size(), [&](std::size_t i) {
+    placed[i] = std::make_unique<ProbeSites>(place_sites(state_->stage, specs[i], progress));
+  });
   double total = 0;
-  for (const GridSpec& spec : specs) total += static_cast<double>(spec.probe_count());
+  for (const std::unique_ptr<ProbeSites>& grid : placed) total += static_cast<double>(grid->sites.size());
   const PathTracer tracer(state_->stage,
                           state_->level ? probe_shortcuts(*state_->level, state_->settings) : Shortcuts{});
   std::vector<BakedGrid> grids(specs.size());
   parallel_each(specs.size(), [&](std::size_t i) {
-    const Progress part = progress.part(static_cast<double>(specs[i].probe_count()) / total);
-    grids[i] = bake_grid(tracer, specs[i], state_->settings, part);
+    const Progress part = progress.part(static_cast<double>(placed[i]->sites.size()) / total);
+    grids[i] = bake_grid(tracer, *placed[i], state_->settings, part);
   });
   return grids;
 }

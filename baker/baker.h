@@ -6,7 +6,7 @@
 
 #include "baker/model/progress.h"
 #include "baker/model/results.h"
-#include "scenes/model/scene.h"
+#include "baker/traced_level.h"
 
 namespace probekiln {
 
@@ -16,6 +16,7 @@ class Baker {
  public:
   // The scene must outlive this.
   Baker(const Scene& scene, const TraceSettings& settings, const Progress& progress = {});
+  Baker(const TracedLevel& level, const TraceSettings& settings, const Progress& progress = {});
   Baker(const Baker&) = delete;
   Baker& operator=(const Baker&) = delete;
   ~Baker();

@@ -3,7 +3,7 @@
 
 #include <stdexcept>
 
-#include "pipeline/job.h"
+#include "pipeline/preview.h"
 
 namespace probekiln::cli {
 
@@ -20,10 +20,14 @@ class UsageError : public std::runtime_error {
 struct Options {
   std::vector<std::filesystem::path> inputs;
   JobRequest request;
+  PreviewSettings preview;
+  std::optional<glm::dvec3> from, to;
   bool json = false, quiet = false;
 };
 
 ExitCode bake(const Options& options);
+ExitCode init(const Options& options);
+ExitCode preview(const Options& options);
 ExitCode prefilter(const Options& options);
 ExitCode query(const Options& options);
 ExitCode inspect(const Options& options);

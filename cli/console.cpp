@@ -44,6 +44,10 @@ void flush_results() {
   if (std::fflush(stdout) != 0 || std::ferror(stdout)) throw std::runtime_error(output_failure);
 }
 
+std::string counted(std::uint64_t count, const char* noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
 std::string duration_text(double seconds) {
   if (seconds < 9.95) return fmt::format("{:.1f} s", seconds);
   const auto whole = std::llround(std::min(seconds, 1e9));

@@ -17,6 +17,7 @@ void print_error(std::string_view message) noexcept;
 // Throws if anything printed to standard output has been lost.
 void flush_results();
 
+std::string counted(std::uint64_t count, const char* noun);
 std::string duration_text(double seconds);
 
 // Finite numbers with spaces or commas between, or nothing if there is anything else.

@@ -1,14 +1,11 @@
 // probekiln inspect
 #include "cli/commands.h"
 #include "cli/console.h"
-#include "cli/loaded_bake.h"
 #include "formats/files/exr.h"
+#include "pipeline/loaded_bake.h"
 
 namespace probekiln::cli {
 namespace {
-
-using cli::json_of;
-using probekiln::json_of;
 
 glm::vec3 to_glm(pk_vec3 v) {
   return {v.x, v.y, v.z};
@@ -39,10 +36,11 @@ OutputJson describe_grid(const pk_grid* grid, bool with_probes) {
   pk_grid_probe probe{.struct_size = sizeof probe};
   for (std::uint32_t i = 0; pk_grid_get_probe(grid, i, &probe) == PK_OK; ++i) {
     valid += probe.valid;
-    if (!with_probes) continue;
+    if (!with_probes || !probe.present) continue;
     probes.push_back({{"position", json_of(to_glm(probe.position))},
                       {"valid", probe.valid != 0},
                       {"sh", describe_sh(probe.sh)}});
+    if (info.probe_count < info.counts[0] * info.counts[1] * info.counts[2]) probes.back()["index"] = i;
   }
   OutputJson entry = {{"origin", json_of(to_glm(info.origin))},
                       {"spacing", json_of(to_glm(info.spacing))},
@@ -50,6 +48,7 @@ OutputJson describe_grid(const pk_grid* grid, bool with_probes) {
                       {"rotation", json_of(glm::quat(volume.box.rotation))},
                       {"margin", volume.margin},
                       {"priority", volume.priority},
+                      {"probe_count", info.probe_count},
                       {"valid_probes", valid}};
   if (with_probes) entry["probes"] = std::move(probes);
   return entry;

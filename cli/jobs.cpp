@@ -38,10 +38,6 @@ std::string size_text(std::uint64_t bytes) {
   return size < 1e6 ? fmt::format("{:.0f} kB", size / 1e3) : fmt::format("{:.1f} MB", size / 1e6);
 }
 
-std::string counted(std::uint64_t count, const char* noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
-}
-
 glm::vec3 direction_of(const Light& light) {
   return light.rotation * glm::vec3(0, 0, -1);
 }
@@ -78,10 +74,14 @@ void print_summary(const JobRequest& request, const JobReport& report) {
                counted(report.lights, "lamp"));
   if (report.context_triangles > 0)
     fmt::print("  context     {}\n", counted(report.context_triangles, "triangle"));
-  for (const auto& [grid, accuracy, check] : report.grids) {
+  for (const auto& [grid, accuracy, check, probes, moved, filled] : report.grids) {
     fmt::print("  grid        {}: {} x {} x {} probes, error {:.2f}% (target {:g}%, worst probe {:.2f}%)\n",
                grid.name, grid.counts.x, grid.counts.y, grid.counts.z, 100 * accuracy.error,
                100 * report.settings.target_error, 100 * accuracy.worst);
+    if (probes < grid.cell_count() || moved > 0 || filled > 0) {
+      fmt::print("              {} kept: {} moved into the open, {} buried and filled in\n", probes, moved,
+                 filled);
+    }
     if (check.probes > 0) {
       fmt::print("              {} checked against the reference tracer: {:.2f}% of the error is not noise\n",
                  counted(check.probes, "probe"), 100 * check.bias);
@@ -100,9 +100,11 @@ void print_summary(const JobRequest& request, const JobReport& report) {
 
 OutputJson describe(const JobReport& report) {
   OutputJson grids = OutputJson::array(), reflections = grids, warnings = grids, steps;
-  for (const auto& [grid, accuracy, check] : report.grids) {
+  for (const auto& [grid, accuracy, check, probes, moved, filled] : report.grids) {
     grids.push_back({{"name", grid.name},
-                     {"probes", grid.probe_count()},
+                     {"probes", probes},
+                     {"moved", moved},
+                     {"filled", filled},
                      {"error", accuracy.error},
                      {"worst_error", accuracy.worst},
                      {"check", {{"probes", check.probes}, {"bias", check.bias}}},

@@ -80,13 +80,30 @@ void add_input(CLI::App& command, const char* name, const char* help, Options& o
   add_inputs(command, name, help, options)->expected(1)->allow_extra_args(false);
 }
 
-void add_job_flags(CLI::App& command, Options& options) {
-  JobRequest& request = options.request;
+void add_path(CLI::App& command, const char* name, const char* type, std::filesystem::path& path,
+              const char* help) {
   command
       .add_option_function<std::string>(
-          "-o,--output", [&request](const std::string& path) { request.output = path_from_utf8(path); },
-          "The folder to write (default: NAME.probes beside the input)")
-      ->type_name("DIR");
+          name, [&path](const std::string& text) { path = path_from_utf8(text); }, help)
+      ->type_name(type);
+}
+
+CLI::Option* add_point(CLI::App& command, const char* name, std::optional<glm::dvec3>& point,
+                       const char* help) {
+  const auto parse = [name, &point](const std::string& text) {
+    const std::vector<float> v = parse_numbers(text).value_or(std::vector<float>());
+    if (v.size() != 3 || std::ranges::any_of(v, [](float x) { return std::abs(x) > limits::coordinate; }))
+      throw CLI::ValidationError(name, "give a point such as 2,1.5,-4");
+    point = {v[0], v[1], v[2]};
+  };
+  return command.add_option_function<std::string>(name, parse, help)->type_name("X,Y,Z");
+}
+
+// What bake and prefilter write.
+void add_output_flags(CLI::App& command, Options& options) {
+  JobRequest& request = options.request;
+  add_path(command, "-o,--output", "DIR", request.output,
+           "The folder to write (default: NAME.probes beside the input)");
   command.add_option("--resolution", request.resolution, "The side of each cube, in texels (default: 128)")
       ->check(whole_between(8, limits::resolution))
       ->type_name("N");
@@ -101,6 +118,11 @@ void add_job_flags(CLI::App& command, Options& options) {
       ->allow_extra_args(false)
       ->check(one_of(cube_format_names))
       ->type_name("LIST");
+  command.add_flag("--json", options.json, "Print the summary as JSON");
+}
+
+void add_job_flags(CLI::App& command, Options& options) {
+  JobRequest& request = options.request;
   const auto set_sun = [&request](const std::string& name) {
     request.sun = static_cast<SunMode>(index_in(sun_mode_names, name));
   };
@@ -112,8 +134,39 @@ void add_job_flags(CLI::App& command, Options& options) {
   command.add_option("--threads", request.threads, "How many threads to use (default: every core)")
       ->check(whole_between(0, 1024))
       ->type_name("N");
-  command.add_flag("--json", options.json, "Print the summary as JSON");
   command.add_flag("-q,--quiet", options.quiet, "Show no progress");
+}
+
+void add_level_flags(CLI::App& command, JobRequest& request) {
+  command
+      .add_option_function<std::string>(
+          "--sky", [&request](const std::string& text) { request.sky = parse_sky(text); },
+          "A panorama, or a radiance such as 0.6,0.8,1.2 (default: 1,1,1)")
+      ->type_name("SKY");
+  command
+      .add_option_function<std::string>(
+          "--punctual-scale",
+          [&request](const std::string& text) { request.punctual_scale = parse_punctual_scale(text); },
+          "A factor on the level's own lamps, such as 1/683 for a Blender export")
+      ->type_name("X");
+  command
+      .add_option("--gltf-scene", request.gltf_scene, "Which of the file's scenes to bake, by name or index")
+      ->type_name("SCENE");
+  command.add_flag("--allow-missing-textures", request.allow_missing_textures,
+                   "Go on, with a neutral value, when a texture cannot be read");
+}
+
+void add_budget_flags(CLI::App& command, JobRequest& request) {
+  command
+      .add_option("--probe-budget", request.probe_budget,
+                  "The most probes in automatic grids (default: 16384)")
+      ->check(whole_between(least_probe_budget, greatest_probe_budget))
+      ->type_name("N");
+  command
+      .add_option("--reflection-budget", request.reflection_budget,
+                  "The most automatic reflection probes (default: 16)")
+      ->check(whole_between(1, greatest_reflection_budget))
+      ->type_name("N");
 }
 
 CLI::App* add_bake(CLI::App& app, Options& options) {
@@ -135,25 +188,12 @@ CLI::App* add_bake(CLI::App& app, Options& options) {
       ->excludes(quality)
       ->type_name("X");
   command.add_flag("--reference", request.reference, "Use unbiased path tracing, which is much slower");
-  command
-      .add_option_function<std::string>(
-          "--sky", [&request](const std::string& text) { request.sky = parse_sky(text); },
-          "A panorama, or a radiance such as 0.6,0.8,1.2 (default: 1,1,1)")
-      ->type_name("SKY");
-  command
-      .add_option_function<std::string>(
-          "--punctual-scale",
-          [&request](const std::string& text) { request.punctual_scale = parse_punctual_scale(text); },
-          "A factor on the level's own lamps, such as 1/683 for a Blender export")
-      ->type_name("X");
   command.add_option("--seed", request.seed, "Another seed gives other noise (default: 0)")
       ->check(whole_between(0, UINT32_MAX))
       ->type_name("N");
-  command
-      .add_option("--gltf-scene", request.gltf_scene, "Which of the file's scenes to bake, by name or index")
-      ->type_name("SCENE");
-  command.add_flag("--allow-missing-textures", request.allow_missing_textures,
-                   "Go on, with a neutral value, when a texture cannot be read");
+  add_level_flags(command, request);
+  add_budget_flags(command, request);
+  add_output_flags(command, options);
   add_job_flags(command, options);
   command.footer(R"(Flags override the bake file.
 
@@ -164,9 +204,53 @@ Examples:
   return &command;
 }
 
+CLI::App* add_init(CLI::App& app, Options& options) {
+  CLI::App& command =
+      *app.add_subcommand("init", "Write a level's automatic grids and probes as a bake file");
+  JobRequest& request = options.request;
+  add_input(command, "LEVEL", "A .gltf or a .glb", options);
+  add_path(command, "-o,--output", "FILE", request.output,
+           "The bake file to write (default: NAME.json beside the level)");
+  command.add_flag("--force", request.force, "Replace the file if it is there");
+  add_level_flags(command, request);
+  add_budget_flags(command, request);
+  add_job_flags(command, options);
+  command.footer("Example:\n  probekiln init level.glb --sky noon.hdr\n  probekiln bake level.json");
+  return &command;
+}
+
+CLI::App* add_preview(CLI::App& app, Options& options) {
+  CLI::App& command =
+      *app.add_subcommand("preview", "Draw a level lit by its bake, beside the reference tracer");
+  add_input(command, "INPUT", "The .gltf, .glb or bake file that was baked", options);
+  add_path(command, "--bake", "DIR", options.preview.bake,
+           "Its bake (default: NAME.probes beside the input)");
+  add_path(command, "-o,--output", "FILE", options.request.output,
+           "The picture (default: NAME.preview.png beside the input)");
+  CLI::Option* from = add_point(command, "--from", options.from,
+                                "Where to look from (default: the first four reflection probes)");
+  add_point(command, "--to", options.to, "What to look at (default: all around)")->needs(from);
+  command.add_option("--width", options.preview.width, "The width of each view, in pixels (default: 512)")
+      ->check(whole_between(16, 4096))
+      ->type_name("N");
+  command
+      .add_option("--samples", options.preview.samples, "The reference's paths for each pixel (default: 32)")
+      ->check(whole_between(1, 65536))
+      ->type_name("N");
+  add_level_flags(command, options.request);
+  add_job_flags(command, options);
+  command.footer(R"(Give the same flags for the sky and the level as the bake had.
+
+Examples:
+  probekiln preview level.glb
+  probekiln preview level.json --from 2,1.6,3 --to 0,1,0 --width 1024)");
+  return &command;
+}
+
 CLI::App* add_prefilter(CLI::App& app, Options& options) {
   CLI::App& command = *app.add_subcommand("prefilter", "Turn a panorama into a bake that holds only the sky");
   add_input(command, "IMAGE", "A latitude-longitude panorama, such as a .hdr or an .exr", options);
+  add_output_flags(command, options);
   add_job_flags(command, options);
   command.footer("Example:\n  probekiln prefilter noon.hdr -o noon --resolution 256 --format ktx2");
   return &command;
@@ -200,10 +284,12 @@ int run(int argc, char** argv) {
   app.require_subcommand(0, 1);
   Options options;
   const std::array commands = {
-      std::pair(add_bake(app, options), &bake), std::pair(add_prefilter(app, options), &prefilter),
-      std::pair(add_query(app, options), &query), std::pair(add_inspect(app, options), &inspect)};
+      std::pair(add_bake(app, options), &bake),       std::pair(add_init(app, options), &init),
+      std::pair(add_preview(app, options), &preview), std::pair(add_prefilter(app, options), &prefilter),
+      std::pair(add_query(app, options), &query),     std::pair(add_inspect(app, options), &inspect)};
   app.footer(R"(Examples:
   probekiln bake level.glb
+  probekiln preview level.glb
   probekiln inspect level.probes
   probekiln bake --help
 
@@ -233,6 +319,9 @@ int main(int argc, char** argv) {
   } catch (const UsageError& error) {
     print_error(std::string(error.what()) + "; see --help");
     return exit_usage;
+  } catch (const probekiln::Cancelled& error) {
+    print_error(error.what());
+    return exit_interrupted;
   } catch (const std::exception& error) {
     print_error(message_of(error));
     return exit_failed;

@@ -3,7 +3,7 @@
 
 #include "cli/commands.h"
 #include "cli/console.h"
-#include "cli/loaded_bake.h"
+#include "pipeline/loaded_bake.h"
 
 namespace probekiln::cli {
 namespace {

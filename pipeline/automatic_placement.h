@@ -1,15 +1,13 @@
-// What "auto" adds to a bake: one entry of each kind, ranked below the rest. An empty level gets none.
+// What "auto" adds to a bake.
 #pragma once
 
-#include "baker/model/settings.h"
-#include "scenes/model/scene.h"
+#include "baker/traced_level.h"
+#include "pipeline/placement.h"
 
 namespace probekiln {
 
-constexpr const char* automatic_name = "auto";
-
-void add_automatic_grid(const Scene& scene, std::vector<GridSpec>& grids);
-void add_automatic_reflection(const Scene& scene, const CubeSettings& cube,
-                              std::vector<ReflectionSpec>& reflections);
+// For each list that has "auto": entries for what the plan leaves uncovered, ranked below it and named apart.
+Plan choose_automatically(const BakeConfig& config, const TracedLevel& level, const Plan& plan,
+                          const Progress& progress = {});
 
 }  // namespace probekiln

@@ -1,16 +1,16 @@
 // Chains loading, baking and writing.
 #include "pipeline/job.h"
 
-#include <tbb/global_control.h>
-#include <tbb/task_arena.h>
-
-#include <chrono>
-
 #include "baker/baker.h"
+#include "formats/bake_file/placements.h"
+#include "formats/bake_file/starter_file.h"
 #include "formats/files/bake_files.h"
+#include "pipeline/automatic_placement.h"
+#include "pipeline/findings.h"
 #include "pipeline/level.h"
 #include "pipeline/output_folder.h"
 #include "pipeline/placement.h"
+#include "pipeline/steps.h"
 #include "runtime/conventions/file_layout.h"
 #include "scenes/edits/context.h"
 #include "scenes/input/errors.h"
@@ -33,20 +33,42 @@ class Job {
   Job(const JobRequest& request, const JobEvents& events) : request_(request), events_(events) {}
 
   JobReport bake() {
-    step("loading");
-    config_ = read_config(request_.input, report_.warnings);
-    apply_overrides(request_, config_, report_.warnings);
-    const LoadedLevel level = load_level(config_, request_.input, report_.warnings);
-    const Scene& scene = level.scene;
-    const Plan plan = within(to_utf8(request_.input), [&] {
-      return place_probes(config_, scene, request_.resolution.has_value(), report_.warnings);
-    });
+    const LoadedLevel level = load();
+    Plan plan = place_own(level.scene);
+    step("placing");
+    const TracedLevel traced(level.scene);
+    warn_of_buried_probes(traced, plan);
+    const std::size_t own_grids = plan.grids.size();
+    const Plan chosen = choose_automatically(config_, traced, plan, events_.progress);
+    plan.grids.insert(plan.grids.end(), chosen.grids.begin(), chosen.grids.end());
+    plan.reflections.insert(plan.reflections.end(), chosen.reflections.begin(), chosen.reflections.end());
+    within(to_utf8(request_.input), [&] { check_placements(plan.grids, plan.reflections); });
+
     OutputFolder output(request_.output, file_names(plan, config_.formats));
-    report_.context_triangles = context_triangle_count(scene);
-    report_.triangles = triangle_count(scene) - report_.context_triangles;
-    report_.lights = scene.lights.size();
-    if (!plan.grids.empty() || !plan.reflections.empty()) trace(scene, plan);
+    lighting_.settings = config_.trace;
+    if (!plan.grids.empty() || !plan.reflections.empty()) trace(traced, plan);
+    review_lighting(lighting_, own_grids, report_.warnings);
     return finish(level, output);
+  }
+
+  JobReport init() {
+    if (!is_level(request_.input)) fail("{}: init takes a .gltf or a .glb", to_utf8(request_.input));
+    if (!request_.force && std::filesystem::exists(request_.output))
+      fail("{} is already there; give another name with -o, or replace it with --force",
+           to_utf8(request_.output));
+    const LoadedLevel level = load();
+    const Plan own = place_own(level.scene);
+    step("placing");
+    const Plan chosen = choose_automatically(config_, TracedLevel(level.scene), own, events_.progress);
+    config_.grids.listed = chosen.grids;
+    config_.reflections.listed = chosen.reflections;
+    for (const GridSpec& grid : chosen.grids) report_.grids.push_back({grid});
+    for (const ReflectionSpec& probe : chosen.reflections) report_.reflections.push_back({probe});
+    step("writing");
+    const std::filesystem::path folder = std::filesystem::absolute(request_.output).parent_path();
+    replace_file(request_.output, as_bytes(write_starter_file(config_, folder)));
+    steps_.end();
+    return std::move(report_);
   }
 
   JobReport prefilter() {
@@ -59,55 +81,49 @@ class Job {
   }
 
  private:
-  using Clock = std::chrono::steady_clock;
+  void step(const std::string& name) { steps_.start(name); }
 
-  // Ends the step before, and passes on its warnings.
-  void end_step() {
-    const double seconds = std::chrono::duration<double>(Clock::now() - start_).count();
-    if (!report_.step_seconds.empty()) report_.step_seconds.back().second = seconds - report_.seconds;
-    report_.seconds = seconds;
-    for (; told_ < report_.warnings.size(); ++told_) {
-      if (events_.on_warning) events_.on_warning(report_.warnings[told_]);
+  LoadedLevel load() {
+    step("loading");
+    config_ = read_config(request_.input, report_.warnings);
+    apply_overrides(request_, config_, report_.warnings);
+    LoadedLevel level = load_level(config_, request_.input, report_.warnings);
+    report_.context_triangles = context_triangle_count(level.scene);
+    report_.triangles = triangle_count(level.scene) - report_.context_triangles;
+    report_.lights = level.scene.lights.size();
+    return level;
+  }
+
+  Plan place_own(const Scene& scene) {
+    return within(to_utf8(request_.input), [&] {
+      return place_probes(config_, scene, request_.resolution.has_value(), report_.warnings);
+    });
+  }
+
+  void warn_of_buried_probes(const TracedLevel& level, const Plan& plan) {
+    for (const ReflectionSpec& probe : plan.reflections) {
+      if (!level.is_buried(probe)) continue;
+      report_.warnings.push_back(
+          {"buried-probe",
+           fmt::format(R"(reflection probe "{}" is inside a solid or on a surface; move it into the open)",
+                       probe.name)});
     }
   }
 
-  void step(const std::string& name) {
-    end_step();
-    events_.progress.check();
-    report_.step_seconds.emplace_back(name, 0);
-    if (events_.on_step) events_.on_step(name);
-  }
-
-  void warn_if_capped(const std::string& what, const char* units, const Accuracy& accuracy) {
-    if (accuracy.capped == 0) return;
-    report_.warnings.push_back(
-        {"sample-cap",
-         fmt::format("{}: {} {} reached the cap on samples short of the target; the worst error is {:.1f}%",
-                     what, accuracy.capped, units, 100 * accuracy.worst)});
-  }
-
-  void trace(const Scene& scene, const Plan& plan) {
+  void trace(const TracedLevel& level, const Plan& plan) {
     step("preparing");
-    const Baker baker(scene, config_.trace, events_.progress);
+    const Baker baker(level, config_.trace, events_.progress);
     if (!plan.grids.empty()) step("grids");
     lighting_.grids = baker.bake_grids(plan.grids, events_.progress);
     for (const BakedGrid& grid : lighting_.grids) {
-      report_.grids.push_back({grid.spec, grid.accuracy, grid.check});
-      if (grid.misses_target) {
-        report_.warnings.push_back(
-            {"missed-target",
-             fmt::format("grid \"{}\": a check against the reference tracer puts the error at {:.1f}%, over "
-                         "the target of {:g}%; bake with a lower --error, or with --reference",
-                         grid.spec.name, 100 * grid.accuracy.error, 100 * config_.trace.target_error)});
-      }
-      warn_if_capped(fmt::format("grid \"{}\"", grid.spec.name), "probes", grid.accuracy);
+      const auto filled = static_cast<std::size_t>(std::ranges::count(grid.valid, 0));
+      report_.grids.push_back({grid.spec, grid.accuracy, grid.check, grid.probes.size(), grid.moved, filled});
     }
     if (!plan.reflections.empty()) step("reflections");
     const Progress each = events_.progress.part(1 / static_cast<double>(plan.reflections.size()));
     for (const ReflectionSpec& probe : plan.reflections) {
       const BakedCube& cube = lighting_.reflections.emplace_back(baker.bake_reflection(probe, each));
       report_.reflections.push_back({probe, cube.accuracy});
-      warn_if_capped(fmt::format("reflection probe \"{}\"", probe.name), "texels", cube.accuracy);
     }
   }
 
@@ -132,29 +148,33 @@ class Job {
     });
     output.commit(index);
     count(layout::index_name, index);
-    end_step();
+    steps_.end();
     return std::move(report_);
   }
 
   const JobRequest& request_;
   const JobEvents& events_;
-  Clock::time_point start_ = Clock::now();
+
   BakeConfig config_;
   Lighting lighting_;
   JobReport report_;
-  std::size_t told_ = 0;
+  Steps steps_{events_, report_};
 };
 
 JobReport run(const JobRequest& request, const JobEvents& events, JobReport (Job::*work)()) {
-  const int threads = request.threads > 0 ? request.threads : tbb::this_task_arena::max_concurrency();
-  const tbb::global_control limit(tbb::global_control::max_allowed_parallelism, threads);
-  return tbb::task_arena(threads).execute([&] { return (Job(request, events).*work)(); });
+  JobReport report;
+  with_threads(request.threads, [&] { report = (Job(request, events).*work)(); });
+  return report;
 }
 
 }  // namespace
 
 JobReport run_bake(const JobRequest& request, const JobEvents& events) {
   return run(request, events, &Job::bake);
+}
+
+JobReport run_init(const JobRequest& request, const JobEvents& events) {
+  return run(request, events, &Job::init);
 }
 
 JobReport run_prefilter(const JobRequest& request, const JobEvents& events) {

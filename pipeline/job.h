@@ -13,14 +13,14 @@ namespace probekiln {
 struct JobRequest {
   std::filesystem::path input, output;
   std::optional<float> target_error;
-  std::optional<std::uint32_t> seed;
+  std::optional<std::uint32_t> seed, probe_budget, reflection_budget;
   std::optional<SkySource> sky;
   std::optional<SunMode> sun;
   std::optional<float> punctual_scale;
   std::optional<int> resolution;
   std::optional<std::string> gltf_scene;
   std::set<CubeFormat> formats;
-  bool reference = false, allow_missing_textures = false;
+  bool reference = false, allow_missing_textures = false, force = false;
   int threads = 0;  // 0 for every core.
 };
 
@@ -35,6 +35,7 @@ struct JobReport {
     GridSpec spec;
     Accuracy accuracy;
     GridCheck check;
+    std::size_t probes = 0, moved = 0, filled = 0;
   };
   struct Reflection {
     ReflectionSpec spec;
@@ -58,6 +59,9 @@ struct JobReport {
 
 // The input is a .gltf, a .glb or a bake file.
 JobReport run_bake(const JobRequest& request, const JobEvents& events);
+
+// The input is a .gltf or a .glb, and the output a bake file with the automatic choices.
+JobReport run_init(const JobRequest& request, const JobEvents& events);
 
 // The input is a panorama.
 JobReport run_prefilter(const JobRequest& request, const JobEvents& events);

@@ -57,9 +57,14 @@ void load_context(const BakeConfig& config, Scene& scene, Warnings& warnings) {
 
 }  // namespace
 
-BakeConfig read_config(const std::filesystem::path& input, Warnings& warnings) {
+bool is_level(const std::filesystem::path& input) {
   const std::string extension = ascii_lower(to_utf8(input.extension()));
-  if (extension == ".gltf" || extension == ".glb") return {.scene = input};
+  return extension == ".gltf" || extension == ".glb";
+}
+
+BakeConfig read_config(const std::filesystem::path& input, Warnings& warnings) {
+  if (is_level(input)) return {.scene = input};
+  const std::string extension = ascii_lower(to_utf8(input.extension()));
   return within(to_utf8(input), [&] {
     static const std::set<std::string> other_models = {".blend", ".dae",  ".fbx", ".obj",
                                                        ".usd",   ".usdc", ".usdz"};
@@ -71,6 +76,8 @@ BakeConfig read_config(const std::filesystem::path& input, Warnings& warnings) {
 void apply_overrides(const JobRequest& request, BakeConfig& config, Warnings& warnings) {
   config.trace.target_error = request.target_error.value_or(config.trace.target_error);
   config.trace.seed = request.seed.value_or(config.trace.seed);
+  config.budget = {request.probe_budget.value_or(config.budget.probes),
+                   request.reflection_budget.value_or(config.budget.reflections)};
   if (request.reference) config.trace.method = Method::reference;
   if (request.sky) config.sky = request.sky;
   config.sun = request.sun.value_or(config.sun);

@@ -6,6 +6,8 @@
 
 namespace probekiln {
 
+bool is_level(const std::filesystem::path& input);
+
 // The bake file if the input is one; for a level, the defaults.
 BakeConfig read_config(const std::filesystem::path& input, Warnings& warnings);
 void apply_overrides(const JobRequest& request, BakeConfig& config, Warnings& warnings);

@@ -53,6 +53,19 @@ bool is_listed(const Index& index, const std::string& name, std::uintmax_t size,
 
 }  // namespace
 
+void replace_file(const std::filesystem::path& path, ByteSpan bytes) {
+  const std::filesystem::path staged = std::filesystem::path(path) +=
+      layout::staged_suffix(checksum(bytes)).data();
+  std::error_code error;
+  std::filesystem::create_directories(std::filesystem::absolute(path).parent_path(), error);
+  if (!error) os::write_durably(staged, bytes);
+  if (!error) std::filesystem::rename(staged, path, error);
+  if (!error) return;
+  std::error_code ignored;
+  std::filesystem::remove(staged, ignored);
+  fail("{}: cannot be written: {}", to_utf8(path), error.message());
+}
+
 OutputFolder::OutputFolder(const fs::path& folder, const std::vector<std::string>& names)
     : folder_(folder), lock_(create_lock_path(folder)) {
   if (!lock_.is_held()) fail("{}: another bake is writing to this folder", to_utf8(folder));

@@ -11,6 +11,9 @@
 
 namespace probekiln {
 
+// For a file on its own: it is the old one or the new one, whole.
+void replace_file(const std::filesystem::path& path, ByteSpan bytes);
+
 class OutputFolder {
  public:
   // Creates and locks the folder. Fails if it cannot be written, or if one of `names`, the files to come, is

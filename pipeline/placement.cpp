@@ -1,32 +1,16 @@
-// Joins the listed entries with the markers and the automatic ones.
+// Joins the listed entries with the markers.
 #include "pipeline/placement.h"
 
 #include "formats/bake_file/placements.h"
 #include "formats/markers/markers.h"
-#include "pipeline/automatic_placement.h"
 #include "scenes/input/errors.h"
-#include "scenes/input/files.h"
 
 namespace probekiln {
 namespace {
 
-template <typename Spec>
-void check_automatic_name_is_free(const std::vector<Spec>& specs, const char* kind, const char* list) {
-  for (const Spec& spec : specs) {
-    if (ascii_lower(spec.name) != automatic_name) continue;
-    fail(
-        R"(a {} is named "{}", which "auto" needs for its own; rename the entry or the marker, or give "{}" without "auto")",
-        kind, spec.name, list);
-  }
-}
-
 std::vector<GridSpec> place_grids(const BakeConfig& config, const Scene& scene, Warnings& warnings) {
   std::vector<GridSpec> grids = config.grids.listed;
   if (config.grids.markers) add_grid_markers(scene, grids, warnings);
-  if (config.grids.automatic) {
-    check_automatic_name_is_free(grids, "grid", "grids");
-    add_automatic_grid(scene, grids);
-  }
   return grids;
 }
 
@@ -37,10 +21,6 @@ std::vector<ReflectionSpec> place_reflections(const BakeConfig& config, const Sc
     within(fmt::format("reflection probe \"{}\"", probe.name), [&] { check_layers(probe, scene.layers); });
   }
   if (config.reflections.markers) add_reflection_markers(scene, config.cube, probes, warnings);
-  if (config.reflections.automatic) {
-    check_automatic_name_is_free(probes, "reflection probe", "reflections");
-    add_automatic_reflection(scene, config.cube, probes);
-  }
   return probes;
 }
 

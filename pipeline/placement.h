@@ -12,7 +12,7 @@ struct Plan {
   std::vector<ReflectionSpec> reflections;
 };
 
-// The listed entries, then the level's markers, then the automatic ones. With `one_resolution`, a marker's
+// The listed entries, then the level's markers. With `one_resolution`, a marker's
 // own resolution gives way to the config's.
 Plan place_probes(const BakeConfig& config, const Scene& scene, bool one_resolution, Warnings& warnings);
 

@@ -4,7 +4,7 @@ project(probekiln_runtime LANGUAGES CXX)
 
 add_library(probekiln_runtime
   src/bake.cpp src/bake_load.cpp src/cube.cpp src/cube_file.cpp src/folder.cpp src/grid.cpp
-  src/sections.cpp src/source.cpp src/volume.cpp)
+  src/grid_sample.cpp src/sections.cpp src/source.cpp src/volume.cpp)
 add_library(probekiln::runtime ALIAS probekiln_runtime)
 target_include_directories(probekiln_runtime PUBLIC include)
 set_target_properties(probekiln_runtime PROPERTIES

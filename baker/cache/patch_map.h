@@ -90,9 +90,4 @@ class PatchMap {
 };
 
 // The axis that a vector is longest along.
-inline int major_axis(glm::vec3 v) {
-  const glm::vec3 a = glm::abs(v);
-  return a.x >= a.y && a.x >= a.z ? 0 : a.y >= a.z ? 1 : 2;
-}
-
 }  // namespace probekiln

@@ -5,14 +5,16 @@
 
 #include "baker/grid/check_grid.h"
 #include "baker/grid/dering.h"
+#include "baker/grid/fill_buried.h"
 #include "baker/grid/probe_estimate.h"
+#include "baker/visibility/bake_sights.h"
 #include "baker/work/parallel.h"
 
 namespace probekiln {
 namespace {
 
 // Probes meet the target together in boxes of at most this many, each of which needs nothing from the others.
-constexpr int block_capacity = 1024;
+constexpr std::size_t block_capacity = 1024;
 
 // No probe's estimated noise may be more than this many times the grid's.
 constexpr double worst_ratio = 2.5;
@@ -22,16 +24,16 @@ constexpr double round_growth = 2.1, round_gain = 0.6;
 
 struct Job {
   const PathTracer& tracer;
-  const GridSpec& spec;
+  const ProbeSites& placed;
   const TraceSettings& settings;
   const Progress& progress;
   bool has_black_sky;
   double floor_squared = 0;
 
   [[nodiscard]] std::unique_ptr<ProbeEstimate> start(std::size_t probe) const {
-    const glm::dvec3 position = spec.position(probe);
-    auto estimate = std::make_unique<ProbeEstimate>(tracer, tracer.stage().geometry.from_world(position),
-                                                    hash(settings.seed, position));
+    const ProbeSite& site = placed.sites[probe];
+    auto estimate = std::make_unique<ProbeEstimate>(
+        tracer, site.position, hash(settings.seed, placed.lattice.spec.position(site.cell)));
     estimate->refine(estimate->noise_map().allot(0, {}), progress);
     return estimate;
   }
@@ -55,7 +57,7 @@ struct Job {
   // The cap bounds a grid's time, so a grid of few probes can afford a higher one.
   [[nodiscard]] double most_samples() const {
     if (tracer.is_unbiased()) return 2000 / square(settings.target_error);
-    return std::clamp(25600 / static_cast<double>(spec.probe_count()), 100.0, 1600.0) /
+    return std::clamp(25600 / static_cast<double>(placed.sites.size()), 100.0, 1600.0) /
            square(std::min(settings.target_error, 0.02F));
   }
 
@@ -70,11 +72,11 @@ struct Job {
 };
 
 // A probe 256 times darker than its grid's mean is held to the error of one that bright.
-double find_floor_squared(const Job& job) {
-  const std::size_t count = std::min(job.spec.probe_count(), std::size_t{64});
+double find_floor_squared(const Job& job, std::span<const std::uint32_t> traced) {
+  const std::size_t count = std::min(traced.size(), std::size_t{64});
   std::vector<double> lights(count);
   parallel_each(count, [&](std::size_t i) {
-    lights[i] = std::sqrt(job.start(hash(0, i) % job.spec.probe_count())->sh().irradiance_norm_squared());
+    lights[i] = std::sqrt(job.start(traced[hash(0, i) % traced.size()])->sh().irradiance_norm_squared());
   });
   // The brightest are left out, since one probe beside a baked lamp could outweigh all the rest.
   std::sort(lights.begin(), lights.end());
@@ -84,30 +86,36 @@ double find_floor_squared(const Job& job) {
   return std::pow(mean / 256, 2);
 }
 
-struct Box3 {
-  glm::ivec3 first, size;
-
-  [[nodiscard]] std::size_t count() const { return static_cast<std::size_t>(size.x) * size.y * size.z; }
-  [[nodiscard]] glm::ivec3 cell(std::size_t i) const {
-    return {i % size.x, i / size.x % size.y, i / size.x / size.y};
+// Each block's probes are in rising order.
+void split_into_blocks(const ProbeSites& placed, std::span<std::uint32_t> probes,
+                       std::vector<std::span<const std::uint32_t>>& blocks) {
+  if (probes.size() <= block_capacity) {
+    blocks.emplace_back(probes);
+    return;
   }
-};
-
-void split_into_blocks(Box3 box, std::vector<Box3>& blocks) {
-  if (box.count() <= block_capacity) return blocks.push_back(box);
-  const int axis = major_axis(box.size);
-  Box3 rest = box;
-  box.size[axis] /= 2;
-  rest.first[axis] += box.size[axis];
-  rest.size[axis] -= box.size[axis];
-  split_into_blocks(box, blocks);
-  split_into_blocks(rest, blocks);
+  Bounds box;
+  for (const std::uint32_t probe : probes) box.add(placed.sites[probe].cell);
+  const int axis = major_axis(box.size());
+  const auto rest = std::ranges::stable_partition(probes, [&](std::uint32_t probe) {
+    return static_cast<float>(placed.sites[probe].cell[axis]) < box.center()[axis];
+  });
+  split_into_blocks(placed, {probes.begin(), rest.begin()}, blocks);
+  split_into_blocks(placed, rest, blocks);
 }
 
 class Block {
  public:
-  Block(const Job& job, const Box3& box) : job_(job), box_(box), estimates_(box.count()) {
-    parallel_each(estimates_.size(), [this](std::size_t i) { estimates_[i] = job_.start(probe_index(i)); });
+  Block(const Job& job, std::span<const std::uint32_t> probes)
+      : job_(job), probes_(probes), estimates_(probes.size()), sides_(probes.size()) {
+    parallel_each(probes.size(), [this](std::size_t i) {
+      estimates_[i] = job_.start(probes_[i]);
+      for (int side = 0; side < 6; ++side) {
+        glm::ivec3 cell = job_.placed.sites[probes_[i]].cell;
+        cell[side / 2] += side % 2 ? 1 : -1;
+        const auto found = std::ranges::equal_range(probes_, job_.placed.find(cell));
+        if (!found.empty()) sides_[i].push_back(found.begin() - probes_.begin());
+      }
+    });
   }
 
   void refine() {
@@ -130,29 +138,21 @@ class Block {
   void store(BakedGrid& grid, std::vector<Accuracy>& accuracies) const {
     parallel_each(estimates_.size(), [&](std::size_t i) {
       const ProbeEstimate& estimate = *estimates_[i];
-      grid.probes[probe_index(i)] = estimate.sh();
+      grid.probes[probes_[i]] = estimate.sh();
       const auto error = static_cast<float>(job_.error(estimate));
       const bool capped = estimate.samples() >= job_.most_samples() && error > job_.settings.target_error;
-      accuracies[probe_index(i)] = {error, error, capped ? 1U : 0U,
-                                    static_cast<std::uint64_t>(estimate.samples())};
+      accuracies[probes_[i]] = {error, error, capped ? 1U : 0U,
+                                static_cast<std::uint64_t>(estimate.samples())};
     });
   }
 
  private:
-  [[nodiscard]] std::size_t probe_index(std::size_t i) const {
-    const glm::u64vec3 cell(box_.first + box_.cell(i));
-    return (cell.z * job_.spec.counts.y + cell.y) * job_.spec.counts.x + cell.x;
-  }
-
   // Those that are lit about alike, and so are likely to be in the same room.
   [[nodiscard]] std::vector<const ProbeEstimate*> neighbours(std::size_t i) const {
-    const glm::ivec3 cell = box_.cell(i), strides(1, box_.size.x, box_.size.x * box_.size.y);
     const float own = mean_component(estimates_[i]->sh().coefficients[0]);
     std::vector<const ProbeEstimate*> found;
-    for (int side = 0; side < 6; ++side) {
-      const int axis = side / 2, step = side % 2 ? 1 : -1;
-      if (cell[axis] + step < 0 || cell[axis] + step >= box_.size[axis]) continue;
-      const ProbeEstimate& other = *estimates_[static_cast<int>(i) + step * strides[axis]];
+    for (const std::size_t side : sides_[i]) {
+      const ProbeEstimate& other = *estimates_[side];
       const float light = mean_component(other.sh().coefficients[0]);
       if (light < 3 * own && own < 3 * light) found.push_back(&other);
     }
@@ -201,39 +201,56 @@ class Block {
   }
 
   const Job& job_;
-  Box3 box_;
+  std::span<const std::uint32_t> probes_;
   std::vector<std::unique_ptr<ProbeEstimate>> estimates_;
+  std::vector<std::vector<std::size_t>> sides_;  // The probes of this block that are next to each.
 };
 
 }  // namespace
 
-BakedGrid bake_grid(const PathTracer& tracer, const GridSpec& spec, const TraceSettings& settings,
+BakedGrid bake_grid(const PathTracer& tracer, const ProbeSites& placed, const TraceSettings& settings,
                     const Progress& progress) {
-  const std::vector<glm::vec3>& sky = tracer.stage().geometry.scene().sky.radiance.texels;
-  Job job{tracer, spec, settings, progress, sky.size() == 1 && sky[0] == glm::vec3(0)};
-  job.floor_squared = find_floor_squared(job);
+  const GridSpec& spec = placed.lattice.spec;
+  const std::size_t count = placed.sites.size();
+  BakedGrid grid{.spec = spec,
+                 .probes = std::vector<RadianceSh>(count),
+                 .sights = bake_sights(tracer.stage(), placed, progress),
+                 .buried = placed.buried,
+                 .storage_error = settings.target_error / 3};
+  std::vector<std::uint32_t> traced;
+  for (const ProbeSite& site : placed.sites) {
+    if (!site.is_buried) traced.push_back(static_cast<std::uint32_t>(grid.cells.size()));
+    grid.cells.push_back(spec.number(site.cell));
+    grid.valid.push_back(site.is_buried ? 0 : 1);
+    grid.moved += site.is_moved ? 1 : 0;
+  }
+  if (traced.empty()) return grid;
 
-  const std::size_t count = spec.probe_count();
-  BakedGrid grid{spec, std::vector<RadianceSh>(count), std::vector<std::uint8_t>(count, 1)};
-  std::vector<Accuracy> accuracies(count);
-  std::vector<Box3> boxes;
-  split_into_blocks({glm::ivec3(0), spec.counts}, boxes);
-  parallel_each(boxes.size(), [&](std::size_t i) {
-    Block block(job, boxes[i]);
+  const std::vector<glm::vec3>& sky = tracer.stage().geometry.scene().sky.radiance.texels;
+  Job job{tracer, placed, settings, progress, sky.size() == 1 && sky[0] == glm::vec3(0)};
+  job.floor_squared = find_floor_squared(job, traced);
+  std::vector<Accuracy> accuracies(count), traced_accuracies;
+  std::vector<std::span<const std::uint32_t>> blocks;
+  split_into_blocks(placed, traced, blocks);
+  parallel_each(blocks.size(), [&](std::size_t i) {
+    Block block(job, blocks[i]);
     block.refine();
     block.store(grid, accuracies);
-    progress.advance(static_cast<double>(boxes[i].count()) / static_cast<double>(count));
+    progress.advance(static_cast<double>(blocks[i].size()) / static_cast<double>(traced.size()));
   });
-  grid.accuracy = combine(accuracies);
+  traced_accuracies.reserve(traced.size());
+  for (const std::uint32_t probe : traced) traced_accuracies.push_back(accuracies[probe]);
+  grid.accuracy = combine(traced_accuracies);
   if (!tracer.is_unbiased()) {
-    grid.check =
-        check_grid(tracer.stage(), spec, grid.probes, accuracies, job.floor_squared, settings, progress);
+    grid.check = check_grid(tracer.stage(), placed.sites, grid.probes, accuracies, job.floor_squared,
+                            settings, progress);
     const float surely =
         grid.check.least_bias > 0 ? std::hypot(grid.accuracy.error, grid.check.least_bias) : 0;
     grid.accuracy.error = std::hypot(grid.accuracy.error, grid.check.bias);
     grid.misses_target = surely > settings.target_error || grid.accuracy.error > 2 * settings.target_error;
   }
   if (spec.dering) parallel_each(count, [&](std::size_t i) { grid.probes[i] = dering(grid.probes[i]); });
+  fill_buried(tracer.stage(), placed, grid.probes);
   return grid;
 }
 

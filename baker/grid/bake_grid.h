@@ -4,10 +4,11 @@
 #include "baker/model/progress.h"
 #include "baker/model/results.h"
 #include "baker/paths/path_tracer.h"
+#include "baker/space/probe_sites.h"
 
 namespace probekiln {
 
-BakedGrid bake_grid(const PathTracer& tracer, const GridSpec& spec, const TraceSettings& settings,
+BakedGrid bake_grid(const PathTracer& tracer, const ProbeSites& placed, const TraceSettings& settings,
                     const Progress& progress);
 
 }  // namespace probekiln

@@ -20,7 +20,7 @@ struct Comparison {
 
 }  // namespace
 
-GridCheck check_grid(const Stage& stage, const GridSpec& spec, std::span<const RadianceSh> probes,
+GridCheck check_grid(const Stage& stage, std::span<const ProbeSite> sites, std::span<const RadianceSh> probes,
                      std::span<const Accuracy> errors, double floor_squared, const TraceSettings& settings,
                      const Progress& progress) {
   std::vector<std::size_t> lit;
@@ -34,9 +34,9 @@ GridCheck check_grid(const Stage& stage, const GridSpec& spec, std::span<const R
   std::vector<Comparison> comparisons(count);
   parallel_each(count, [&](std::size_t k) {
     const std::size_t stride = lit.size() / count, probe = lit[k * stride + hash(settings.seed, k) % stride];
-    const glm::dvec3 position = spec.position(probe);
+    const glm::vec3 position = sites[probe].position;
     const double light = probes[probe].irradiance_norm_squared();
-    ProbeEstimate truth(tracer, stage.geometry.from_world(position), hash(hash(settings.seed, position), 1));
+    ProbeEstimate truth(tracer, position, hash(hash(settings.seed, glm::dvec3(position)), 1));
     while (truth.samples() < fewest_samples / allowed ||
            (truth.variance() > light * allowed / 4 && truth.samples() < most_samples / allowed)) {
       truth.refine(truth.noise_map().allot(truth.samples(), {}), progress);

@@ -37,11 +37,18 @@ struct GridCheck {
   float least_bias = 0;      // What is left of that once chance has been given its due.
 };
 
+// What one probe sees, in the words of runtime/conventions/sight.h.
+using Sights = std::vector<std::uint32_t>;
+
 struct BakedGrid {
   GridSpec spec;
+  std::vector<std::uint32_t> cells;  // The numbers of those that have probes, rising. The rest follow this.
   std::vector<RadianceSh> probes;
   std::vector<std::uint8_t> valid;
-  Accuracy accuracy;  // Its error takes in the check's bias.
+  std::vector<Sights> sights;
+  std::uint32_t moved = 0, buried = 0;  // Buried cells count whether or not they have probes.
+  float storage_error = 0;              // What storing the probes may add.
+  Accuracy accuracy;                    // Its error takes in the check's bias.
   GridCheck check;
   bool misses_target = false;
 };

@@ -39,6 +39,14 @@ struct Volume {
   int priority = 0;
 };
 
+// Which cells of a grid have probes.
+enum class Keep {
+  all,
+  open,    // Not those deep in a solid.
+  detail,  // Of those, only the ones near a wall or under a roof.
+};
+constexpr std::array<const char*, 3> keep_names = {"all", "open", "detail"};
+
 struct GridSpec {
   std::string name;
   glm::dvec3 origin{0}, spacing{1};
@@ -47,17 +55,24 @@ struct GridSpec {
   std::optional<std::array<double, 6>> margin;  // One cell unless given.
   int priority = 0;
   bool relocate = true, dering = true;
-  bool keeps_every_cell = true;  // False if the user gave only a space to fill, and relies on no lattice.
+  Keep keep = Keep::all;
 
-  [[nodiscard]] std::size_t probe_count() const {
+  [[nodiscard]] std::size_t cell_count() const {
     return static_cast<std::size_t>(counts.x) * counts.y * counts.z;
   }
 
-  [[nodiscard]] glm::dvec3 position(std::size_t probe) const {
-    const std::size_t row = probe / counts.x;
-    return origin +
-           rotation * (spacing * glm::dvec3(glm::u64vec3(probe % counts.x, row % counts.y, row / counts.y)));
+  // Cells are numbered with i running fastest.
+  [[nodiscard]] glm::ivec3 cell(std::size_t number) const {
+    return {number % counts.x, number / counts.x % counts.y, number / counts.x / counts.y};
   }
+  [[nodiscard]] std::uint32_t number(glm::ivec3 cell) const {
+    return cell.x + counts.x * (cell.y + counts.y * cell.z);
+  }
+  [[nodiscard]] bool has(glm::ivec3 cell) const {
+    return glm::all(glm::lessThan(glm::uvec3(cell), glm::uvec3(counts)));
+  }
+
+  [[nodiscard]] glm::dvec3 position(glm::dvec3 cell) const { return origin + rotation * (spacing * cell); }
 
   [[nodiscard]] Volume volume() const {
     const glm::dvec3 half = spacing * glm::dvec3(counts - 1) / 2.0;
@@ -81,6 +96,11 @@ struct ReflectionSpec {
   CubeSettings cube;
   std::vector<std::string> hidden_layers;  // The cube does not show these, though they still shade the rest.
   std::optional<std::vector<std::string>> shown_layers;  // If given, every other layer is hidden too.
+};
+
+// The most that automatic placement may add.
+struct PlacementBudget {
+  std::uint32_t probes = 16384, reflections = 16;
 };
 
 }  // namespace probekiln

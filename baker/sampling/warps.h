@@ -23,6 +23,11 @@ inline float mean_component(glm::vec3 v) {
   return (v.x + v.y + v.z) * (1.0F / 3);
 }
 
+inline int major_axis(glm::vec3 v) {
+  const glm::vec3 a = glm::abs(v);
+  return a.x >= a.y && a.x >= a.z ? 0 : a.y >= a.z ? 1 : 2;
+}
+
 // Axes around a unit normal, which is z (Duff et al., "Building an Orthonormal Basis, Revisited", 2017).
 struct Frame {
   glm::vec3 x, y, z;

@@ -1,12 +1,12 @@
 // Scatters points over the triangles, and walks from each to see whether light is near.
 #include "baker/solve/survey.h"
 
+#include "baker/space/solids.h"
 #include "baker/work/parallel.h"
 
 namespace probekiln {
 namespace {
 
-constexpr int longest_walk = 24;
 constexpr std::uint32_t reach_rays = 8;
 
 // Picks a part, then a triangle, in proportion to a power of the area.
@@ -63,24 +63,6 @@ class TrianglePicker {
 
 Ray scattered_ray(const SurfacePoint& surface, glm::vec2 u) {
   return {surface.above(), Frame(surface.normal).to_world(sample_cosine(u)), infinity, mask::solid};
-}
-
-bool finds_light(const Stage& stage, SurfacePoint surface, Sampler& sampler) {
-  for (int step = 0; step < longest_walk; ++step) {
-    bool lit = false;
-    stage.sample_lights({surface.above(), surface.normal}, lights::all, sampler,
-                        [&](const LightSample& light) {
-                          lit = lit || (light && glm::dot(light.direction, surface.normal) > 0 &&
-                                        stage.transmittance(surface.above(), light) != glm::vec3(0));
-                        });
-    if (lit) return true;
-    const Ray ray = scattered_ray(surface, sampler.next2());
-    const Hit hit = stage.intersector.nearest(ray);
-    if (!hit) return true;
-    surface = stage.geometry.surface_point(hit, ray.direction);
-    if (stage.weighted_emission({{ray.origin, {}}, infinity}, hit, surface) != glm::vec3(0)) return true;
-  }
-  return false;
 }
 
 // The longest of a few rays, so that clutter nearby does not hide the room.

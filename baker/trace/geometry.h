@@ -58,6 +58,7 @@ class Geometry {
   [[nodiscard]] const std::vector<Part>& parts() const { return parts_; }
   [[nodiscard]] const Bounds& bounds() const { return bounds_; }
   [[nodiscard]] glm::vec3 from_world(glm::dvec3 point) const { return point - origin_; }
+  [[nodiscard]] glm::dvec3 to_world(glm::dvec3 point) const { return point + origin_; }
 
   // `direction` is that of the ray.
   [[nodiscard]] SurfacePoint surface_point(const Hit& hit, glm::vec3 direction) const;

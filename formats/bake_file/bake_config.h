@@ -17,6 +17,8 @@ constexpr std::array<const char*, 3> quality_names = {"draft", "normal", "high"}
 constexpr std::array<float, 3> quality_errors = {0.05F, 0.02F, 0.005F};
 constexpr double least_error = 0.001, greatest_error = 0.5;
 
+constexpr int least_probe_budget = 32, greatest_probe_budget = 4'000'000, greatest_reflection_budget = 1024;
+
 // A list of grids or of reflection probes.
 template <typename Spec>
 struct Placements {
@@ -37,6 +39,7 @@ struct BakeConfig {
   CubeSettings cube;
   Placements<GridSpec> grids;
   Placements<ReflectionSpec> reflections;
+  PlacementBudget budget;
 };
 
 }  // namespace probekiln

@@ -72,10 +72,28 @@ BakeConfig parse_bake_file(std::string_view text, const std::filesystem::path& f
     version->reject(
         fmt::format("this probekiln reads version {}; the file needs a newer one", bake_file_version));
   }
-  root.allow_keys({"$schema",    "version",   "scene",   "gltf_scene",     "allow_missing_textures",
-                   "quality",    "error",     "seed",    "reference",      "formats",
-                   "resolution", "cube",      "sky",     "punctual_scale", "lights",
-                   "nodes",      "materials", "context", "grids",          "reflections"});
+  root.allow_keys({"$schema",
+                   "version",
+                   "scene",
+                   "gltf_scene",
+                   "allow_missing_textures",
+                   "quality",
+                   "error",
+                   "seed",
+                   "reference",
+                   "formats",
+                   "resolution",
+                   "cube",
+                   "sky",
+                   "punctual_scale",
+                   "lights",
+                   "nodes",
+                   "materials",
+                   "context",
+                   "grids",
+                   "reflections",
+                   "probe_budget",
+                   "reflection_budget"});
   BakeConfig config;
   config.scene = read_path(root["scene"], folder);
   config.gltf_scene = read_gltf_scene(root);
@@ -89,6 +107,11 @@ BakeConfig parse_bake_file(std::string_view text, const std::filesystem::path& f
   if (const auto context = root.find("context")) config.context = read_context(*context, folder);
   read_trace_settings(root, config.trace);
   read_cube_settings(root, config, warnings);
+  if (const auto budget = root.find("probe_budget"))
+    config.budget.probes =
+        static_cast<std::uint32_t>(budget->integer(least_probe_budget, greatest_probe_budget));
+  if (const auto budget = root.find("reflection_budget"))
+    config.budget.reflections = static_cast<std::uint32_t>(budget->integer(1, greatest_reflection_budget));
   read_placements(root.find("grids"), config.grids, read_grid);
   read_placements(root.find("reflections"), config.reflections,
                   [&](const Field& entry) { return read_reflection(entry, config.cube, warnings); });

@@ -118,7 +118,7 @@ void read_box_lattice(const Field& entry, GridSpec& grid) {
   }
   grid.rotation = box.rotation;
   grid.origin = box.center - box.rotation * (grid.spacing * glm::dvec3(grid.counts - 1) / 2.0);
-  grid.keeps_every_cell = counts.has_value();
+  grid.keep = counts ? Keep::all : Keep::open;
 }
 
 std::vector<std::string> read_layer_names(const Field& field) {
@@ -171,6 +171,7 @@ GridSpec read_grid(const Field& entry) {
   grid.priority = read_priority(entry);
   if (const auto relocate = entry.find("relocate")) grid.relocate = relocate->boolean();
   if (const auto dering = entry.find("dering")) grid.dering = dering->boolean();
+  if (const auto keep = entry.find("keep")) grid.keep = static_cast<Keep>(keep->choice(keep_names));
   return grid;
 }
 
@@ -234,7 +235,7 @@ void check_placements(std::span<const GridSpec> grids, std::span<const Reflectio
   check_names(grids, "grids");
   check_names(reflections, "reflection probes");
   std::uint64_t probes = 0, texels = 0;
-  for (const GridSpec& grid : grids) probes += grid.probe_count();
+  for (const GridSpec& grid : grids) probes += grid.cell_count();
   for (const ReflectionSpec& probe : reflections)
     texels += cube::texel_index(cube::face_count, 0, 0, probe.cube.resolution);
   if (probes > limits::grid_probes)

@@ -9,8 +9,9 @@ namespace probekiln {
 
 constexpr double least_size = 1e-6;
 
-constexpr std::array<std::string_view, 10> grid_keys = {
-    "name", "origin", "box", "spacing", "counts", "rotation", "margin", "priority", "relocate", "dering"};
+constexpr std::array<std::string_view, 11> grid_keys = {"name",     "origin",   "box",    "spacing",
+                                                        "counts",   "rotation", "margin", "priority",
+                                                        "relocate", "dering",   "keep"};
 constexpr std::array<std::string_view, 12> reflection_keys = {
     "name",           "position",       "box",        "radius", "rotation",      "margin", "priority",
     "box_projection", "projection_box", "resolution", "layers", "exclude_layers"};

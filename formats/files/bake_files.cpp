@@ -1,7 +1,8 @@
-// The .sh9 file, and the index that ties a bake's files together.
+// The index that ties a bake's files together.
 #include "formats/files/bake_files.h"
 
 #include "formats/files/exr.h"
+#include "formats/files/grid_file.h"
 #include "formats/files/ktx.h"
 #include "formats/files/manifest.h"
 #include "formats/files/writer.h"
@@ -78,27 +79,6 @@ std::vector<std::string> cube_file_names(const std::string& cube, const std::set
     if (format == CubeFormat::exr) names.push_back(cube + ".panorama.exr");
   }
   return names;
-}
-
-Bytes encode_grid(const BakedGrid& grid) {
-  const GridSpec& spec = grid.spec;
-  Writer lattice, sh;
-  lattice.vec3(spec.origin)
-      .vec3(spec.spacing)
-      .u32(spec.counts.x)
-      .u32(spec.counts.y)
-      .u32(spec.counts.z)
-      .volume(spec.volume());
-  Bytes valid_bits((grid.probes.size() + 7) / 8);
-  for (std::size_t i = 0; i < grid.probes.size(); ++i) {
-    sh.sh(grid.probes[i]);
-    if (grid.valid[i]) valid_bits[i / 8] |= 1U << i % 8;
-  }
-  SectionWriter sections;
-  sections.add(layout::lattice_tag, lattice);
-  sections.add(layout::sh_tag, sh);
-  sections.add(layout::valid_tag, Writer().raw(valid_bits));
-  return sections.finish(layout::grid_magic);
 }
 
 Bytes encode_bake(const Lighting& lighting, const std::set<CubeFormat>& formats, const FileSink& sink) {

@@ -14,8 +14,6 @@ constexpr const char* manifest_name = "manifest.json";
 std::string grid_file_name(const std::string& grid);
 std::vector<std::string> cube_file_names(const std::string& cube, const std::set<CubeFormat>& formats);
 
-Bytes encode_grid(const BakedGrid& grid);
-
 using FileSink = std::function<void(const std::string& name, ByteSpan bytes)>;
 
 // Hands every file but the index to `sink`, one at a time, and returns the index.

@@ -27,6 +27,7 @@ OutputJson describe_grid(const BakedGrid& grid) {
           {"origin", json_of(glm::vec3(spec.origin))},
           {"spacing", json_of(glm::vec3(spec.spacing))},
           {"counts", {spec.counts.x, spec.counts.y, spec.counts.z}},
+          {"probes", grid.probes.size()},
           {"rotation", json_of(glm::quat(spec.rotation))},
           {"margin", spec.volume().margin},
           {"priority", spec.priority},

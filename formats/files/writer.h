@@ -24,15 +24,16 @@ class Writer {
   Writer& sh(const RadianceSh& value) { return plain(value.coefficients); }
   Writer& volume(const Volume& value);
 
-  [[nodiscard]] const Bytes& bytes() const { return bytes_; }
-  Bytes take() { return std::move(bytes_); }
-
- private:
+  // The bytes of a value that has no padding.
   template <typename T>
   Writer& plain(const T& value) {
     return raw({reinterpret_cast<const std::uint8_t*>(&value), sizeof value});
   }
 
+  [[nodiscard]] const Bytes& bytes() const { return bytes_; }
+  Bytes take() { return std::move(bytes_); }
+
+ private:
   Bytes bytes_;
 };
 

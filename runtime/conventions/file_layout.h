@@ -33,8 +33,9 @@ constexpr std::uint32_t grid_tag = tag("GRID");
 constexpr std::uint32_t probe_tag = tag("PROB");
 constexpr std::uint32_t sky_tag = tag("SKY ");
 constexpr std::uint32_t lattice_tag = tag("LATT");
-constexpr std::uint32_t sh_tag = tag("SH32");
-constexpr std::uint32_t valid_tag = tag("VALD");
+constexpr std::uint32_t light_tag = tag("LGHT");
+constexpr std::uint32_t sight_tag = tag("SGHT");
+constexpr std::uint32_t brick_tag = tag("BRCK");
 
 constexpr std::uint32_t no_file = 0xffffffff;
 constexpr std::size_t max_name_bytes = 200;

@@ -101,8 +101,13 @@ pk_result pk_index_list_files(const void* index, size_t size,
 
 /* ---- Lighting --------------------------------------------------------------------------------------- */
 
-/* The grids blended over the sky at a point. */
+/* The grids blended over the sky at a point in the air. Only probes on the point's own side of a wall
+ * count. */
 pk_sh9 pk_bake_sh9(const pk_bake* bake, pk_vec3 position);
+
+/* The same for a point on a surface. `normal` says which side of it is meant, so give the mesh's own
+ * normal rather than one from a normal map. */
+pk_sh9 pk_bake_surface_sh9(const pk_bake* bake, pk_vec3 position, pk_vec3 normal);
 
 /* The diffuse light on a surface at `position` that faces `normal`. */
 pk_rgb pk_bake_irradiance(const pk_bake* bake, pk_vec3 position, pk_vec3 normal);
@@ -175,6 +180,7 @@ typedef struct pk_grid_info {
   pk_vec3 spacing;
   uint32_t counts[3];
   pk_volume volume;
+  uint32_t probe_count; /* Fewer than the cells in a sparse grid. */
 } pk_grid_info;
 
 typedef struct pk_grid_probe {
@@ -182,6 +188,7 @@ typedef struct pk_grid_probe {
   pk_vec3 position;
   int valid; /* 1 if its light was traced at or near `position`; 0 if filled in from its neighbours. */
   pk_sh9 sh;
+  int present; /* 0 for a cell that a sparse grid leaves out. Then `valid` and `sh` are zero. */
 } pk_grid_probe;
 
 pk_result pk_grid_get_info(const pk_grid* grid, pk_grid_info* info);

@@ -20,23 +20,51 @@ pk_rgb sky_radiance(const Probe& sky, pk_vec3 direction, float roughness) {
   return radiance;
 }
 
+// As blend() shares out reflection probes, with each grid's weight cut by its coverage.
+pk_sh9 blend_grids(const pk_bake& bake, pk_vec3 position, pk_vec3 normal) {
+  pk_sh9 sum{};
+  float left = 1;
+  const Influence* end = bake.ranked_grids.end();
+  for (const Influence* next = bake.ranked_grids.begin(); next != end && left > 0;) {
+    pk_sh9 mean{};
+    float coverage = 0;
+    double claims = 0;
+    for (const int32_t rank = next->volume.priority; next != end && next->volume.priority == rank; ++next) {
+      const float inside = volume_weight(next->volume, position);
+      if (inside == 0) continue;
+      const GridLight light = sample_grid(bake.grids[next->index].grid, position, normal);
+      const double claim = inside * light.coverage * nearness(*next, position);
+      if (!(claim > 0)) continue;
+      coverage += inside * light.coverage;
+      const double earlier = std::exchange(claims, claims + claim);
+      pk_sh9 mixed{};
+      add_weighted(mixed, mean, static_cast<float>(earlier / claims));
+      add_weighted(mixed, light.sh, static_cast<float>(claim / claims));
+      mean = mixed;
+    }
+    const float share = left * std::min(coverage, 1.0F);
+    add_weighted(sum, mean, share);
+    left -= share;
+  }
+  if (left > 0) add_weighted(sum, bake.sky.info.sh, left);
+  return sum;
+}
+
 }  // namespace
 }  // namespace probekiln::runtime
 
 using namespace probekiln::runtime;
 
 pk_sh9 pk_bake_sh9(const pk_bake* bake, pk_vec3 position) {
-  pk_sh9 sum{};
-  if (!bake) return sum;
-  const float sky = blend(bake->ranked_grids, position, [&](uint32_t grid, float weight) {
-    add_grid_light(bake->grids[grid].grid, position, weight, sum);
-  });
-  if (sky > 0) add_weighted(sum, bake->sky.info.sh, sky);
-  return sum;
+  return bake ? blend_grids(*bake, position, {}) : pk_sh9{};
+}
+
+pk_sh9 pk_bake_surface_sh9(const pk_bake* bake, pk_vec3 position, pk_vec3 normal) {
+  return bake ? blend_grids(*bake, position, unit_or_up(normal)) : pk_sh9{};
 }
 
 pk_rgb pk_bake_irradiance(const pk_bake* bake, pk_vec3 position, pk_vec3 normal) {
-  const pk_sh9 sh = pk_bake_sh9(bake, position);
+  const pk_sh9 sh = pk_bake_surface_sh9(bake, position, normal);
   return pk_sh9_irradiance(&sh, normal);
 }
 

@@ -1,7 +1,8 @@
-// Reads a .sh9 file and interpolates its probes.
+// Reads and checks a .sh9 file.
 #include "grid.h"
 
 #include "../conventions/sh_basis.h"
+#include "../conventions/sight.h"
 #include "handles.h"
 #include "sections.h"
 #include "volume.h"
@@ -9,62 +10,92 @@
 namespace probekiln::runtime {
 namespace {
 
-pk_sh9 stored_sh(const pk_grid& grid, std::size_t index) {
-  pk_sh9 sh;
-  std::memcpy(&sh, grid.sh + index * sizeof sh, sizeof sh);
-  return sh;
+bool read_lattice(Reader lattice, pk_grid& grid) {
+  grid.info.origin = lattice.vec3();
+  grid.info.spacing = lattice.vec3();
+  std::uint64_t cells = 1;
+  for (std::uint32_t& count : grid.info.counts) {
+    count = lattice.u32();
+    cells *= count;
+    lattice.expect(cells > 0 && cells < no_probe);
+  }
+  grid.info.volume = read_volume(lattice);
+  const auto spacing = components(grid.info.spacing);
+  const float cell = *std::min_element(spacing.begin(), spacing.end());
+  grid.normal_bias = sight::normal_bias * cell;
+  return lattice.expect(cell > 0);
+}
+
+bool read_light(Reader light, pk_grid& grid) {
+  grid.info.probe_count = light.u32();
+  grid.record_bytes = light.u32();
+  grid.records = light.data();
+  light.expect(grid.record_bytes == sizeof(record::Narrow) || grid.record_bytes == sizeof(record::Wide));
+  light.expect(light.left() == std::uint64_t{grid.info.probe_count} * grid.record_bytes);
+  for (std::uint32_t probe = 0; light.ok() && probe < grid.info.probe_count; ++probe) {
+    for (const float mean : probe_head(grid, probe).mean)
+      light.expect(mean >= 0 && mean <= layout::max_magnitude);
+  }
+  return light.ok();
+}
+
+// Whether the sights that start at a word end within the words.
+bool are_whole(Reader words, std::uint32_t start) {
+  words.take(std::uint64_t{start} * 4);
+  for (int count = 0; count < sight::most_sights; ++count) {
+    const std::uint32_t head = words.u32();
+    for (std::uint32_t i = 0; i < (head & sight::count_bits); ++i)
+      words.take(4 * sight::edge_count(static_cast<std::uint32_t>(words.u64() >> 32)));
+    if (!(head & sight::has_next)) return words.ok();
+  }
+  return false;
+}
+
+bool read_sights(Reader sights, pk_grid& grid) {
+  grid.sight_starts = sights.take(std::uint64_t{grid.info.probe_count} * 4).data();
+  grid.sight_words = sights.data();
+  for (std::uint32_t probe = 0; sights.ok() && probe < grid.info.probe_count; ++probe)
+    sights.expect(are_whole(sights, element<std::uint32_t>(grid.sight_starts, probe)));
+  return sights.ok();
+}
+
+bool read_bricks(Reader section, pk_grid& grid) {
+  std::uint64_t places = 1;
+  for (std::size_t axis = 0; axis < 3; ++axis)
+    places *= grid.brick_counts[axis] = (grid.info.counts[axis] - 1) / record::brick_side + 1;
+  Reader table = section.take(places * 4);
+  grid.brick_table = table.data();
+  grid.bricks = section.data();
+  const std::size_t count = section.left() / sizeof(record::Brick);
+  while (table.left() > 0) {
+    const std::uint32_t brick = table.u32();
+    table.expect(brick == record::no_brick || brick < count);
+  }
+  while (section.left() > 0) {
+    const auto brick = section.read<record::Brick>();
+    for (const std::uint8_t step : brick.steps)
+      section.expect(step == record::no_cell ||
+                     std::uint64_t{brick.first_probe} + step < grid.info.probe_count);
+  }
+  return table.ok() && section.ok();
 }
 
 }  // namespace
 
 pk_result parse_grid(pk_grid& grid) {
   Sections sections;
-  const pk_result opened = sections.open(Reader(grid.file), layout::grid_magic,
-                                         {layout::lattice_tag, layout::sh_tag, layout::valid_tag});
+  const pk_result opened =
+      sections.open(Reader(grid.file), layout::grid_magic,
+                    {layout::lattice_tag, layout::light_tag, layout::sight_tag, layout::brick_tag});
   if (opened != PK_OK) return opened;
-
-  Reader lattice = sections.only(layout::lattice_tag);
-  grid.info.origin = lattice.vec3();
-  grid.info.spacing = lattice.vec3();
-  for (const float step : components(grid.info.spacing)) lattice.expect(step > 0);
-  std::uint64_t probe_count = 1;
-  for (std::uint32_t& count : grid.info.counts) {
-    count = lattice.u32();
-    probe_count *= count;
-    lattice.expect(probe_count > 0 && probe_count <= UINT32_MAX);
-  }
-  grid.info.volume = read_volume(lattice);
-  if (!lattice.ok()) return PK_ERROR_DAMAGED;
-
-  Reader sh = sections.only(layout::sh_tag), valid = sections.only(layout::valid_tag);
-  grid.sh = sh.data();
-  grid.valid_bits = valid.data();
-  sh.expect(sh.left() == probe_count * sizeof(pk_sh9));
-  while (sh.left() > 0) sh.number();
-  return sh.ok() && valid.expect(valid.left() == (probe_count + 7) / 8) ? PK_OK : PK_ERROR_DAMAGED;
-}
-
-void add_grid_light(const pk_grid& grid, pk_vec3 position, float weight, pk_sh9& sum) {
-  const pk_grid_info& info = grid.info;
-  const auto local = components(unrotate(info.volume.rotation, position - info.origin));
-  const auto spacing = components(info.spacing);
-  std::array<std::array<std::size_t, 2>, 3> offsets{};
-  std::array<std::array<float, 2>, 3> weights{};
-  std::size_t stride = 1;
-  for (std::size_t axis = 0; axis < 3; ++axis) {
-    const std::size_t last = info.counts[axis] - 1;
-    const float at = clamp_number(local[axis] / spacing[axis], 0, static_cast<float>(last));
-    const auto low = static_cast<std::size_t>(std::min<double>(at, static_cast<double>(last)));
-    const float fraction = at - static_cast<float>(low);
-    offsets[axis] = {low * stride, std::min(low + 1, last) * stride};
-    weights[axis] = {1 - fraction, fraction};
-    stride *= info.counts[axis];
-  }
-  for (int corner = 0; corner < 8; ++corner) {
-    const int i = corner & 1, j = corner >> 1 & 1, k = corner >> 2;
-    add_weighted(sum, stored_sh(grid, offsets[0][i] + offsets[1][j] + offsets[2][k]),
-                 weight * weights[0][i] * weights[1][j] * weights[2][k]);
-  }
+  const uint32_t* counts = grid.info.counts;
+  const bool whole =
+      read_lattice(sections.only(layout::lattice_tag), grid) &&
+      read_light(sections.only(layout::light_tag), grid) &&
+      read_sights(sections.only(layout::sight_tag), grid) &&
+      (sections.count(layout::brick_tag) > 0 ? read_bricks(sections.only(layout::brick_tag), grid)
+                                             : grid.info.probe_count == counts[0] * counts[1] * counts[2]);
+  return whole ? PK_OK : PK_ERROR_DAMAGED;
 }
 
 }  // namespace probekiln::runtime
@@ -104,7 +135,12 @@ pk_result pk_grid_get_probe(const pk_grid* grid, uint32_t index, pk_grid_probe* 
                       info.spacing.z * static_cast<float>(k)};
   pk_grid_probe found{};
   found.position = info.origin + rotate(info.volume.rotation, local);
-  found.valid = grid->valid_bits[index / 8] >> index % 8 & 1;
-  found.sh = stored_sh(*grid, index);
+  if (const uint32_t stored = probe_in(*grid, {i, j, k}); stored != no_probe) {
+    probekiln::record::Sum sum{};
+    add_probe_light(*grid, stored, 1, sum);
+    found.valid = (probe_head(*grid, stored).flags & probekiln::record::is_valid) != 0;
+    found.sh = to_sh9(sum);
+    found.present = 1;
+  }
   return hand_out(found, probe);
 }

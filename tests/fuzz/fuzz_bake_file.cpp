@@ -49,7 +49,7 @@ std::string broken_promise(const BakeConfig& config) {
   for (const GridSpec& grid : config.grids.listed) {
     if (!stays_in_folder(grid.name)) return "a grid's name";
     if (glm::any(glm::lessThan(grid.counts, glm::ivec3(1))) || !is_sound(grid.volume())) return "a grid";
-    probes += grid.probe_count();
+    probes += grid.cell_count();
   }
   if (probes > limits::grid_probes) return "the number of probes";
   for (const ReflectionSpec& probe : config.reflections.listed) {

@@ -74,7 +74,7 @@ TEST_CASE_FIXTURE(Level, "a grid given as a box has probes on its faces") {
 
 TEST_CASE_FIXTURE(Level, "the default spacing does not depend on the unit") {
   const GridSpec metres = box_grid("[5, 1.5, 4]");
-  CHECK((metres.probe_count() > 500 && metres.probe_count() <= 1000));
+  CHECK((metres.cell_count() > 500 && metres.cell_count() <= 1000));
   CHECK(box_grid("[500, 150, 400]").counts == metres.counts);
   CHECK(box_grid("[0.005, 0.0015, 0.004]").counts == metres.counts);
 }

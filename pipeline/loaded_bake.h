@@ -1,4 +1,4 @@
-// What query and inspect share: a bake opened through the runtime library.
+// A bake opened through the runtime library.
 #pragma once
 
 #include <probekiln.h>
@@ -9,7 +9,7 @@
 #include "scenes/input/errors.h"
 #include "scenes/input/files.h"
 
-namespace probekiln::cli {
+namespace probekiln {
 
 inline pk::Bake load_bake(const std::filesystem::path& folder) {
   const std::string name = to_utf8(folder);
@@ -34,4 +34,4 @@ inline OutputJson json_of(pk_rgb c) {
   return {c.r, c.g, c.b};
 }
 
-}  // namespace probekiln::cli
+}  // namespace probekiln

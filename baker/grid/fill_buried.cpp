@@ -1,0 +1,61 @@
+// Works inward a layer at a time, from the open probes.
+#include "baker/grid/fill_buried.h"
+
+#include "baker/space/solids.h"
+#include "baker/work/parallel.h"
+
+namespace probekiln {
+namespace {
+
+// A neighbour behind a further wall counts only if there is no other.
+constexpr float hidden_weight = 1e-4F;
+
+// Whether nothing but the skin of its own solid hides a point from a buried probe.
+bool would_see(const Stage& stage, glm::vec3 buried, glm::vec3 point) {
+  const auto skin = first_contact(stage, buried, point - buried, 1);
+  return !skin || is_in_view(stage, skin->surface.below(), point);
+}
+
+}  // namespace
+
+void fill_buried(const Stage& stage, const ProbeSites& placed, std::span<RadianceSh> probes) {
+  enum class State : std::uint8_t { empty, queued, lit };
+  std::vector<State> states(probes.size(), State::empty);
+  const auto each_neighbour = [&](std::uint32_t probe, State state, auto visit) {
+    placed.lattice.each_neighbour(placed.sites[probe].cell, [&](std::uint32_t number, glm::ivec3) {
+      const std::uint32_t other = placed.by_cell[number];
+      if (other != ProbeSites::none && states[other] == state) visit(other);
+    });
+  };
+  std::vector<std::uint32_t> layer;
+  for (std::uint32_t i = 0; i < probes.size(); ++i) {
+    if (!placed.sites[i].is_buried) layer.push_back(i);
+  }
+  while (!layer.empty()) {
+    for (const std::uint32_t probe : layer) states[probe] = State::lit;
+    std::vector<std::uint32_t> next;
+    for (const std::uint32_t probe : layer) {
+      each_neighbour(probe, State::empty, [&](std::uint32_t other) {
+        states[other] = State::queued;
+        next.push_back(other);
+      });
+    }
+    parallel_each(next.size(), [&](std::size_t i) {
+      const ProbeSite& site = placed.sites[next[i]];
+      RadianceSh sum;
+      float total = 0;
+      each_neighbour(next[i], State::lit, [&](std::uint32_t other) {
+        const ProbeSite& source = placed.sites[other];
+        const glm::vec3 step(source.cell - site.cell);
+        const bool is_seen = source.is_buried || would_see(stage, site.position, source.position);
+        const float weight = (is_seen ? 1 : hidden_weight) / square(glm::dot(step, step));
+        sum.add(probes[other], weight);
+        total += weight;
+      });
+      probes[next[i]].add(sum, 1 / total);
+    });
+    layer = std::move(next);
+  }
+}
+
+}  // namespace probekiln

@@ -1,0 +1,27 @@
+// A picture of a level's surfaces, with the light that probes should give them.
+#pragma once
+
+#include <glm/vec3.hpp>
+#include <optional>
+#include <vector>
+
+namespace probekiln {
+
+struct Camera {
+  glm::dvec3 position{0};
+  std::optional<glm::dvec3> target;  // None for a panorama.
+};
+
+struct ViewPixel {
+  bool is_surface = false;
+  glm::dvec3 position{0};
+  glm::vec3 face_normal{0}, normal{0};  // The second is for shading.
+  glm::vec3 irradiance{0};              // Of the sky, pi times its radiance.
+};
+
+struct View {
+  int width = 0, height = 0;
+  std::vector<ViewPixel> pixels;  // From the top left.
+};
+
+}  // namespace probekiln

@@ -1,0 +1,227 @@
+// Covers the free space greedily: each round fits boxes around points that are still uncovered, and takes the
+// one that closes in the most of them.
+#include "baker/placement/automatic_reflections.h"
+
+#include "baker/placement/free_space.h"
+#include "baker/placement/measures.h"
+#include "baker/placement/room_box.h"
+#include "baker/space/solids.h"
+#include "baker/work/parallel.h"
+
+namespace probekiln {
+namespace {
+
+constexpr std::uint32_t points_a_probe = 256, fewest_points = 4096, most_points = 65536;
+constexpr std::size_t tries_a_round = 24;
+
+// A room is worth a probe if it gains this many points, and this share of what an average probe would have to
+// cover with the whole budget spent.
+constexpr double least_gain = 6, least_share = 0.2;
+
+// An outdoor tile is about this many times the level's reach wide.
+constexpr double tile_reaches = 8;
+
+// Below this share of the free space, neither the outdoors nor what the rooms leave gets a probe.
+constexpr double least_rest = 0.03;
+
+std::string name_for(const char* kind, glm::dvec3 place, const LevelShape& shape) {
+  std::string name = kind;
+  for (int axis = 0; axis < 3; ++axis) {
+    // Rooms are mostly centred on halves and quarters, which are kept away from where the number would flip.
+    const auto step = std::llround(place[axis] / decade_of(shape.reach / 1.5) - 0.11);
+    name += (step < 0 ? "_n" : "_") + std::to_string(std::abs(step));
+  }
+  return name;
+}
+
+double volume_of(const Box& box) {
+  return box.half_size.x * box.half_size.y * box.half_size.z;
+}
+
+class Placer {
+ public:
+  Placer(const Stage& stage, const LevelShape& shape, std::vector<FreePoint> points)
+      : stage_(stage), shape_(shape), points_(std::move(points)), is_covered_(points_.size()) {}
+
+  void cover(const Volume& volume) {
+    for (std::size_t i = 0; i < points_.size(); ++i)
+      is_covered_[i] |= contains(volume, points_[i].world, 0.5) ? 1 : 0;
+  }
+
+  std::vector<ReflectionSpec> find_rooms(std::size_t budget, const Progress& progress) {
+    const auto indoors = static_cast<double>(std::ranges::count(points_, true, &FreePoint::is_indoors));
+    const double enough =
+        std::max(least_gain, least_share * indoors / static_cast<double>(std::max(budget, std::size_t{8})));
+    std::vector<ReflectionSpec> rooms;
+    std::vector<Candidate> candidates;
+    for (std::size_t next = 0, misses = 0; rooms.size() < budget && misses < 3;) {
+      progress.check();
+      std::vector<std::size_t> seeds;
+      for (; next < points_.size() && seeds.size() < tries_a_round; ++next) {
+        if (points_[next].is_indoors && !is_covered_[next]) seeds.push_back(next);
+      }
+      const std::size_t first = candidates.size();
+      candidates.resize(first + seeds.size());
+      parallel_each(seeds.size(),
+                    [&](std::size_t i) { candidates[first + i] = room_around(points_[seeds[i]]); });
+      for (Candidate& candidate : candidates) candidate.gain = gain_of(candidate);
+      std::erase_if(candidates, [&](const Candidate& candidate) { return candidate.gain < enough; });
+      misses = candidates.empty() ? misses + 1 : 0;
+      if (candidates.empty()) continue;
+      Candidate& best = *std::ranges::max_element(candidates, {}, &Candidate::gain);
+      const Box& box = best.volume.box;
+      rooms.push_back({name_for("room", box.center, shape_), best.position, best.volume, box});
+      cover(best.volume);
+      best.seen.clear();
+    }
+    return rooms;
+  }
+
+  [[nodiscard]] bool leaves_much(bool indoors) const {
+    double left = 0;
+    for (std::size_t i = 0; i < points_.size(); ++i)
+      left += points_[i].is_indoors == indoors && !is_covered_[i] ? 1 : 0;
+    return left > least_rest * static_cast<double>(points_.size());
+  }
+
+  // Tiles blend widely, and are not projected: they have no walls.
+  [[nodiscard]] std::vector<ReflectionSpec> tile_outdoors(int budget) const {
+    const glm::dvec3 size = shape_.core.size();
+    glm::ivec2 counts = glm::max(glm::round(glm::dvec2(size.x, size.z) / (tile_reaches * shape_.reach)), 1.0);
+    while (counts.x * counts.y > budget) --counts[counts.x > counts.y ? 0 : 1];
+    const glm::dvec3 tile = size / glm::dvec3(counts.x, 1, counts.y);
+    std::vector<ReflectionSpec> probes;
+    for (int i = 0; i < counts.x * counts.y; ++i) {
+      const glm::dvec3 low = shape_.core.low + tile * glm::dvec3(glm::ivec3(i % counts.x, 0, i / counts.x));
+      const Volume volume = loosely_around({low, low + tile});
+      const FreePoint* best = nullptr;
+      const auto worth = [&](const FreePoint& point) {
+        return std::min<double>(point.clearance, shape_.reach / 3) - 0.3 * point.height -
+               0.05 * glm::distance(point.world, volume.box.center);
+      };
+      for (std::size_t k = 0; k < points_.size(); ++k) {
+        const FreePoint& point = points_[k];
+        if (point.is_indoors || is_covered_[k] || !contains(volume, point.world, 0.25)) continue;
+        if (!best || worth(point) > worth(*best)) best = &point;
+      }
+      if (best) probes.push_back({name_for("outside", volume.box.center, shape_), best->world, volume});
+    }
+    return probes;
+  }
+
+  [[nodiscard]] Volume loosely_around(const WorldBounds& bounds) const {
+    const glm::dvec3 size = bounds.size();
+    const double wide = std::max({size.x, size.y, size.z});
+    Volume volume{{rounded(turned(shape_.turn) * bounds.center(), wide / 10),
+                   rounded(size / 2.0 + wide / 20, wide / 10), turned(shape_.turn)}};
+    volume.margin.fill(rounded(wide / 3, wide));
+    return volume;
+  }
+
+ private:
+  struct Candidate {
+    glm::dvec3 position{0};
+    Volume volume;
+    std::vector<std::size_t> seen;  // Points in the box and in view.
+    double fitness = 0, gain = 0;
+  };
+
+  // As near the middle of the box as has room around it.
+  [[nodiscard]] FreePoint clear_spot(const Volume& volume, const FreePoint& seed) const {
+    const glm::dvec3 half = volume.box.half_size;
+    const double enough = 0.5 * std::min({half.x, half.y, half.z});
+    const auto worth = [&](const FreePoint& point) {
+      return std::min<double>(point.clearance, enough) - 0.1 * glm::distance(point.world, volume.box.center);
+    };
+    FreePoint best = seed;
+    const auto consider = [&](const FreePoint& point) {
+      if (worth(point) > worth(best) && contains(volume, point.world, 0) &&
+          is_in_view(stage_, seed.position, point.position))
+        best = point;
+    };
+    if (const auto center = free_point(stage_, shape_, volume.box.center)) consider(*center);
+    for (const FreePoint& point : points_) consider(point);
+    return best;
+  }
+
+  // Fitted again from its middle, so that the box does not depend on where the search began.
+  [[nodiscard]] Candidate room_around(const FreePoint& seed) const {
+    const FreePoint middle = clear_spot(fit_room(stage_, shape_, seed.position).volume, seed);
+    const RoomBox room = fit_room(stage_, shape_, middle.position);
+    const FreePoint spot = clear_spot(room.volume, middle);
+    Candidate candidate{spot.world, room.volume};
+    double inside = 0;
+    for (std::size_t i = 0; i < points_.size(); ++i) {
+      if (!contains(room.volume, points_[i].world, 0)) continue;
+      ++inside;
+      if (is_in_view(stage_, spot.position, points_[i].position)) candidate.seen.push_back(i);
+    }
+    candidate.fitness =
+        square(room.closure) * static_cast<double>(candidate.seen.size()) / std::max(inside, 1.0);
+    return candidate;
+  }
+
+  // A box that mostly repeats earlier ones gains less.
+  [[nodiscard]] double gain_of(const Candidate& candidate) const {
+    const auto fresh = static_cast<double>(
+        std::ranges::count_if(candidate.seen, [this](std::size_t i) { return !is_covered_[i]; }));
+    return fresh > 0
+               ? candidate.fitness * fresh * std::sqrt(fresh / static_cast<double>(candidate.seen.size()))
+               : 0;
+  }
+
+  const Stage& stage_;
+  const LevelShape& shape_;
+  std::vector<FreePoint> points_;
+  std::vector<std::uint8_t> is_covered_;
+};
+
+// An alcove outranks the hall whose box it is in. Rooms side by side share a rank, and so blend at their
+// doors. Returns the lowest priority.
+int rank_rooms(std::vector<ReflectionSpec>& rooms) {
+  std::vector<ReflectionSpec*> order;
+  order.reserve(rooms.size());
+  for (ReflectionSpec& room : rooms) order.push_back(&room);
+  std::ranges::stable_sort(order, std::greater(),
+                           [](const ReflectionSpec* room) { return volume_of(room->volume.box); });
+  int highest = 0;
+  for (std::size_t i = 0; i < order.size(); ++i) {
+    Volume& volume = order[i]->volume;
+    for (std::size_t larger = 0; larger < i; ++larger) {
+      if (contains(order[larger]->volume, volume.box.center, 0))
+        volume.priority = std::max(volume.priority, order[larger]->volume.priority + 1);
+    }
+    highest = std::max(highest, volume.priority);
+  }
+  for (ReflectionSpec& room : rooms) room.volume.priority -= highest;
+  return -highest;
+}
+
+}  // namespace
+
+std::vector<ReflectionSpec> automatic_reflections(const Stage& stage, const LevelShape& shape,
+                                                  std::span<const Volume> taken, std::uint32_t budget,
+                                                  const Progress& progress) {
+  Placer placer(
+      stage, shape,
+      free_points(stage, shape, std::clamp(points_a_probe * budget, fewest_points, most_points), progress));
+  for (const Volume& volume : taken) placer.cover(volume);
+  const std::uint32_t for_the_rest = budget > 1 && placer.leaves_much(false) ? std::max(budget / 4, 1U) : 0;
+  std::vector<ReflectionSpec> probes = placer.find_rooms(budget - for_the_rest, progress);
+  const int lowest = rank_rooms(probes);
+  if (probes.size() == budget) return probes;
+
+  std::vector<ReflectionSpec> rest;
+  if (placer.leaves_much(false)) {
+    rest = placer.tile_outdoors(static_cast<int>(budget - probes.size()));
+  } else if (!probes.empty() && placer.leaves_much(true)) {
+    // Nooks show the largest room rather than the sky.
+    rest.push_back({"indoors", probes[0].position, placer.loosely_around(shape.core)});
+    rest[0].volume.margin.fill(0);
+  }
+  for (ReflectionSpec& probe : rest) probe.volume.priority = lowest - 1;
+  probes.insert(probes.end(), rest.begin(), rest.end());
+  return probes;
+}
+
+}  // namespace probekiln

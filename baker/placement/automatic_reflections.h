@@ -1,0 +1,15 @@
+// Gives each room a reflection probe, and the outdoors a few.
+#pragma once
+
+#include "baker/model/progress.h"
+#include "baker/placement/level_shape.h"
+
+namespace probekiln {
+
+// At most `budget`, for the space outside `taken`: the largest rooms first, then the outdoors. Priorities are
+// from 0 down. A name says where its probe is, and two can be the same.
+std::vector<ReflectionSpec> automatic_reflections(const Stage& stage, const LevelShape& shape,
+                                                  std::span<const Volume> taken, std::uint32_t budget,
+                                                  const Progress& progress);
+
+}  // namespace probekiln

@@ -1,0 +1,16 @@
+// Fits a box to the walls around a point.
+#pragma once
+
+#include "baker/placement/level_shape.h"
+
+namespace probekiln {
+
+struct RoomBox {
+  Volume volume;      // In world space. Each margin is about as deep as its wall.
+  float closure = 0;  // The share of the view from the point that ends within the box.
+};
+
+// `point` is in the tracer's space, in the open.
+RoomBox fit_room(const Stage& stage, const LevelShape& shape, glm::vec3 point);
+
+}  // namespace probekiln

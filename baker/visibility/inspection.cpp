@@ -1,0 +1,153 @@
+// Looks up points as the runtime will, and holds the weights against rays.
+#include "baker/visibility/inspection.h"
+
+#include "baker/space/solids.h"
+#include "baker/work/parallel.h"
+
+namespace probekiln {
+namespace {
+
+// Each probe sends this many rays of this many cells, and a short bounce from each.
+constexpr std::uint32_t search_rays = 48;
+constexpr float search_cells = 2.5F, bounce_cells = 1;
+
+// A surface with less weight than this is a gap, and a hidden probe with more than this share of it leaks.
+constexpr float least_weight = 0.015F, least_leak = 0.002F;
+
+// About the area, in cells, that each point stands for.
+constexpr float point_area = 0.02F;
+
+// A leak counts this many times more if it is through a wall than if light could go around.
+constexpr float through_a_wall = 12;
+
+struct Corner {
+  std::uint32_t site;
+  glm::vec3 offset;  // Of the point, in cells.
+  float trilinear, weight;
+};
+
+struct LookUp {
+  SurfacePoint surface;
+  std::uint32_t source;
+  float distance;
+  glm::vec3 point;
+  std::array<Corner, 8> slots{};
+  std::size_t count = 0;
+  float total = 0;
+
+  [[nodiscard]] std::span<const Corner> corners() const { return {slots.data(), count}; }
+};
+
+template <typename Fault>
+using Faults = std::vector<std::pair<std::uint32_t, Fault>>;
+
+class Inspection {
+ public:
+  Inspection(const Stage& stage, const ProbeSites& placed, const std::vector<Sights>& sights)
+      : stage_(stage), placed_(placed), lattice_(placed.lattice), sights_(sights) {}
+
+  template <typename Fault>
+  [[nodiscard]] std::vector<std::vector<Fault>> run(const Progress& progress) const {
+    std::vector<Faults<Fault>> found(sights_.size());
+    parallel_each(found.size(), [&](std::size_t i) {
+      progress.check();
+      if (!placed_.sites[i].is_buried) search_from(static_cast<std::uint32_t>(i), found[i]);
+    });
+    std::vector<std::vector<Fault>> by_site(found.size());
+    for (const Faults<Fault>& faults : found) {
+      for (const auto& [site, fault] : faults) by_site[site].push_back(fault);
+    }
+    return by_site;
+  }
+
+ private:
+  template <typename Fault>
+  void search_from(std::uint32_t source, Faults<Fault>& faults) const {
+    const ProbeSite& site = placed_.sites[source];
+    for (std::uint32_t i = 0; i < search_rays; ++i) {
+      Sampler sampler(lattice_.spec.number(site.cell), i);
+      const auto seen =
+          first_contact(stage_, site.position, lattice_.axes * sample_sphere(sampler.next2()), search_cells);
+      if (!seen) continue;
+      examine(look_up(seen->surface, source, seen->distance), faults);
+      const glm::vec3 onward = Frame(seen->surface.normal).to_world(sample_cosine(sampler.next2()));
+      const auto next =
+          first_contact(stage_, seen->surface.above(), onward * lattice_.cell_size, bounce_cells);
+      if (next) examine(look_up(next->surface, source, seen->distance + next->distance + 1), faults);
+    }
+  }
+
+  [[nodiscard]] LookUp look_up(const SurfacePoint& surface, std::uint32_t source, float distance) const {
+    LookUp result{surface, source, distance,
+                  surface.position + surface.normal * (sight::normal_bias * lattice_.cell_size)};
+    const glm::vec3 at = lattice_.to_cells(result.point),
+                    inside = glm::clamp(at, glm::vec3(0), glm::vec3(lattice_.spec.counts - 1));
+    if (max_component(glm::abs(at - inside)) > 0.9F) return result;
+    for (int corner = 0; corner < 8; ++corner) {
+      const glm::ivec3 cell = glm::ivec3(inside) + corner_step(corner);
+      const float trilinear = tent(inside - glm::vec3(cell));
+      const std::uint32_t site = trilinear > 0 ? placed_.find(cell) : ProbeSites::none;
+      if (site == ProbeSites::none) continue;
+      const glm::vec3 offset = at - glm::vec3(cell);
+      const float weight = trilinear * weight_of(sights_[site], offset);
+      result.slots[result.count++] = {site, offset, trilinear, weight};
+      result.total += weight;
+    }
+    return result;
+  }
+
+  // Half way to whatever is above the surface, within a limit.
+  [[nodiscard]] glm::vec3 air_above(const SurfacePoint& surface, float cells) const {
+    const glm::vec3 up = surface.normal * (2 * cells * lattice_.cell_size);
+    const auto ceiling = first_contact(stage_, surface.above(), up, 1);
+    return surface.above() + up * (ceiling ? ceiling->distance / 2 : 0.5F);
+  }
+
+  void examine(const LookUp& found, Faults<Leak>& leaks) const {
+    for (const Corner& corner : found.corners()) {
+      const glm::vec3 probe = placed_.sites[corner.site].position;
+      if (!(corner.weight > least_leak * found.total) || is_in_view(stage_, probe, found.point)) continue;
+      if (!is_in_view(stage_, found.surface.above(), found.point)) return;
+      const bool has_way_around = is_in_view(stage_, probe, placed_.sites[found.source].position) ||
+                                  is_in_view(stage_, probe, air_above(found.surface, 0.6F));
+      const float weight =
+          point_area * std::sqrt(corner.weight / found.total) * (has_way_around ? 1 : through_a_wall);
+      leaks.emplace_back(corner.site, Leak{corner.offset, weight});
+    }
+  }
+
+  void examine(const LookUp& found, Faults<Gap>& gaps) const {
+    if (found.count == 0 || found.total >= least_weight ||
+        !is_in_view(stage_, found.surface.above(), found.point))
+      return;
+    const Corner nearest = std::ranges::max(found.corners(), {}, &Corner::trilinear);
+    gaps.emplace_back(nearest.site,
+                      Gap{found.source, found.distance, nearest.offset, air_above(found.surface, 0.1F)});
+  }
+
+  const Stage& stage_;
+  const ProbeSites& placed_;
+  const Lattice& lattice_;
+  const std::vector<Sights>& sights_;
+};
+
+}  // namespace
+
+std::vector<std::vector<Leak>> find_leaks(const Stage& stage, const ProbeSites& placed,
+                                          const std::vector<Sights>& sights, const Progress& progress) {
+  return Inspection(stage, placed, sights).run<Leak>(progress);
+}
+
+std::vector<std::vector<Gap>> find_gaps(const Stage& stage, const ProbeSites& placed,
+                                        const std::vector<Sights>& sights, const Progress& progress) {
+  return Inspection(stage, placed, sights).run<Gap>(progress);
+}
+
+float weight_of(const Sights& sights, glm::vec3 point) {
+  float total = 0;
+  sight::each_sight(sight::Cursor(sights.data()), point.x, point.y, point.z,
+                    [&](std::uint32_t, float weight) { total += weight; });
+  return total;
+}
+
+}  // namespace probekiln

@@ -1,0 +1,64 @@
+// Warnings about the error reached, buried grids and missing light.
+#include "pipeline/findings.h"
+
+#include <fmt/core.h>
+
+namespace probekiln {
+namespace {
+
+void warn_if_capped(const std::string& what, const char* units, const Accuracy& accuracy,
+                    Warnings& warnings) {
+  if (accuracy.capped == 0) return;
+  warnings.push_back(
+      {"sample-cap",
+       fmt::format("{}: {} {} reached the cap on samples short of the target; the worst error is {:.1f}%",
+                   what, accuracy.capped, units, 100 * accuracy.worst)});
+}
+
+bool is_black(const RadianceSh& light) {
+  return light.coefficients[0] == glm::vec3(0);
+}
+
+void review_grid(const BakedGrid& grid, bool is_own, float target, Warnings& warnings) {
+  const std::string what = fmt::format("grid \"{}\"", grid.spec.name);
+  if (grid.misses_target) {
+    warnings.push_back(
+        {"missed-target",
+         fmt::format("{}: a check against the reference tracer puts the error at {:.1f}%, over "
+                     "the target of {:g}%; bake with a lower --error, or with --reference",
+                     what, 100 * grid.accuracy.error, 100 * target)});
+  }
+  warn_if_capped(what, "probes", grid.accuracy, warnings);
+  if (is_own && 2 * std::size_t{grid.buried} > grid.spec.cell_count()) {
+    warnings.push_back(
+        {"buried-grid", fmt::format("{}: {} of its {} cells are in solids or under the ground; move "
+                                    "it, or make it smaller",
+                                    what, grid.buried, grid.spec.cell_count())});
+  }
+}
+
+}  // namespace
+
+void review_lighting(const Lighting& lighting, std::size_t own_grids, Warnings& warnings) {
+  bool has_probes = !lighting.reflections.empty(), has_light = false;
+  for (std::size_t i = 0; i < lighting.grids.size(); ++i) {
+    const BakedGrid& grid = lighting.grids[i];
+    review_grid(grid, i < own_grids, lighting.settings.target_error, warnings);
+    has_probes |= !grid.probes.empty();
+    has_light |= !std::ranges::all_of(grid.probes, is_black);
+  }
+  for (const BakedCube& cube : lighting.reflections) has_light |= !is_black(cube.sh);
+  if (has_probes && !has_light) {
+    warnings.push_back(
+        {"no-light", "no light reaches any probe; add a lamp or a glowing material, or let in the sky"});
+  }
+  for (const BakedCube& cube : lighting.reflections) {
+    const std::string what = fmt::format("reflection probe \"{}\"", cube.spec.name);
+    warn_if_capped(what, "texels", cube.accuracy, warnings);
+    if (has_light && is_black(cube.sh))
+      warnings.push_back(
+          {"dark-probe", what + " sees no light; its room has no lamp, and no opening to one"});
+  }
+}
+
+}  // namespace probekiln

@@ -1,0 +1,119 @@
+// Measures how well baked visibility agrees with rays, on the first grid of a bake file. It prints JSON.
+//   hidden  The share of the weight that goes to probes which cannot see the surface.
+//   unseen  The share of surfaces that no probe claims, and that fall back on plain interpolation.
+//   steps   The share of places where a quarter of the weight changes hands within a fiftieth of a cell.
+// Surfaces are those that open probes see, taken in proportion to how much of them they see.
+#include <fmt/core.h>
+
+#include <chrono>
+#include <map>
+
+#include "baker/space/solids.h"
+#include "baker/visibility/bake_sights.h"
+#include "baker/visibility/probe_view.h"
+#include "formats/files/grid_file.h"
+#include "pipeline/level.h"
+
+namespace probekiln {
+namespace {
+
+constexpr std::uint32_t ray_count = 200'000;
+
+using Weights = std::map<std::uint32_t, float>;
+
+// With no sights, the weights are plain trilinear ones.
+Weights weights_at(const ProbeSites& placed, const std::vector<Sights>& sights, glm::vec3 point) {
+  const glm::vec3 at = placed.lattice.to_cells(point),
+                  inside = glm::clamp(at, glm::vec3(0), glm::vec3(placed.lattice.spec.counts - 1));
+  Weights weights;
+  float total = 0;
+  for (int corner = 0; corner < 8; ++corner) {
+    const glm::ivec3 cell = glm::ivec3(inside) + corner_step(corner);
+    const float trilinear = tent(inside - glm::vec3(cell));
+    const std::uint32_t site = placed.find(cell), open = 0;
+    if (trilinear == 0 || site == ProbeSites::none) continue;
+    const glm::vec3 p = at - glm::vec3(cell);
+    const sight::Cursor words(sights.empty() ? &open : sights[site].data());
+    sight::each_sight(words, p.x, p.y, p.z, [&](std::uint32_t head, float weight) {
+      const glm::ivec3 step(sight::source_step(head, 0), sight::source_step(head, 1),
+                            sight::source_step(head, 2));
+      weights[placed.find(cell + step)] += trilinear * weight;
+      total += trilinear * weight;
+    });
+  }
+  for (auto& [site, weight] : weights) weight /= total;
+  return weights;
+}
+
+struct Tally {
+  double points = 0, hidden = 0, unseen = 0, pairs = 0, steps = 0;
+};
+
+Tally measure(const Stage& stage, const ProbeSites& placed, const std::vector<Sights>& sights) {
+  Tally tally;
+  const float cell = placed.lattice.cell_size;
+  for (std::uint32_t i = 0; i < ray_count; ++i) {
+    Sampler sampler(1, i);
+    const ProbeSite& from = placed.sites[hash(2, i) % placed.sites.size()];
+    const auto contact = first_contact(stage, from.position, sample_sphere(sampler.next2()));
+    if (from.is_buried || !contact) continue;
+    const SurfacePoint& surface = contact->surface;
+    const glm::vec3 point = surface.position + surface.normal * (sight::normal_bias * cell);
+    if (!placed.lattice.spec.has(glm::round(placed.lattice.to_cells(point)))) continue;
+
+    Weights weights = weights_at(placed, sights, point);
+    ++tally.points;
+    if (weights.empty()) {
+      ++tally.unseen;
+      weights = weights_at(placed, {}, point);
+    }
+    for (const auto& [site, weight] : weights) {
+      if (placed.sites[site].is_buried || !is_in_view(stage, point, placed.sites[site].position))
+        tally.hidden += weight;
+    }
+
+    const glm::vec3 beside =
+        point + Frame(surface.normal).to_world({on_circle(sampler.next()), 0}) * (cell / 50);
+    if (!is_in_view(stage, point, beside)) continue;
+    for (const auto& [site, weight] : weights_at(placed, sights, beside)) weights[site] -= weight;
+    float change = 0;
+    for (const auto& [site, weight] : weights) change += std::abs(weight) / 2;
+    ++tally.pairs;
+    tally.steps += change > 0.25F ? 1 : 0;
+  }
+  return tally;
+}
+
+void run(const std::filesystem::path& input) {
+  Warnings warnings;
+  const BakeConfig config = read_config(input, warnings);
+  const Scene scene = load_level(config, input, warnings).scene;
+  const Stage stage(scene);
+  const auto start = std::chrono::steady_clock::now();
+  const ProbeSites placed = place_sites(stage, config.grids.listed.at(0));
+  BakedGrid grid{.spec = placed.lattice.spec, .sights = bake_sights(stage, placed), .storage_error = 1};
+  const std::chrono::duration<double> seconds = std::chrono::steady_clock::now() - start;
+
+  for (const ProbeSite& site : placed.sites) grid.cells.push_back(grid.spec.number(site.cell));
+  grid.probes.resize(grid.cells.size());
+  grid.valid.resize(grid.cells.size());
+  const Tally ours = measure(stage, placed, grid.sights), plain = measure(stage, placed, {});
+  fmt::print(R"({{"probes": {}, "buried": {}, "seconds": {:.2f}, "bytes_a_probe": {:.1f}, "hidden": {:.4f}, )"
+             R"("hidden_if_plain": {:.4f}, "unseen": {:.5f}, "steps": {:.5f}}})"
+             "\n",
+             grid.cells.size(), placed.buried, seconds.count(),
+             static_cast<double>(encode_grid(grid).size()) / static_cast<double>(grid.cells.size()),
+             ours.hidden / ours.points, plain.hidden / plain.points, ours.unseen / ours.points,
+             ours.steps / ours.pairs);
+}
+
+}  // namespace
+}  // namespace probekiln
+
+int main(int argc, char** argv) {
+  if (argc != 2) {
+    fmt::print(stderr, "usage: sight_quality BAKE_FILE\n");
+    return 2;
+  }
+  probekiln::run(argv[1]);
+}
