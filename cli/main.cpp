@@ -228,7 +228,7 @@ CLI::App* add_preview(CLI::App& app, Options& options) {
   add_path(command, "-o,--output", "FILE", options.request.output,
            "The picture (default: NAME.preview.png beside the input)");
   CLI::Option* from = add_point(command, "--from", options.from,
-                                "Where to look from (default: the first four reflection probes)");
+                                "Where to look from (default: up to four reflection probes)");
   add_point(command, "--to", options.to, "What to look at (default: all around)")->needs(from);
   command.add_option("--width", options.preview.width, "The width of each view, in pixels (default: 512)")
       ->check(whole_between(16, 4096))

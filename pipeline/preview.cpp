@@ -35,10 +35,15 @@ pk_vec3 to_pk(glm::vec3 v) {
 std::vector<NamedCamera> choose_cameras(const pk::Bake& bake, const PreviewSettings& settings) {
   if (settings.camera) return {{"view", *settings.camera}};
   std::vector<NamedCamera> cameras;
-  for (std::uint32_t i = 0; i < std::min(pk_bake_probe_count(bake.get()), most_panoramas); ++i) {
+  for (std::uint32_t i = 0; i < pk_bake_probe_count(bake.get()); ++i) {
     const pk_probe_info probe = probe_info(bake, i);
-    cameras.push_back({probe.name, {to_glm(probe.position)}});
+    const auto is_there = [&](const NamedCamera& other) {
+      return other.camera.position == to_glm(probe.position);
+    };
+    if (std::ranges::none_of(cameras, is_there)) cameras.push_back({probe.name, {to_glm(probe.position)}});
   }
+  // The last automatic probe is the one outdoors.
+  if (cameras.size() > most_panoramas) cameras.erase(cameras.begin() + most_panoramas - 1, cameras.end() - 1);
   if (!cameras.empty()) return cameras;
   pk_grid_info grid{.struct_size = sizeof grid};
   if (pk_grid_get_info(pk_bake_grid(bake.get(), 0), &grid) != PK_OK)

@@ -8,7 +8,7 @@ namespace probekiln {
 
 struct PreviewSettings {
   std::filesystem::path bake;
-  std::optional<Camera> camera;  // By default, panoramas from the first few reflection probes.
+  std::optional<Camera> camera;  // By default, panoramas from a few reflection probes.
   int width = 512;               // Of one picture.
   std::uint32_t samples = 32;
 };

@@ -87,7 +87,8 @@ std::vector<float> NoiseMap::needs(std::span<const NoiseMap* const> neighbours) 
 
   const float total = std::reduce(needs.begin(), needs.end()), even = total > 0 ? even_share : 1;
   for (std::size_t i = 0; i < needs.size(); ++i) {
-    needs[i] = even / (i < cells ? cells : 64) + (total > 0 ? (1 - even) * needs[i] / total : 0);
+    needs[i] =
+        even / static_cast<float>(i < cells ? cells : 64) + (total > 0 ? (1 - even) * needs[i] / total : 0);
   }
   return needs;
 }

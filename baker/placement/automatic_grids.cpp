@@ -9,7 +9,7 @@ namespace probekiln {
 namespace {
 
 // The spacing that is wanted: this many cells to the typical view, and at least this many along the level.
-constexpr double cells_a_reach = 9, cells_a_side = 12;
+constexpr double cells_a_reach = 12, cells_a_side = 16;
 
 constexpr int coarsening = 4;
 

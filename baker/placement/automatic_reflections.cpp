@@ -14,6 +14,15 @@ namespace {
 constexpr std::uint32_t points_a_probe = 256, fewest_points = 4096, most_points = 65536;
 constexpr std::size_t tries_a_round = 24;
 
+// Of a box's six faces.
+constexpr int fewest_walls = 4;
+
+// A space narrower than this share of its height is a cavity between walls.
+constexpr double narrowest = 0.25;
+
+// A box with its middle in another is the same room if it has this share of its volume.
+constexpr double same_room = 0.5;
+
 // A room is worth a probe if it gains this many points, and this share of what an average probe would have to
 // cover with the whole budget spent.
 constexpr double least_gain = 6, least_share = 0.2;
@@ -65,15 +74,21 @@ class Placer {
       parallel_each(seeds.size(),
                     [&](std::size_t i) { candidates[first + i] = room_around(points_[seeds[i]]); });
       for (Candidate& candidate : candidates) candidate.gain = gain_of(candidate);
-      std::erase_if(candidates, [&](const Candidate& candidate) { return candidate.gain < enough; });
+      std::erase_if(candidates, [&](const Candidate& candidate) {
+        return candidate.gain < enough || std::ranges::any_of(rooms, [&](const ReflectionSpec& room) {
+                 return contains(room.volume, candidate.volume.box.center, 0) &&
+                        volume_of(candidate.volume.box) > same_room * volume_of(room.volume.box);
+               });
+      });
       misses = candidates.empty() ? misses + 1 : 0;
       if (candidates.empty()) continue;
-      Candidate& best = *std::ranges::max_element(candidates, {}, &Candidate::gain);
+      const Candidate& best = *std::ranges::max_element(candidates, {}, &Candidate::gain);
       const Box& box = best.volume.box;
       rooms.push_back({name_for("room", box.center, shape_), best.position, best.volume, box});
-      cover(best.volume);
-      best.seen.clear();
+      // What the box holds and the probe does not see may yet be a room of its own, such as a gallery.
+      for (const std::size_t i : best.seen) is_covered_[i] = 1;
     }
+    for (const ReflectionSpec& room : rooms) cover(room.volume);
     return rooms;
   }
 
@@ -94,17 +109,8 @@ class Placer {
     for (int i = 0; i < counts.x * counts.y; ++i) {
       const glm::dvec3 low = shape_.core.low + tile * glm::dvec3(glm::ivec3(i % counts.x, 0, i / counts.x));
       const Volume volume = loosely_around({low, low + tile});
-      const FreePoint* best = nullptr;
-      const auto worth = [&](const FreePoint& point) {
-        return std::min<double>(point.clearance, shape_.reach / 3) - 0.3 * point.height -
-               0.05 * glm::distance(point.world, volume.box.center);
-      };
-      for (std::size_t k = 0; k < points_.size(); ++k) {
-        const FreePoint& point = points_[k];
-        if (point.is_indoors || is_covered_[k] || !contains(volume, point.world, 0.25)) continue;
-        if (!best || worth(point) > worth(*best)) best = &point;
-      }
-      if (best) probes.push_back({name_for("outside", volume.box.center, shape_), best->world, volume});
+      if (const std::optional<glm::dvec3> spot = outdoor_spot(volume))
+        probes.push_back({name_for("outside", volume.box.center, shape_), *spot, volume});
     }
     return probes;
   }
@@ -125,6 +131,30 @@ class Placer {
     std::vector<std::size_t> seen;  // Points in the box and in view.
     double fitness = 0, gain = 0;
   };
+
+  // Clear of walls, low, and near the middle, in that order of worth.
+  [[nodiscard]] std::optional<glm::dvec3> outdoor_spot(const Volume& tile) const {
+    std::vector<FreePoint> spots;
+    for (std::size_t i = 0; i < points_.size(); ++i) {
+      if (!points_[i].is_indoors && !is_covered_[i] && contains(tile, points_[i].world, 0))
+        spots.push_back(points_[i]);
+    }
+    if (spots.empty()) return {};
+    // The points keep near walls, so each of the lowest is also tried further out.
+    std::ranges::stable_sort(spots, {}, &FreePoint::height);
+    for (std::uint32_t i = 0; i < std::min<std::size_t>(points_a_probe, spots.size()); ++i) {
+      const glm::dvec3 step = glm::dvec3(spread_direction(i, 2 * points_a_probe)) * (shape_.reach / 2);
+      const auto spot = free_point(stage_, shape_, rounded(spots[i].world + step, shape_.reach));
+      if (spot && !spot->is_indoors && is_in_view(stage_, spots[i].position, spot->position))
+        spots.push_back(*spot);
+    }
+    return std::ranges::max(spots, {},
+                            [&](const FreePoint& spot) {
+                              return std::min<double>(spot.clearance, shape_.reach / 4) - 0.2 * spot.height -
+                                     0.02 * glm::distance(spot.world, tile.box.center);
+                            })
+        .world;
+  }
 
   // As near the middle of the box as has room around it.
   [[nodiscard]] FreePoint clear_spot(const Volume& volume, const FreePoint& seed) const {
@@ -150,6 +180,8 @@ class Placer {
     const RoomBox room = fit_room(stage_, shape_, middle.position);
     const FreePoint spot = clear_spot(room.volume, middle);
     Candidate candidate{spot.world, room.volume};
+    const glm::dvec3 half = room.volume.box.half_size;
+    if (room.walls < fewest_walls || std::min(half.x, half.z) < narrowest * half.y) return candidate;
     double inside = 0;
     for (std::size_t i = 0; i < points_.size(); ++i) {
       if (!contains(room.volume, points_[i].world, 0)) continue;

@@ -10,8 +10,13 @@
 namespace probekiln {
 namespace {
 
-// Indoors, at least this share of the view is closed.
-constexpr double closed_share = 0.72;
+// Indoors, at least this share of the view is closed, and this share of the band just above the horizon.
+constexpr double closed_share = 0.72, closed_band_share = 0.7;
+constexpr float band_height = 0.5F;
+
+// Players never see this many back faces, unless the level is inside out: then most places show the second
+// share.
+constexpr float backstage_share = 0.15F, inside_out_share = 0.7F;
 
 // Outdoors, what is above this share of the level's height is a roof.
 constexpr double roof_share = 0.5;
@@ -26,11 +31,19 @@ std::optional<FreePoint> free_point(const Stage& stage, const LevelShape& shape,
   const Surroundings around(stage, position);
   if (around.is_buried(scale)) return {};
   const std::vector<Contact>& contacts = around.contacts();
-  const bool is_indoors = static_cast<double>(contacts.size()) >= closed_share * Surroundings::ray_count;
+  double in_band = 0;
+  float backs = 0;
+  for (const Contact& contact : contacts) {
+    const float rise = (contact.surface.position.y - position.y) / contact.distance;
+    in_band += rise > 0 && rise < band_height ? 1 : 0;
+    backs += contact.surface.is_front || contact.is_double_sided ? 0 : 1.0F / Surroundings::ray_count;
+  }
+  const bool is_indoors = static_cast<double>(contacts.size()) >= closed_share * Surroundings::ray_count &&
+                          in_band >= closed_band_share * band_height / 2 * Surroundings::ray_count;
   const double roofs = shape.core.low.y + roof_share * shape.core.size().y + scale / 10;
   if (!is_indoors && world.y - ground->distance > roofs) return {};
-  return FreePoint{position, world, contacts.empty() ? ground->distance : contacts[0].distance,
-                   ground->distance, is_indoors};
+  return FreePoint{position,         world, contacts.empty() ? ground->distance : contacts[0].distance,
+                   ground->distance, backs, is_indoors};
 }
 
 std::vector<FreePoint> free_points(const Stage& stage, const LevelShape& shape, std::uint32_t count,
@@ -53,6 +66,10 @@ std::vector<FreePoint> free_points(const Stage& stage, const LevelShape& shape, 
   for (const std::optional<FreePoint>& point : found) {
     if (point) points.push_back(*point);
   }
+  const auto inside_out =
+      std::ranges::count_if(points, [](const FreePoint& p) { return p.backs >= inside_out_share; });
+  if (2 * inside_out <= std::ranges::count(points, true, &FreePoint::is_indoors))
+    std::erase_if(points, [](const FreePoint& point) { return point.backs >= backstage_share; });
   return points;
 }
 

@@ -11,13 +11,15 @@ struct FreePoint {
   glm::dvec3 world;
   float clearance;  // To the nearest surface.
   float height;     // Above the surface below it.
+  float backs;      // The share of the view that is the back of a single-sided surface.
   bool is_indoors;
 };
 
 // Nothing in a solid, or where there is nothing below to stand on. Roofs do not count as ground.
 std::optional<FreePoint> free_point(const Stage& stage, const LevelShape& shape, glm::dvec3 world);
 
-// At most `count`, near walls or under roofs, in an order that is as good as random.
+// At most `count`, near walls or under roofs and not behind the scenery, in an order that is as good as
+// random.
 std::vector<FreePoint> free_points(const Stage& stage, const LevelShape& shape, std::uint32_t count,
                                    const Progress& progress);
 

@@ -47,7 +47,7 @@ class RoomFitter {
     const glm::dvec3 low = -glm::dvec3(distances_[0], distances_[2], distances_[4]),
                      high(distances_[1], distances_[3], distances_[5]), size = high - low;
     const double least = std::min({size.x, size.y, size.z}), scale = std::min(least, shape_.reach);
-    RoomBox room;
+    RoomBox room{.walls = walls_};
     room.volume.box = {
         rounded(stage_.geometry.to_world(glm::dvec3(point_) + turn_ * ((low + high) / 2.0)), scale),
         rounded(size / 2.0, scale / 10), turn_};
@@ -119,6 +119,10 @@ class RoomFitter {
         is_wall ? wall[wall.size() * 3 / 4].distance : stops[stops.size() * 2 / 3].distance;
     distances_[face] = std::max(distance, static_cast<float>(shape_.reach) / 1000);
     if (!is_final) return;
+    walls_ += 2 * std::ranges::count_if(stops, [](const Stop& stop) { return stop.contact.has_value(); }) >
+                      std::ssize(stops)
+                  ? 1
+                  : 0;
 
     std::vector<float> depths;
     const auto reach = static_cast<float>(shape_.reach);
@@ -134,6 +138,7 @@ class RoomFitter {
   glm::vec3 point_;
   glm::dquat turn_;
   glm::mat3 axes_;
+  int walls_ = 0;
   std::array<float, 6> distances_{}, thicknesses_{};  // -X +X -Y +Y -Z +Z
 };
 

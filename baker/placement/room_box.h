@@ -7,6 +7,7 @@ namespace probekiln {
 
 struct RoomBox {
   Volume volume;      // In world space. Each margin is about as deep as its wall.
+  int walls = 0;      // The faces that are not open.
   float closure = 0;  // The share of the view from the point that ends within the box.
 };
 

@@ -5,6 +5,7 @@
 // far, adds no bias.
 #include "baker/solve/gather.h"
 
+#include <cfloat>
 #include <numeric>
 
 #include "baker/solve/patch_sampler.h"
@@ -249,7 +250,7 @@ class Gathering {
     Guide unscaled;  // Nothing is learned until the unit is known.
     const Guide::Warp warp = region.guide.warp();
     const PatchSampler::Guidance guidance{region.unit > 0 ? region.guide : unscaled, warp, region.axis,
-                                          region.unit > 0 ? region.unit : infinity};
+                                          region.unit > 0 ? region.unit : FLT_MAX};
 
     std::array<std::uint32_t, channel_count> taken{};
     std::array<double, channel_count> squares{};

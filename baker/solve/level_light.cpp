@@ -104,6 +104,7 @@ LightCache solve_level(const Stage& stage, const TraceSettings& settings, const 
   LightCache cache{{stage, choose_sizes(stage, points, settings), patches_a_key},
                    stage.light_kinds() & ~lights::suns};
   std::vector<Arrival> seeds;
+  seeds.reserve(points.size());
   for (const SurveyPoint& point : points) seeds.push_back(point.arrival);
   cache.map.add(seeds);
   flood(cache.map, hash(key, 1), progress);

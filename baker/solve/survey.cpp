@@ -74,7 +74,8 @@ float reach_from(const Stage& stage, const SurfacePoint& surface, std::uint64_t 
     if (hit) longest = std::max(longest, hit.distance);
     escaped += hit ? 0 : 1;
   }
-  return 3 * escaped > reach_rays ? infinity : longest;
+  if (3 * escaped > reach_rays) return infinity;
+  return longest;
 }
 
 }  // namespace

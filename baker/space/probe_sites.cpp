@@ -67,6 +67,9 @@ class Placer {
       const glm::vec3 target = step_away(straight.value_or(contact).surface.below(), out);
       if (glm::distance(target, point) <= longest_move * lattice_.cell_size) targets.push_back(target);
     }
+    // Probes along the middle of a wall all leave by one side, or the wall would show which went where.
+    const glm::vec3 favoured = point + glm::vec3(0.03F, 0.05F, 0.02F) * lattice_.cell_size;
+    std::ranges::stable_sort(targets, {}, [&](glm::vec3 target) { return glm::distance(target, favoured); });
     return targets;
   }
 

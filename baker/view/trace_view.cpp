@@ -7,8 +7,9 @@
 namespace probekiln {
 namespace {
 
-// Pixels within this many share their samples, where they lie on one plane.
-constexpr int blur_radius = 3;
+// Pixels on one plane share their samples, over wider and wider steps while their noise is above this.
+constexpr float tolerated_noise = 0.02F;
+constexpr int widest_step = 16;
 
 // `at` runs from 0 to 1 across and down. A perspective view is 90 degrees wide.
 glm::vec3 direction_at(const Camera& camera, glm::vec2 at) {
@@ -43,24 +44,36 @@ glm::vec3 sample_irradiance(const PathTracer& tracer, glm::vec3 origin, glm::vec
                                     {probe, cosine_density(std::max(local.z, 1e-6F))}, sampler);
 }
 
-glm::vec3 blurred(const View& view, int x, int y, glm::dvec3 eye) {
+// One pass of an a-trous filter.
+glm::vec3 smoothed(const View& view, int x, int y, int step, glm::dvec3 eye) {
   const ViewPixel& center = view.pixels[y * view.width + x];
   const double tolerance = 2e-3 * glm::distance(center.position, eye);
   glm::vec3 sum(0);
-  float total = 0;
-  for (int row = std::max(y - blur_radius, 0); row <= std::min(y + blur_radius, view.height - 1); ++row) {
-    for (int column = std::max(x - blur_radius, 0); column <= std::min(x + blur_radius, view.width - 1);
-         ++column) {
-      const ViewPixel& other = view.pixels[row * view.width + column];
-      if (glm::dot(other.normal, center.normal) < 0.95F ||
-          std::abs(glm::dot(other.position - center.position, glm::dvec3(center.face_normal))) > tolerance)
-        continue;
-      const float weight = 1 / static_cast<float>(4 + (row - y) * (row - y) + (column - x) * (column - x));
-      sum += other.irradiance * weight;
-      total += weight;
-    }
+  float total = 0, bends = 0, pairs = 0;
+  const auto tap = [&](int across, int down) -> const ViewPixel* {
+    const int column = x + across * step, row = y + down * step;
+    if (column < 0 || column >= view.width || row < 0 || row >= view.height) return nullptr;
+    const ViewPixel& other = view.pixels[row * view.width + column];
+    const double off_plane =
+        std::abs(glm::dot(other.position - center.position, glm::dvec3(center.face_normal)));
+    return glm::dot(other.normal, center.normal) > 0.9F && off_plane < tolerance * step ? &other : nullptr;
+  };
+  for (int i = 0; i < 25; ++i) {
+    const int across = i % 5 - 2, down = i / 5 - 2;
+    const ViewPixel *other = tap(across, down), *opposite = tap(-across, -down);
+    if (!other) continue;
+    const float weight = 1 / static_cast<float>(2 + across * across + down * down);
+    sum += other->irradiance * weight;
+    total += weight;
+    if (!opposite || other == &center) continue;
+    // An even slope is not noise.
+    bends += square(mean_component((other->irradiance + opposite->irradiance) / 2.0F - center.irradiance));
+    ++pairs;
   }
-  return total > 0 ? sum / total : center.irradiance;
+  if (total == 0) return center.irradiance;
+  const float allowed = tolerated_noise * static_cast<float>(step) * mean_component(sum) / total;
+  const float noise = pairs > 0 ? bends / pairs : infinity;
+  return glm::mix(center.irradiance, sum / total, noise > 0 ? 1 / (1 + square(allowed) / noise) : 0);
 }
 
 }  // namespace
@@ -88,12 +101,15 @@ View trace_view(const Stage& stage, const Camera& camera, int width, std::uint32
       pixel.irradiance += sample_irradiance(tracer, surface.above(), pixel.normal, {hash(0, i), k});
     pixel.irradiance /= static_cast<float>(samples);
   });
-  View smooth = view;
-  parallel_each(view.height, [&](std::size_t y) {
-    for (int x = 0; x < width; ++x)
-      smooth.pixels[y * width + x].irradiance = blurred(view, x, static_cast<int>(y), camera.position);
-  });
-  return smooth;
+  for (int step = 1; step <= widest_step; step *= 2) {
+    const View noisy = view;
+    parallel_each(view.height, [&](std::size_t y) {
+      for (int x = 0; x < width; ++x)
+        view.pixels[y * width + x].irradiance =
+            smoothed(noisy, x, static_cast<int>(y), step, camera.position);
+    });
+  }
+  return view;
 }
 
 }  // namespace probekiln

@@ -39,7 +39,7 @@ class Fitting {
     for (std::size_t i = 0; i < std::min(groups.size(), planes_a_round) && best_gain_ < 0.8F * leak; ++i) {
       const ProbeView::Line& line = *groups[i].line;
       try_plane(line.face, flat, occluders);
-      if (i < 2 && groups[i].leak < leak / 2) try_plane(mean_plane_around(line), rough, occluders);
+      if (i < 2 && groups[i].leak < leak / 4) try_plane(mean_plane_around(line), rough, occluders);
     }
     if (best_gain_ == 0) return false;
 

@@ -10,6 +10,7 @@ namespace {
 // Each probe sends this many rays of this many cells, and a short bounce from each.
 constexpr std::uint32_t search_rays = 48;
 constexpr float search_cells = 2.5F, bounce_cells = 1;
+constexpr float skim = 0.08F;  // The steepest slope of a bounce that skims.
 
 // A surface with less weight than this is a gap, and a hidden probe with more than this share of it leaks.
 constexpr float least_weight = 0.015F, least_leak = 0.002F;
@@ -70,7 +71,11 @@ class Inspection {
           first_contact(stage_, site.position, lattice_.axes * sample_sphere(sampler.next2()), search_cells);
       if (!seen) continue;
       examine(look_up(seen->surface, source, seen->distance), faults);
-      const glm::vec3 onward = Frame(seen->surface.normal).to_world(sample_cosine(sampler.next2()));
+      // Every other bounce skims the surface, and so ends in a corner, where planes meet and leaks hide.
+      const glm::vec2 u = sampler.next2();
+      const glm::vec3 onward =
+          Frame(seen->surface.normal)
+              .to_world(i % 2 ? sample_cosine(u) : glm::vec3(on_circle(u.x), skim * u.y));
       const auto next =
           first_contact(stage_, seen->surface.above(), onward * lattice_.cell_size, bounce_cells);
       if (next) examine(look_up(next->surface, source, seen->distance + next->distance + 1), faults);

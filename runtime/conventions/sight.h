@@ -18,8 +18,9 @@ constexpr std::uint32_t count_bits = 7, has_next = 8, is_borrowed = 16, is_blind
 // Borrowed light shows only where little else does.
 constexpr float borrowed_weight = 1.0F / 16;
 
-// A surface is looked up this many cells along its normal, which puts it on its own side of a sheet.
-constexpr float normal_bias = 0.02F;
+// A surface is looked up this many cells along its normal. That puts it on its own side of a sheet, and clear
+// of the folds and mouldings that planes do not follow.
+constexpr float normal_bias = 0.1F;
 
 // What the stored integers are divided by.
 constexpr float normal_unit = 2047, distance_unit = 2048, ramp_unit = 256;

@@ -29,9 +29,10 @@ struct Role {
 
 // Blender's custom properties give a boolean as a number, or as the word that the artist typed.
 std::optional<bool> flag_of(const Json& value) {
+  if (value.is_boolean()) return value.get<bool>();
   const std::string word = value.is_string() ? ascii_lower(value) : "";
-  if (value == true || value == 1 || word == "true" || word == "1") return true;
-  if (value == false || value == 0 || word == "false" || word == "0") return false;
+  if (value == 1 || word == "true" || word == "1") return true;
+  if (value == 0 || word == "false" || word == "0") return false;
   return std::nullopt;
 }
 
@@ -40,7 +41,7 @@ NodeRule read_rule(const Json& object) {
   NodeRule rule;
   if (object.contains("contribute")) rule.contribute = flag_of(object["contribute"]);
   if (object.contains("shadows")) rule.shadows = flag_of(object["shadows"]);
-  if (object.contains("layer") && object["layer"].is_string() && object["layer"] != "")
+  if (object.contains("layer") && object["layer"].is_string() && !object["layer"].get<std::string>().empty())
     rule.layer = object["layer"].get<std::string>();
   return rule;
 }

@@ -121,7 +121,8 @@ TEST_CASE("emitter samples follow their density") {
   Scene scene;
   for (int i = 0; i < 7; ++i) {
     const glm::vec3 out = glm::vec3(on_circle(static_cast<float>(i) / 7), 0) * 2.0F;
-    add_quad(scene, out, {0, 0, 1.5F}, glm::cross(glm::vec3(0, 0, 0.4F), out), matte({}, glm::vec3(i + 1)));
+    add_quad(scene, out, {0, 0, 1.5F}, glm::cross(glm::vec3(0, 0, 0.4F), out),
+             matte({}, glm::vec3(static_cast<float>(i + 1))));
   }
   const Stage stage(scene);
   const Receiver receiver{stage.geometry.from_world({0.3, 0.2, 0.1}), {0, 0, 0}};

@@ -61,6 +61,7 @@ Tally measure(const Stage& stage, const ProbeSites& placed, const std::vector<Si
     const glm::vec3 point = surface.position + surface.normal * (sight::normal_bias * cell);
     if (!placed.lattice.spec.has(glm::round(placed.lattice.to_cells(point)))) continue;
 
+    const glm::vec3 skin = surface.position + surface.normal * (cell / 50);
     Weights weights = weights_at(placed, sights, point);
     ++tally.points;
     if (weights.empty()) {
@@ -68,7 +69,7 @@ Tally measure(const Stage& stage, const ProbeSites& placed, const std::vector<Si
       weights = weights_at(placed, {}, point);
     }
     for (const auto& [site, weight] : weights) {
-      if (placed.sites[site].is_buried || !is_in_view(stage, point, placed.sites[site].position))
+      if (placed.sites[site].is_buried || !is_in_view(stage, skin, placed.sites[site].position))
         tally.hidden += weight;
     }
 

@@ -62,7 +62,8 @@ TEST_CASE("a wrong edit is named with its place") {
     } catch (const InputError& error) {
       message = error.what();
     }
-    CHECK_MESSAGE(message.find(words) != std::string::npos, members, " gave: ", message);
+    const std::string told = members + " gave: " + message;
+    CHECK_MESSAGE(message.find(words) != std::string::npos, told);
   }
 }
 
