@@ -209,19 +209,16 @@ class Placer {
 };
 
 // An alcove outranks the hall whose box it is in. Rooms side by side share a rank, and so blend at their
-// doors. Returns the lowest priority.
+// doors. Sorts them largest first, and returns the lowest priority.
 int rank_rooms(std::vector<ReflectionSpec>& rooms) {
-  std::vector<ReflectionSpec*> order;
-  order.reserve(rooms.size());
-  for (ReflectionSpec& room : rooms) order.push_back(&room);
-  std::ranges::stable_sort(order, std::greater(),
-                           [](const ReflectionSpec* room) { return volume_of(room->volume.box); });
+  std::ranges::stable_sort(rooms, std::greater(),
+                           [](const ReflectionSpec& room) { return volume_of(room.volume.box); });
   int highest = 0;
-  for (std::size_t i = 0; i < order.size(); ++i) {
-    Volume& volume = order[i]->volume;
-    for (std::size_t larger = 0; larger < i; ++larger) {
-      if (contains(order[larger]->volume, volume.box.center, 0))
-        volume.priority = std::max(volume.priority, order[larger]->volume.priority + 1);
+  for (std::size_t i = 0; i < rooms.size(); ++i) {
+    Volume& volume = rooms[i].volume;
+    for (const ReflectionSpec& larger : std::span(rooms).first(i)) {
+      if (contains(larger.volume, volume.box.center, 0))
+        volume.priority = std::max(volume.priority, larger.volume.priority + 1);
     }
     highest = std::max(highest, volume.priority);
   }

@@ -21,9 +21,10 @@ struct Sample {
   glm::dvec3 point;
   std::array<glm::vec3, 3> corners;
   WallNormal wall;
+  Hit hit;
 };
 
-// Calls visit(corners, twice the area along the normal).
+// Calls visit(which triangle, its corners, twice the area along the normal).
 template <typename Visit>
 void each_own_triangle(const Geometry& geometry, bool only_walls, Visit visit) {
   const Scene& scene = geometry.scene();
@@ -33,7 +34,8 @@ void each_own_triangle(const Geometry& geometry, bool only_walls, Visit visit) {
     for (std::uint32_t triangle = 0; triangle < part.mesh->triangles.size(); ++triangle) {
       const auto p = part.corners(triangle);
       const glm::dvec3 area = glm::cross(glm::dvec3(p[1] - p[0]), glm::dvec3(p[2] - p[0]));
-      if (area != glm::dvec3(0) && (!only_walls || is_steep(glm::normalize(area)))) visit(p, area);
+      if (area != glm::dvec3(0) && (!only_walls || is_steep(glm::normalize(area))))
+        visit(Hit{static_cast<std::uint32_t>(i), triangle}, p, area);
     }
   }
 }
@@ -42,18 +44,20 @@ void each_own_triangle(const Geometry& geometry, bool only_walls, Visit visit) {
 std::vector<Sample> sample_triangles(const Geometry& geometry, bool only_walls) {
   double total = 0, owed = 0.5;
   each_own_triangle(geometry, only_walls,
-                    [&](const auto&, glm::dvec3 area) { total += std::sqrt(glm::length(area)); });
+                    [&](const Hit&, const auto&, glm::dvec3 area) { total += std::sqrt(glm::length(area)); });
   std::vector<Sample> samples;
-  each_own_triangle(geometry, only_walls, [&](const std::array<glm::vec3, 3>& p, glm::dvec3 area) {
-    const double weight = std::sqrt(glm::length(area));
-    owed += weight / total * sample_count;
-    for (int left = static_cast<int>(owed); left > 0; --left, --owed) {
-      const glm::vec2 u = sample_triangle(Sampler(0, static_cast<std::uint32_t>(samples.size())).next2());
-      samples.push_back({geometry.to_world(p[0] + (p[1] - p[0]) * u.x + (p[2] - p[0]) * u.y),
-                         p,
-                         {glm::normalize(area), static_cast<float>(weight)}});
-    }
-  });
+  each_own_triangle(
+      geometry, only_walls, [&](const Hit& hit, const std::array<glm::vec3, 3>& p, glm::dvec3 area) {
+        const double weight = std::sqrt(glm::length(area));
+        owed += weight / total * sample_count;
+        for (int left = static_cast<int>(owed); left > 0; --left, --owed) {
+          const glm::vec2 u = sample_triangle(Sampler(0, static_cast<std::uint32_t>(samples.size())).next2());
+          samples.push_back({geometry.to_world(p[0] + (p[1] - p[0]) * u.x + (p[2] - p[0]) * u.y),
+                             p,
+                             {glm::normalize(area), static_cast<float>(weight)},
+                             {hit.part, hit.triangle, u}});
+        }
+      });
   return samples;
 }
 
@@ -86,15 +90,13 @@ void drop_strays(std::vector<Sample>& samples) {
 }
 
 // Points in gaps count for less, since probes stand where there is room.
-std::optional<double> typical_reach(const Stage& stage, const LevelShape& shape) {
-  const WorldBounds box = padded(shape.core, 0.01);
-  const glm::dquat back = glm::conjugate(turned(shape.turn));
+std::optional<double> typical_reach(const Stage& stage, std::span<const Sample> samples) {
+  std::vector<SurveyPlace> places;
+  for (std::uint32_t i = 0; i < samples.size(); i += 5) places.push_back({samples[i].hit, 0, {0, i}});
   std::vector<double> reaches;
   double left = 0;
-  for (const SurveyPoint& point : survey(stage, 0)) {
-    if (!std::isfinite(point.reach) ||
-        !holds(box, back * stage.geometry.to_world(point.arrival.surface.position)))
-      continue;
+  for (const SurveyPoint& point : survey(stage, places, 0)) {
+    if (!std::isfinite(point.reach)) continue;
     reaches.push_back(point.reach);
     left += std::sqrt(reaches.back()) / 2;
   }
@@ -136,7 +138,7 @@ std::optional<LevelShape> measure_level(const Stage& stage, std::span<const Volu
   }
   const double longest = shape.longest_side();
   if (!(longest > 1e-4)) return {};
-  shape.reach = std::clamp(typical_reach(stage, shape).value_or(longest), longest / 1000, longest);
+  shape.reach = std::clamp(typical_reach(stage, samples).value_or(longest), longest / 1000, longest);
   return shape;
 }
 

@@ -87,16 +87,23 @@ std::vector<SurveyPoint> survey(const Stage& stage, std::uint64_t key) {
   const auto each = static_cast<std::uint32_t>(
       std::clamp<std::uint64_t>(triangle_count(stage.geometry.scene()) / 64, 2048, 1 << 17));
 
-  std::vector<SurveyPoint> points(4 * each);
-  parallel_each(2 * each, [&](std::size_t i) {
+  std::vector<SurveyPlace> places(2 * each);
+  parallel_each(places.size(), [&](std::size_t i) {
     Sampler sampler(hash(key, i / each), i % each);
     const auto [hit, area] = pickers[i / each].pick(sampler);
+    places[i] = {hit, i < each ? area / static_cast<float>(each) : 0, sampler};
+  });
+  return survey(stage, places, key);
+}
+
+std::vector<SurveyPoint> survey(const Stage& stage, std::span<const SurveyPlace> places, std::uint64_t key) {
+  std::vector<SurveyPoint> points(2 * places.size());
+  parallel_each(places.size(), [&](std::size_t i) {
+    auto [hit, area, sampler] = places[i];
     SurfacePoint surface = stage.geometry.surface_point(hit, {0, 1, 0});
     for (std::size_t side = 2 * i; side < 2 * i + 2; ++side, surface = surface.other_side()) {
-      if (!finds_light(stage, surface, sampler)) continue;
-      points[side] = {{hit, surface},
-                      reach_from(stage, surface, hash(key, side)),
-                      i < each ? area / static_cast<float>(each) : 0};
+      if (finds_light(stage, surface, sampler))
+        points[side] = {{hit, surface}, reach_from(stage, surface, hash(key, side)), area};
     }
   });
   std::erase_if(points, [](const SurveyPoint& point) { return !point.arrival.hit; });

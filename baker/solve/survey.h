@@ -15,4 +15,13 @@ struct SurveyPoint {
 // denser where the level has more triangles.
 std::vector<SurveyPoint> survey(const Stage& stage, std::uint64_t key);
 
+struct SurveyPlace {
+  Hit hit;
+  float area = 0;
+  Sampler sampler;
+};
+
+// The same, at places of the caller's choice.
+std::vector<SurveyPoint> survey(const Stage& stage, std::span<const SurveyPlace> places, std::uint64_t key);
+
 }  // namespace probekiln

@@ -1,5 +1,6 @@
 // Fits each probe's sight, and fits it again wherever it is found to leak. Then each gap's nearest corner
-// lends it the light of a probe that sees it.
+// lends it the light of a probe that sees it, and the search goes on from there, down passages too narrow for
+// any probe.
 #include "baker/visibility/bake_sights.h"
 
 #include <utility>
@@ -12,39 +13,82 @@ namespace probekiln {
 namespace {
 
 // Leaks that weigh less than this together would not pay for an occluder.
-constexpr float least_leaks = 0.02F;
+constexpr float least_leaks = 0.05F;
+
+// Only leaks of this weight are looked for again.
+constexpr float grave_leaks = 0.12F;
+constexpr std::uint32_t mending_rounds = 3;
 
 // A lent sight serves the gaps that it gives this weight.
 constexpr float served = 0.2F;
+
+// Each round can go a few cells further down a passage.
+constexpr int lending_rounds = 8;
 
 Sights fit_sight(const Stage& stage, const Lattice& lattice, glm::ivec3 cell, glm::vec3 position,
                  std::span<const Leak> leaks = {}) {
   return encode_sight(fit_occluders(ProbeView(stage, lattice, cell, position, leaks)));
 }
 
-void lend_light(const Stage& stage, const ProbeSites& placed, glm::ivec3 cell, std::vector<Gap> gaps,
-                Sights& sights) {
-  std::ranges::stable_sort(gaps, std::greater(), &Gap::distance);
-  std::size_t last_head = 0;
-  for (int count = 1; count < sight::most_sights && !gaps.empty(); ++count) {
-    const Gap gap = gaps.back();
-    gaps.pop_back();
-    Sights lent = fit_sight(stage, placed.lattice, cell, gap.eye);
-    std::erase_if(gaps, [&](const Gap& other) { return weight_of(lent, other.point) > served; });
-    lent[0] |= sight::is_borrowed;
-    const glm::ivec3 step = placed.sites[gap.source].cell - cell;
-    for (int axis = 0; axis < 3; ++axis)
-      lent[0] |= (static_cast<std::uint32_t>(step[axis]) & 255) << (8 + 8 * axis);
-    sights[std::exchange(last_head, sights.size())] |= sight::has_next;
-    sights.insert(sights.end(), lent.begin(), lent.end());
+// Each round looks again, with other rays, from around the probes that the last one changed.
+void mend_leaks(const Stage& stage, const ProbeSites& placed, std::vector<Lookout> lookouts,
+                std::vector<Sights>& sights, const Progress& progress) {
+  std::vector<std::vector<Leak>> known(sights.size());
+  for (std::uint32_t round = 0; round < mending_rounds && !lookouts.empty(); ++round) {
+    const std::vector<std::vector<Leak>> found = find_leaks(stage, placed, sights, lookouts, progress);
+    std::vector<std::uint8_t> was_grave(sights.size());
+    parallel_each(sights.size(), [&](std::size_t i) {
+      progress.check();
+      float weight = 0;
+      for (const Leak& leak : found[i]) weight += leak.weight;
+      if (weight < (round == 0 ? least_leaks : grave_leaks)) return;
+      known[i].insert(known[i].end(), found[i].begin(), found[i].end());
+      const ProbeSite& site = placed.sites[i];
+      const Sights before =
+          std::exchange(sights[i], fit_sight(stage, placed.lattice, site.cell, site.position, known[i]));
+      was_grave[i] = weight >= grave_leaks && sights[i] != before ? 1 : 0;
+    });
+    std::erase_if(lookouts, [&](const Lookout& lookout) {
+      bool is_near = false;
+      placed.lattice.each_neighbour(placed.sites[lookout.source].cell, [&](std::uint32_t number, glm::ivec3) {
+        is_near =
+            is_near || (placed.by_cell[number] != ProbeSites::none && was_grave[placed.by_cell[number]]);
+      });
+      return !is_near;
+    });
+    for (Lookout& lookout : lookouts) ++lookout.visit;
   }
 }
+
+struct Lender {
+  std::size_t last_head = 0;
+  int sights = 1;
+  std::vector<Lookout> fresh;  // Where its newest sights are from.
+
+  void lend(const Stage& stage, const ProbeSites& placed, glm::ivec3 cell, std::vector<Gap> gaps,
+            Sights& words) {
+    std::ranges::stable_sort(gaps, std::greater(), [](const Gap& gap) { return gap.above.distance; });
+    for (; sights < sight::most_sights && !gaps.empty(); gaps.pop_back()) {
+      const Gap& gap = gaps.back();
+      if (sights > 1 && weight_of(words, gap.point) > served * sight::borrowed_weight) continue;
+      Sights lent = fit_sight(stage, placed.lattice, cell, gap.above.eye);
+      lent[0] |= sight::is_borrowed;
+      const glm::ivec3 step = placed.sites[gap.above.source].cell - cell;
+      for (int axis = 0; axis < 3; ++axis)
+        lent[0] |= (static_cast<std::uint32_t>(step[axis]) & 255) << (8 + 8 * axis);
+      words[std::exchange(last_head, words.size())] |= sight::has_next;
+      words.insert(words.end(), lent.begin(), lent.end());
+      fresh.push_back(gap.above);
+      ++sights;
+    }
+  }
+};
 
 }  // namespace
 
 std::vector<Sights> bake_sights(const Stage& stage, const ProbeSites& placed, const Progress& progress) {
   std::vector<Sights> sights(placed.sites.size(), encode_sight({}));
-  if (sights.size() == 1) return sights;
+  if (sights.size() <= 1) return sights;
   const auto each_site = [&](auto work) {
     parallel_each(sights.size(), [&](std::size_t i) {
       progress.check();
@@ -56,18 +100,22 @@ std::vector<Sights> bake_sights(const Stage& stage, const ProbeSites& placed, co
         site.is_buried ? Sights{sight::is_blind} : fit_sight(stage, placed.lattice, site.cell, site.position);
   });
 
-  const std::vector<std::vector<Leak>> leaks = find_leaks(stage, placed, sights, progress);
-  each_site([&](std::size_t i, const ProbeSite& site) {
-    float weight = 0;
-    for (const Leak& leak : leaks[i]) weight += leak.weight;
-    if (weight >= least_leaks)
-      sights[i] = fit_sight(stage, placed.lattice, site.cell, site.position, leaks[i]);
-  });
+  std::vector<Lookout> lookouts;
+  for (std::uint32_t i = 0; i < sights.size(); ++i) {
+    if (!placed.sites[i].is_buried) lookouts.push_back({placed.sites[i].position, i});
+  }
+  mend_leaks(stage, placed, lookouts, sights, progress);
 
-  const std::vector<std::vector<Gap>> gaps = find_gaps(stage, placed, sights, progress);
-  each_site([&](std::size_t i, const ProbeSite& site) {
-    lend_light(stage, placed, site.cell, gaps[i], sights[i]);
-  });
+  std::vector<Lender> lenders(sights.size());
+  for (int round = 0; round < lending_rounds && !lookouts.empty(); ++round) {
+    const std::vector<std::vector<Gap>> gaps = find_gaps(stage, placed, sights, lookouts, progress);
+    each_site([&](std::size_t i, const ProbeSite& site) {
+      lenders[i].lend(stage, placed, site.cell, gaps[i], sights[i]);
+    });
+    lookouts.clear();
+    for (Lender& lender : lenders)
+      std::ranges::copy(std::exchange(lender.fresh, {}), std::back_inserter(lookouts));
+  }
   return sights;
 }
 

@@ -10,12 +10,16 @@ namespace {
 constexpr std::size_t planes_a_round = 4;
 
 // In the units of a sample's weight, where a whole wall half a cell away is worth about 1.5.
-constexpr float cost_of_word = 0.004F;
+constexpr float cost_of_word = 0.015F;
 
-// A shadow that starts within this many cells of an opening shows as a step there, at this cost for its area.
+// A shadow that is over half within this many cells of an opening shows as a step there, at this cost for its
+// area.
 constexpr float step_depth = 0.1F, cost_of_step = 3;
 
 constexpr float longest_ramp = 0.5F;
+
+// An outline through sampled spots cuts a wall's corners. It is also tried this many cells larger.
+constexpr float spare_edge = 0.12F;
 
 // In cells: how far from its plane a flat surface, and a rough one, may stray.
 constexpr float flat = 0.008F, rough = 0.06F;
@@ -140,8 +144,11 @@ class Fitting {
     try_occluder({face, ramp});
     if (steps_.empty()) return;
     for (const bool is_hole : {false, true}) {
-      if (const Outline outline = survey.outline(is_hole); outline.count > 0)
-        try_occluder({face, ramp, outline});
+      Outline outline = survey.outline(is_hole);
+      if (outline.count == 0) continue;
+      try_occluder({face, ramp, outline});
+      for (Plane& edge : outline.edges) edge.distance += is_hole ? -spare_edge : spare_edge;
+      try_occluder({face, ramp, outline});
     }
   }
 
@@ -152,7 +159,7 @@ class Fitting {
       gain += sample.hidden * (1 - leak_left(1 - shadow)) - sample.seen * shadow;
     }
     for (const PlaneSurvey::Spot& spot : steps_)
-      gain -= cost_of_step * spot.weight * square(occluder.shadow(spot.point));
+      gain -= cost_of_step * spot.weight * square(std::max(2 * occluder.shadow(spot.point) - 1, 0.0F));
     if (gain <= best_gain_) return;
     best_gain_ = gain;
     best_ = occluder;

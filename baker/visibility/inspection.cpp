@@ -7,19 +7,21 @@
 namespace probekiln {
 namespace {
 
-// Each probe sends this many rays of this many cells, and a short bounce from each.
-constexpr std::uint32_t search_rays = 48;
-constexpr float search_cells = 2.5F, bounce_cells = 1;
+// The lookouts of a grid share this many rays, within limits for each.
+constexpr std::size_t grid_rays = 600'000, fewest_rays = 48, most_rays = 256;
+
+// The lengths of a ray, and of each bounce from it.
+constexpr float search_cells = 2.5F, bounce_cells = 1.25F;
 constexpr float skim = 0.08F;  // The steepest slope of a bounce that skims.
 
 // A surface with less weight than this is a gap, and a hidden probe with more than this share of it leaks.
 constexpr float least_weight = 0.015F, least_leak = 0.002F;
 
-// About the area, in cells, that each point stands for.
-constexpr float point_area = 0.02F;
+// About the area, in cells, that the points of a lookout's rays stand for together.
+constexpr float lookout_area = 1;
 
 // A leak counts this many times more if it is through a wall than if light could go around.
-constexpr float through_a_wall = 12;
+constexpr float through_a_wall = 24;
 
 struct Corner {
   std::uint32_t site;
@@ -29,7 +31,8 @@ struct Corner {
 
 struct LookUp {
   SurfacePoint surface;
-  std::uint32_t source;
+  const Lookout& from;
+  const SurfacePoint& first;  // Where the lookout's ray ended.
   float distance;
   glm::vec3 point;
   std::array<Corner, 8> slots{};
@@ -45,16 +48,21 @@ using Faults = std::vector<std::pair<std::uint32_t, Fault>>;
 class Inspection {
  public:
   Inspection(const Stage& stage, const ProbeSites& placed, const std::vector<Sights>& sights)
-      : stage_(stage), placed_(placed), lattice_(placed.lattice), sights_(sights) {}
+      : stage_(stage),
+        placed_(placed),
+        lattice_(placed.lattice),
+        sights_(sights),
+        rays_(static_cast<std::uint32_t>(std::clamp(grid_rays / sights.size(), fewest_rays, most_rays))) {}
 
   template <typename Fault>
-  [[nodiscard]] std::vector<std::vector<Fault>> run(const Progress& progress) const {
-    std::vector<Faults<Fault>> found(sights_.size());
+  [[nodiscard]] std::vector<std::vector<Fault>> run(std::span<const Lookout> lookouts,
+                                                    const Progress& progress) const {
+    std::vector<Faults<Fault>> found(lookouts.size());
     parallel_each(found.size(), [&](std::size_t i) {
       progress.check();
-      if (!placed_.sites[i].is_buried) search_from(static_cast<std::uint32_t>(i), found[i]);
+      search_from(lookouts[i], found[i]);
     });
-    std::vector<std::vector<Fault>> by_site(found.size());
+    std::vector<std::vector<Fault>> by_site(sights_.size());
     for (const Faults<Fault>& faults : found) {
       for (const auto& [site, fault] : faults) by_site[site].push_back(fault);
     }
@@ -63,14 +71,14 @@ class Inspection {
 
  private:
   template <typename Fault>
-  void search_from(std::uint32_t source, Faults<Fault>& faults) const {
-    const ProbeSite& site = placed_.sites[source];
-    for (std::uint32_t i = 0; i < search_rays; ++i) {
-      Sampler sampler(lattice_.spec.number(site.cell), i);
+  void search_from(const Lookout& from, Faults<Fault>& faults) const {
+    const std::uint64_t key = hash(from.visit, glm::dvec3(from.eye));
+    for (std::uint32_t i = 0; i < rays_; ++i) {
+      Sampler sampler(key, i);
       const auto seen =
-          first_contact(stage_, site.position, lattice_.axes * sample_sphere(sampler.next2()), search_cells);
+          first_contact(stage_, from.eye, lattice_.axes * sample_sphere(sampler.next2()), search_cells);
       if (!seen) continue;
-      examine(look_up(seen->surface, source, seen->distance), faults);
+      examine(look_up(seen->surface, from, seen->surface, from.distance + seen->distance), faults);
       // Every other bounce skims the surface, and so ends in a corner, where planes meet and leaks hide.
       const glm::vec2 u = sampler.next2();
       const glm::vec3 onward =
@@ -78,12 +86,22 @@ class Inspection {
               .to_world(i % 2 ? sample_cosine(u) : glm::vec3(on_circle(u.x), skim * u.y));
       const auto next =
           first_contact(stage_, seen->surface.above(), onward * lattice_.cell_size, bounce_cells);
-      if (next) examine(look_up(next->surface, source, seen->distance + next->distance + 1), faults);
+      if (!next) continue;
+      const float distance = from.distance + seen->distance + next->distance + 1;
+      examine(look_up(next->surface, from, seen->surface, distance), faults);
+
+      // Along the crease between the two surfaces, to where a third closes it.
+      const glm::vec3 crease = glm::cross(seen->surface.normal, next->surface.normal);
+      if (i % 2 || glm::dot(crease, crease) < 0.9F) continue;
+      const auto last = first_contact(stage_, next->surface.above(),
+                                      crease * lattice_.cell_size * (i % 4 ? 1.0F : -1.0F), bounce_cells);
+      if (last) examine(look_up(last->surface, from, seen->surface, distance + last->distance), faults);
     }
   }
 
-  [[nodiscard]] LookUp look_up(const SurfacePoint& surface, std::uint32_t source, float distance) const {
-    LookUp result{surface, source, distance,
+  [[nodiscard]] LookUp look_up(const SurfacePoint& surface, const Lookout& from, const SurfacePoint& first,
+                               float distance) const {
+    LookUp result{surface, from, first, distance,
                   surface.position + surface.normal * (sight::normal_bias * lattice_.cell_size)};
     const glm::vec3 at = lattice_.to_cells(result.point),
                     inside = glm::clamp(at, glm::vec3(0), glm::vec3(lattice_.spec.counts - 1));
@@ -113,10 +131,11 @@ class Inspection {
       const glm::vec3 probe = placed_.sites[corner.site].position;
       if (!(corner.weight > least_leak * found.total) || is_in_view(stage_, probe, found.point)) continue;
       if (!is_in_view(stage_, found.surface.above(), found.point)) return;
-      const bool has_way_around = is_in_view(stage_, probe, placed_.sites[found.source].position) ||
-                                  is_in_view(stage_, probe, air_above(found.surface, 0.6F));
-      const float weight =
-          point_area * std::sqrt(corner.weight / found.total) * (has_way_around ? 1 : through_a_wall);
+      const bool has_way_around = is_in_view(stage_, probe, found.from.eye) ||
+                                  is_in_view(stage_, probe, air_above(found.surface, 0.6F)) ||
+                                  is_in_view(stage_, probe, (found.from.eye + found.first.above()) / 2.0F);
+      const float weight = lookout_area / static_cast<float>(rays_) * std::sqrt(corner.weight / found.total) *
+                           (has_way_around ? 1 : through_a_wall);
       leaks.emplace_back(corner.site, Leak{corner.offset, weight});
     }
   }
@@ -126,26 +145,32 @@ class Inspection {
         !is_in_view(stage_, found.surface.above(), found.point))
       return;
     const Corner nearest = std::ranges::max(found.corners(), {}, &Corner::trilinear);
-    gaps.emplace_back(nearest.site,
-                      Gap{found.source, found.distance, nearest.offset, air_above(found.surface, 0.1F)});
+    // Rays along creases slip through seams now and then. Other rays, in the open, must find the way too.
+    const glm::vec3 eye = air_above(found.surface, 0.15F), via = air_above(found.first, 0.15F);
+    if (is_in_view(stage_, found.from.eye, eye) ||
+        (is_in_view(stage_, found.from.eye, via) && is_in_view(stage_, via, eye)))
+      gaps.emplace_back(nearest.site, Gap{nearest.offset, {eye, found.from.source, found.distance}});
   }
 
   const Stage& stage_;
   const ProbeSites& placed_;
   const Lattice& lattice_;
   const std::vector<Sights>& sights_;
+  std::uint32_t rays_;
 };
 
 }  // namespace
 
 std::vector<std::vector<Leak>> find_leaks(const Stage& stage, const ProbeSites& placed,
-                                          const std::vector<Sights>& sights, const Progress& progress) {
-  return Inspection(stage, placed, sights).run<Leak>(progress);
+                                          const std::vector<Sights>& sights,
+                                          std::span<const Lookout> lookouts, const Progress& progress) {
+  return Inspection(stage, placed, sights).run<Leak>(lookouts, progress);
 }
 
 std::vector<std::vector<Gap>> find_gaps(const Stage& stage, const ProbeSites& placed,
-                                        const std::vector<Sights>& sights, const Progress& progress) {
-  return Inspection(stage, placed, sights).run<Gap>(progress);
+                                        const std::vector<Sights>& sights, std::span<const Lookout> lookouts,
+                                        const Progress& progress) {
+  return Inspection(stage, placed, sights).run<Gap>(lookouts, progress);
 }
 
 float weight_of(const Sights& sights, glm::vec3 point) {

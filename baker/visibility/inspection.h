@@ -7,19 +7,27 @@
 
 namespace probekiln {
 
+// A place to look from, and the probe whose light is there.
+struct Lookout {
+  glm::vec3 eye;  // In the tracer's space.
+  std::uint32_t source;
+  float distance = 0;       // From the source, in cells along the rays that led here.
+  std::uint32_t visit = 0;  // Each has other rays.
+};
+
 // A surface that no corner of its cell sees.
 struct Gap {
-  std::uint32_t source;  // A site that does.
-  float distance;        // From the source, along the rays.
-  glm::vec3 point;       // In cells, from the corner that is nearest.
-  glm::vec3 eye;         // In the tracer's space: a place in the air above it.
+  glm::vec3 point;  // In cells, from the corner that is nearest.
+  Lookout above;
 };
 
 // Each gives a list for every site: the points that it lights and does not see, and the gaps nearest to it.
 std::vector<std::vector<Leak>> find_leaks(const Stage& stage, const ProbeSites& placed,
-                                          const std::vector<Sights>& sights, const Progress& progress);
+                                          const std::vector<Sights>& sights,
+                                          std::span<const Lookout> lookouts, const Progress& progress);
 std::vector<std::vector<Gap>> find_gaps(const Stage& stage, const ProbeSites& placed,
-                                        const std::vector<Sights>& sights, const Progress& progress);
+                                        const std::vector<Sights>& sights, std::span<const Lookout> lookouts,
+                                        const Progress& progress);
 
 // Of all of one probe's sights, at a point in cells from it.
 float weight_of(const Sights& sights, glm::vec3 point);

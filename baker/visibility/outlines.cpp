@@ -13,6 +13,9 @@ constexpr int spots_a_side = 7;
 // In cells. A wall is taken to be this much larger than found, which outlasts rounding.
 constexpr float overlap = 0.015F;
 
+// The share of a wall that its outline may leave out.
+constexpr float most_cut = 0.03F;
+
 // An edge must fence off this weight.
 constexpr float least_weight = 0.004F;
 
@@ -31,6 +34,8 @@ PlaneSurvey::PlaneSurvey(const ProbeView& view, const Plane& face, float toleran
     const glm::vec3 point = view.eye() + line.direction * (gap / cosine);
     const float depth = line.hit * cosine - gap,
                 area = solid_angle * square(gap / cosine) / std::max(cosine, 0.3F);
+    // Lines to leaks crowd together, so they tell where wall is, but not how much is open.
+    if (depth > tolerance && &line - view.lines().data() >= ProbeView::even_lines) continue;
     if (depth > tolerance && gap + tolerance > cosine * line.length && !is_open(point)) continue;
     (depth > tolerance    ? open_
      : depth < -tolerance ? screened_
@@ -67,11 +72,16 @@ Outline PlaneSurvey::outline(bool is_hole) const {
   std::array<glm::vec3, edge_directions> supports;
   for (int i = 0; i < edge_directions; ++i) {
     const glm::vec3 normal = frame_.to_world({on_circle(static_cast<float>(i) / edge_directions), 0});
-    supports[i] =
-        std::ranges::max(inner, {}, [&](const Spot& spot) { return glm::dot(spot.point, normal); }).point;
-    candidates[i] = {normal, glm::dot(supports[i], normal) + 1e-3F};
+    float furthest = -infinity;
+    for (const Spot& spot : inner) {
+      const float along = glm::dot(spot.point, normal);
+      if (along <= furthest) continue;
+      furthest = along;
+      supports[i] = spot.point;
+    }
+    candidates[i] = {normal, furthest + 1e-3F};
   }
-  while (result.count < sight::most_edges) {
+  while (result.count < sight::most_edges && !outer.empty()) {
     int best = -1;
     float most = least_weight;
     for (int i = 0; i < edge_directions; ++i) {
@@ -97,7 +107,14 @@ Outline PlaneSurvey::outline(bool is_hole) const {
     result.edges[result.count++] = edge;
   }
   result.is_hole = is_hole && result.count > 0;
-  return result;
+
+  // Openings on two sides of a wall make no convex hole.
+  float whole = 0, cut = 0;
+  for (const Spot& spot : wall_) {
+    whole += spot.weight;
+    cut += result.opening(spot.point) > 0 ? spot.weight : 0;
+  }
+  return cut > most_cut * whole ? Outline() : result;
 }
 
 }  // namespace probekiln

@@ -28,11 +28,9 @@ Scene two_rooms(const Material& floor) {
 
 TEST_CASE("no light crosses a wall of no thickness, wherever it stands among the cells") {
   const auto property = [] {
-    const auto number = [] {
-      return static_cast<float>(*rc::gen::resize(100, rc::gen::inRange(0, 1000))) / 1000;
-    };
-    const glm::vec2 turn = on_circle(number());
-    const glm::vec3 along(turn.x, 0, turn.y), across(-turn.y, 0, turn.x), middle = across * (number() * 0.3F);
+    const glm::vec2 turn = on_circle(any_share());
+    const glm::vec3 along(turn.x, 0, turn.y), across(-turn.y, 0, turn.x),
+        middle = across * (any_share() * 0.3F);
     Scene scene = under_sky(0);
     Material wall = matte(glm::vec3(0.5F));
     wall.double_sided = true;
@@ -44,9 +42,7 @@ TEST_CASE("no light crosses a wall of no thickness, wherever it stands among the
     const GridSpec grid{"pair", middle - across * 0.3F, {1, 1, 1}};
     RC_ASSERT(mean_radiance(bake(scene, grid, {Method::fast, 0.1F}).probes[0]).r < 1e-5F);
   };
-  rc::detail::TestParams parameters{.seed = 1, .maxSuccess = 12};
-  CHECK(rc::detail::checkTestable(property, rc::detail::TestMetadata{}, parameters)
-            .is<rc::detail::SuccessResult>());
+  CHECK(holds_for(12, property));
 }
 
 TEST_CASE("guided samples integrate without bias, whatever the guide has learned") {
@@ -153,8 +149,9 @@ TEST_CASE("the check measures an error that is not noise") {
   const GridSpec grid{.name = "grid", .counts = {2, 2, 1}};
   RadianceSh too_dim;
   too_dim.coefficients[0] = glm::vec3(2 * std::sqrt(4 * pi) / 1.05F);
-  const GridCheck check =
-      check_grid(Stage(scene), grid, std::vector(4, too_dim), std::vector<Accuracy>(4), 0, {}, {});
+  const Stage stage(scene);
+  const GridCheck check = check_grid(stage, place_sites(stage, grid).sites, std::vector(4, too_dim),
+                                     std::vector<Accuracy>(4), 0, {}, {});
   CHECK(check.bias == within(0.05, 0.15));
   CHECK(check.least_bias > 0.04F);
 }

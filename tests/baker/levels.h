@@ -3,7 +3,10 @@
 
 #include <doctest/doctest.h>
 
+#include <rapidcheck.h>
+
 #include <glm/gtc/matrix_transform.hpp>
+#include <iostream>
 
 #include "baker/baker.h"
 #include "baker/sampling/warps.h"
@@ -12,6 +15,21 @@ namespace probekiln::test {
 
 inline doctest::Approx within(double value, double share) {
   return doctest::Approx(value).epsilon(share).scale(0);
+}
+
+// For properties: a number from 0 to 1, spread evenly whatever RapidCheck's size.
+inline float any_share() {
+  return static_cast<float>(*rc::gen::resize(100, rc::gen::inRange(0, 1000))) / 1000;
+}
+
+// For properties that bake, and so cannot be tried a hundred times.
+template <typename Property>
+bool holds_for(int cases, Property property) {
+  const rc::detail::TestParams parameters{.seed = 1, .maxSuccess = cases, .disableShrinking = true};
+  const rc::detail::TestResult result =
+      rc::detail::checkTestable(property, rc::detail::TestMetadata{}, parameters);
+  if (!result.is<rc::detail::SuccessResult>()) rc::detail::printResultMessage(result, std::cerr);
+  return result.is<rc::detail::SuccessResult>();
 }
 
 inline Material matte(glm::vec3 albedo, glm::vec3 emission = glm::vec3(0)) {
@@ -56,6 +74,12 @@ inline void add_box(Scene& scene, glm::vec3 center, glm::vec3 half, Facing facin
     v[(axis + 2) % 3] = half[(axis + 2) % 3];
     add_quad(scene, center + out, u, v, material);
   }
+}
+
+// Turns the whole scene about +Y, and then moves it.
+inline void transform_scene(Scene& scene, double degrees, glm::dvec3 offset) {
+  for (Instance& instance : scene.instances)
+    instance.transform = glm::rotate(glm::translate(glm::dmat4(1), offset), glm::radians(degrees), {0, 1, 0});
 }
 
 inline Light& add_light(Scene& scene, LightType type, glm::dvec3 position, LightMode mode) {

@@ -22,7 +22,8 @@ double rays_a_second(const Stage& stage, const GridSpec& grid) {
   }
   const auto start = std::chrono::steady_clock::now();
   parallel_each(probes, [&](std::size_t probe) {
-    const glm::vec3 origin = stage.geometry.from_world(grid.position(probe * grid.cell_count() / probes));
+    const glm::vec3 origin =
+        stage.geometry.from_world(grid.position(grid.cell(probe * grid.cell_count() / probes)));
     for (Packet<Ray> rays : packets) {
       for (Ray& ray : rays) ray.origin = origin;
       static_cast<void>(stage.intersector.nearest(rays));

@@ -67,7 +67,8 @@ def probes_of(name: str, work: Path) -> list[dict[str, Any]]:
 
 def measure_error(config: dict[str, Any], probes: list[dict[str, Any]], work: Path) -> float:
     grids = [
-        {"name": f"p{i}", "origin": probe["position"], "spacing": 1, "counts": [1, 1, 1], "dering": False}
+        {"name": f"p{i}", "origin": probe["position"], "spacing": 1, "counts": [1, 1, 1]}
+        | {"dering": False, "relocate": False}
         for i, probe in enumerate(probes)
     ]
     bake(config | {"grids": grids}, work, "--reference", "--error", 0.007)
@@ -78,7 +79,7 @@ def measure_error(config: dict[str, Any], probes: list[dict[str, Any]], work: Pa
 
 def time_grid(path: Path, work: Path) -> str:
     config = read_bake_file(path)
-    grid = config["grids"][0] | {"dering": False}
+    grid = config["grids"][0] | {"dering": False, "relocate": False}
     config |= {"grids": [grid], "reflections": []}
     ours = bake(config, work)
     summary, probes = json.loads(ours.output)["levels"][0], probes_of(grid["name"], work)
@@ -87,7 +88,7 @@ def time_grid(path: Path, work: Path) -> str:
 
     # Probes inside walls are black, or nearly, and would say nothing of either program.
     mean = np.mean([probe["sh"][0] for probe in probes])
-    lit = [probe for probe in probes if np.mean(probe["sh"][0]) > mean / 50]
+    lit = [probe for probe in probes if probe["valid"] and np.mean(probe["sh"][0]) > mean / 50]
     chosen = random.Random(1).sample(lit, min(COMPARED_PROBES, len(lit)))
     error = measure_error(config, chosen, work)
     cycles = "not installed | "
@@ -101,6 +102,14 @@ def time_grid(path: Path, work: Path) -> str:
     return (
         f"| {path} | {summary['triangles']} | {len(probes)} | {ours.seconds:.1f} s | "
         f"{ours.megabytes:.0f} MB | {error:.1%} | {cycles} | {rate / 1e6:.1f} M, {rate / embree:.0%} |"
+    )
+
+
+def rate_sights(path: Path) -> str:
+    found = json.loads(run(PROGRAMS / "sight_quality", path).output)
+    return (
+        f"| {path} | {found['seconds']:.1f} s | {found['bytes_a_probe']:.0f} | {found['hidden']:.1%} | "
+        f"{found['hidden_if_plain']:.0%} | {found['unseen']:.2%} | {found['steps']:.2%} |"
     )
 
 
@@ -145,8 +154,13 @@ def main() -> None:
         work = Path(folder)
         print("| Level | Triangles | Probes | Time | Memory | Error | Cycles | Ratio | Rays/s, of Embree's |")
         print("|---" * 9 + "|")
-        for path in arguments.bake_files or [write_town(work / "town.json")]:
+        paths = arguments.bake_files or [write_town(work / "town.json")]
+        for path in paths:
             print(time_grid(path, work), flush=True)
+        print("\n| Level | Fitting | Bytes a probe | Hidden | Hidden if plain | Unseen | Steps |")
+        print("|---" * 7 + "|")
+        for path in paths:
+            print(rate_sights(path), flush=True)
         if not arguments.bake_files:
             time_scaling(work)
         if not arguments.sky:

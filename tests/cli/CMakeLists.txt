@@ -16,7 +16,7 @@ endif()
 foreach(suite
     test_edits.Lights test_edits.Sun test_edits.Parts
     test_commands.Usage test_commands.Baking test_commands.Reading test_commands.Stopping
-    test_levels.Authoring test_levels.Packing
+    test_levels.Authoring test_levels.Packing test_placing.Placing
     test_files.Exr test_files.Ktx1 test_files.Ktx2)
   string(REGEX REPLACE ".*\\." "cli: " name ${suite})
   add_test(NAME ${name} COMMAND ${PROBEKILN_PYTHON} -B -m unittest ${suite}

@@ -89,7 +89,7 @@ TEST_CASE("a grid turns about its origin, and its margin is one cell") {
   const GridSpec grid = parse(full_file).grids.listed.at(0);
   CHECK(grid.cell_count() == 12);
   // A right-handed quarter turn about +Y takes +X to -Z, and +Z to +X.
-  CHECK(glm::distance(grid.position(11), glm::dvec3(5, 4, 1)) < 1e-9);
+  CHECK(glm::distance(grid.position(grid.cell(11)), glm::dvec3(5, 4, 1)) < 1e-9);
   CHECK(grid.volume().margin == Margin{1, 1, 2, 2, 4, 4});
   CHECK((grid.relocate && !grid.dering));
 }

@@ -1,2 +1,2 @@
-probekiln_add_tests(pipeline SOURCES output_folder_test.cpp placement_test.cpp
-  LIBRARIES probekiln_pipeline probekiln::runtime)
+probekiln_add_tests(pipeline SOURCES leak_test.cpp output_folder_test.cpp placement_test.cpp
+  LIBRARIES probekiln_pipeline probekiln_baker probekiln::runtime)

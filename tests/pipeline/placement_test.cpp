@@ -6,6 +6,7 @@
 #include <glm/gtc/matrix_transform.hpp>
 
 #include "formats/bake_file/bake_file.h"
+#include "pipeline/automatic_placement.h"
 #include "scenes/input/errors.h"
 
 namespace probekiln {
@@ -58,12 +59,12 @@ TEST_CASE_FIXTURE(Level, "a grid given as a box has probes on its faces") {
   CHECK(near(grid.spacing, {1, 1.1, 1}));
   // A right-handed quarter turn about +Y takes -X to +Z.
   CHECK(near(grid.origin, {1, 0.9, 5}));
-  CHECK(!grid.keeps_every_cell);
+  CHECK(grid.keep == Keep::open);
 
   const GridSpec counted = box_grid("[2, 1, 3]", R"(, "counts": [3, 1, 2])");
-  CHECK(near(counted.position(0), {-1, 2, 0}));
-  CHECK(near(counted.position(5), {3, 2, 6}));
-  CHECK(counted.keeps_every_cell);
+  CHECK(near(counted.position(counted.cell(0)), {-1, 2, 0}));
+  CHECK(near(counted.position(counted.cell(5)), {3, 2, 6}));
+  CHECK(counted.keep == Keep::all);
 
   CHECK_REFUSED(box_grid("[0, 0, 0]"), "no size");
   CHECK_REFUSED(box_grid("[1, 0, 1]", R"(, "counts": [2, 2, 2])"), "too thin along Y");
@@ -91,7 +92,7 @@ TEST_CASE_FIXTURE(Level, "a marker's transform is its box") {
   const GridSpec& grid = result.grids.at(0);
   CHECK(grid.counts == glm::ivec3(3, 1, 5));
   CHECK(near(grid.origin, {-4, 1, 2}));
-  CHECK((!grid.dering && !grid.keeps_every_cell));
+  CHECK((!grid.dering && grid.keep == Keep::open));
   CHECK(plan(R"("grids": "auto", "reflections": [])").grids.empty());
 }
 
@@ -196,7 +197,6 @@ TEST_CASE_FIXTURE(Level, "a faulty marker is named") {
   CHECK_REFUSED(alone("probe_a", R"({"probekiln": 1})"), R"(node "probe_a".probekiln)");
   CHECK_REFUSED(alone("probe_a", R"({"layers": "props"})"), R"(node "probe_a": "layers")");
   for (const char* name : {"probe_", "probe_sky", "probe_../up"}) CHECK_REFUSED(alone(name, ""), name);
-  CHECK_REFUSED(alone("probe_Auto", ""), R"(give "reflections" without "auto")");
 }
 
 TEST_CASE_FIXTURE(Level, "a probe's layers must be the level's") {
@@ -214,20 +214,21 @@ TEST_CASE_FIXTURE(Level, "a probe's layers must be the level's") {
   CHECK(!plan().reflections.at(0).shown_layers);
 }
 
-TEST_CASE_FIXTURE(Level, "automatic entries cover the level and not its context, below the markers") {
-  scene.meshes.push_back({.positions = {{-1, -1, -1}, {1, 1, 1}, {1, 0, 0}}, .triangles = {{0, 1, 2}}});
+TEST_CASE_FIXTURE(Level,
+                  "automatic grids cover the level and not its context, below and apart from the markers") {
+  scene.materials.emplace_back();
+  scene.meshes.push_back({.positions = {{-1, -1, 0}, {1, 1, 0}, {1, -1, 0}}, .triangles = {{0, 1, 2}}});
   add("own").is_empty = false;
   add("neighbour").is_context = true;
-  add("probe_a", R"({"priority": -3})");
-  scene.instances = {{0, 0}, {0, 1, placed({100, 0, 0}, {1, 1, 1})}};
-  const Plan result = plan();
-  CHECK(near(result.grids.at(0).volume().box.center, {0, 0, 0}));
-  CHECK(near(result.reflections.at(1).volume.box.half_size, {1, 1, 1}));
-  CHECK(result.reflections[1].volume.priority == -4);
+  add("grid_Auto", R"({"priority": -3})", placed({50, 0, 0}, {1, 1, 1}));
+  scene.instances = {{0, 0}, {0, 1, placed({2, 0, 0}, {1, 1, 1})}};
+  const auto choose = [this] { return choose_automatically({}, TracedLevel(scene), plan()).grids; };
+  const GridSpec grid = choose().at(0);
+  CHECK(std::abs(grid.volume().box.center.x) < 0.05);
+  CHECK((grid.priority == -4 && grid.name == "auto-2"));
 
-  const std::string entry = R"({"name": "auto", "origin": [0, 0, 0], "spacing": 1, "counts": [1, 1, 1]})";
-  CHECK(plan(R"("grids": [)" + entry + "]").grids.size() == 1);
-  CHECK_REFUSED(plan(R"("grids": ["auto", )" + entry + "]"), R"(give "grids" without "auto")");
+  scene.nodes[2].transform = placed({}, {2, 2, 2});
+  CHECK(choose().empty());
 }
 
 }  // namespace

@@ -75,7 +75,9 @@ TEST_CASE("a grid reproduces a trilinear field, turned or not") {
   const pk::Bake turned =
       load_grids({make_grid({"a", origin, spacing, {3, 4, 5}, quarter_turn}, field)}, green);
   CHECK(rc::check([&] {
-    const glm::vec3 cell = any_vector(0, 1) * glm::vec3(2, 3, 4), d = cell * spacing;
+    // A surface is looked up a tenth of the least spacing along its normal.
+    const glm::vec3 at = any_vector(0, 1) * glm::vec3(2, 2.97, 4), d = at * spacing,
+                    cell = at + glm::vec3(0, 0.025, 0);
     RC_ASSERT(error(pk_bake_irradiance(plain.get(), to_pk(origin + d), up), pi * field(cell)) < 1e-4F);
     const pk_vec3 there = to_pk(origin + glm::vec3(d.z, d.y, -d.x));
     RC_ASSERT(error(pk_bake_irradiance(turned.get(), there, up), pi * field(cell)) < 1e-4F);

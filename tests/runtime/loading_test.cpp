@@ -11,7 +11,8 @@ Files small_bake(CubeFormat format = CubeFormat::ktx2) {
   BakedCube room = uniform_cube("room", red, box_volume({{}, {1, 1, 1}}, 1));
   room.spec.projection = room.spec.volume.box;
   Files files =
-      encode({.grids = {make_grid({"main", {}, {1, 1, 1}, {2, 1, 2}}, [](glm::vec3) { return blue; })},
+      encode({.grids = {make_grid({"main", {}, {1, 1, 1}, {2, 1, 2}}, [](glm::vec3) { return blue; }),
+                        walled_grid("walled", {})},
               .reflections = {room},
               .sky = uniform_cube("sky", green)},
              {format});
@@ -114,7 +115,7 @@ TEST_CASE("damage under a correct checksum is refused or gives finite light") {
         if (name == "probes.index") {
           files[name] = sealed(bytes);
         } else {
-          replace(files, name, name == "main.sh9" ? sealed(bytes) : bytes);
+          replace(files, name, name.ends_with(".sh9") ? sealed(bytes) : bytes);
         }
         Heap heap;
         pk::Bake bake;
@@ -231,7 +232,7 @@ TEST_CASE("wrong arguments give an error code, and a shorter struct is not overr
   CHECK(pk::load(PROBEKILN_FROZEN "/absent", bake) == PK_ERROR_NOT_FOUND);
 
   bake = load(small_bake());
-  CHECK(pk_bake_grid(bake.get(), 1) == nullptr);
+  CHECK(pk_bake_grid(bake.get(), 2) == nullptr);
   pk_probe_info info{};
   CHECK(pk_bake_probe_info(bake.get(), 0, &info) == PK_ERROR_ARGUMENT);
   info.struct_size = offsetof(pk_probe_info, cube);
@@ -243,6 +244,7 @@ TEST_CASE("wrong arguments give an error code, and a shorter struct is not overr
 // tests/frozen/v1 is never written again: games have shipped files like it. It holds this light.
 //   main  A grid of 2 x 3 x 2 probes from (-1, 0, -1), spaced (2, 1, 2). At p, the radiance from d is
 //         10 + p + 3 d.y. Probe 5 is not valid.
+//   wall  walled_grid() at (20, 0, 0).
 //   hall  A box of half size (4, 2, 4) about (0, 1, 0), box-projected and flipped in x. Level k of its three
 //         holds 1e6 (k + 1) (2 + d).
 //   ball  A red sphere of radius 1 and margin 1 at (10, 0, 0), of priority 1.
@@ -250,7 +252,7 @@ TEST_CASE("wrong arguments give an error code, and a shorter struct is not overr
 TEST_CASE("a bake of format version 1 opens whole") {
   pk::Bake bake;
   REQUIRE(pk::load(PROBEKILN_FROZEN "/v1", bake) == PK_OK);
-  REQUIRE((pk_bake_grid_count(bake.get()) == 1 && pk_bake_probe_count(bake.get()) == 2));
+  REQUIRE((pk_bake_grid_count(bake.get()) == 2 && pk_bake_probe_count(bake.get()) == 2));
   CHECK(pk_bake_grid_name(bake.get(), 0) == std::string("main"));
   const pk_grid* grid = pk_bake_grid(bake.get(), 0);
   pk_grid_probe probe{.struct_size = sizeof probe};
@@ -259,9 +261,13 @@ TEST_CASE("a bake of format version 1 opens whole") {
     REQUIRE(pk_grid_get_probe(grid, i, &probe) == PK_OK);
     CHECK(error({probe.position.x, probe.position.y, probe.position.z}, p) == 0);
     CHECK(probe.valid == (i == 5 ? 0 : 1));
-    CHECK(error(pk_bake_irradiance(bake.get(), to_pk(p), {0, -1, 0}), pi * (8.0F + p)) < 1e-5);
+    const pk_sh9 sh = pk_bake_sh9(bake.get(), to_pk(p));
+    CHECK(error(pk_sh9_irradiance(&sh, {0, -1, 0}), pi * (8.0F + p)) < 1e-5);
   }
   CHECK(pk_grid_get_probe(grid, 12, &probe) == PK_ERROR_ARGUMENT);
+
+  CHECK(error(pk_bake_irradiance(bake.get(), {20.45F, 0, 0}, {0, 0, 1}), pi * red) < 1e-3);
+  CHECK(error(pk_bake_irradiance(bake.get(), {20.55F, 0, 0}, {0, 0, 1}), pi * blue) < 1e-3);
 
   // The ray meets the wall at (4, 1, 3), which is (4, 0, 3) from the probe.
   const glm::vec3 wall = 1e6F * (2.0F + glm::vec3(0.8, 0, 0.6));
@@ -281,7 +287,7 @@ TEST_CASE("a bake of format version 1 opens whole") {
     static_cast<std::set<std::string>*>(user)[needed].insert(name);
   };
   REQUIRE(pk_index_list_files(index.data(), index.size(), list, listed.data()) == PK_OK);
-  CHECK(listed[1] == std::set<std::string>{"main.sh9", "hall.ktx2", "ball.ktx2", "sky.ktx2"});
+  CHECK(listed[1] == std::set<std::string>{"main.sh9", "wall.sh9", "hall.ktx2", "ball.ktx2", "sky.ktx2"});
   CHECK(listed[0].size() == 10);  // Three more files for each cube, and the manifest.
 }
 

@@ -1,0 +1,197 @@
+// From a level to the runtime's irradiance: nothing crosses a wall, and solids darken nothing.
+//
+// Walls are black, and those of a lit room glow with a radiance of 1. So the irradiance is pi everywhere in a
+// lit room and 0 in a dark one, whatever the probes' places. Outside, the sky is brighter than either.
+#include <probekiln.h>
+
+#include <map>
+#include <numeric>
+
+#include "baker/sampling/sampler.h"
+#include "formats/files/bake_files.h"
+#include "tests/baker/levels.h"
+
+namespace probekiln::test {
+namespace {
+
+class Runtime {
+ public:
+  Runtime(const Scene& scene, const GridSpec& spec) : grid(bake(scene, spec, {Method::reference, 0.1F})) {
+    // Noise would hide small leaks, so a probe that is close to a uniform 1 is made exactly that.
+    for (RadianceSh& probe : grid.probes) {
+      RadianceSh off = probe;
+      off.coefficients[0] -= std::sqrt(4 * pi);
+      if (off.irradiance_norm_squared() < 0.02 * probe.irradiance_norm_squared())
+        probe = {{glm::vec3(std::sqrt(4 * pi))}};
+    }
+    std::map<std::string, Bytes> files;
+    const auto keep = [&](const std::string& name, ByteSpan bytes) {
+      files[name] = {bytes.begin(), bytes.end()};
+    };
+    files["probes.index"] =
+        encode_bake({.grids = {grid}, .sky = bake_sky(scene.sky, {8})}, {CubeFormat::ktx2}, keep);
+    std::vector<pk_memory_file> list;
+    list.reserve(files.size());
+    for (const auto& [name, bytes] : files) list.push_back({name.c_str(), bytes.data(), bytes.size()});
+    REQUIRE(pk::load({.struct_size = sizeof(pk_load_desc), .files = list.data(), .file_count = list.size()},
+                     bake_) == PK_OK);
+  }
+
+  // Over pi.
+  [[nodiscard]] glm::vec3 light(glm::vec3 position, glm::vec3 normal) const {
+    const pk_rgb c =
+        pk_bake_irradiance(bake_.get(), {position.x, position.y, position.z}, {normal.x, normal.y, normal.z});
+    return glm::vec3(c.r, c.g, c.b) / pi;
+  }
+
+  BakedGrid grid;
+
+ private:
+  pk::Bake bake_;
+};
+
+constexpr glm::vec3 room_half(2, 1.4F, 1.8F);
+
+struct TwoRooms {
+  float wall = 0.1F;  // 0 for one sheet.
+  double degrees = 0;
+  glm::dvec3 offset{0}, grid_shift{0.3};
+  bool relocate = true;
+
+  [[nodiscard]] glm::vec3 center(float side) const { return {side * (room_half.x + wall / 2), 0, 0}; }
+
+  [[nodiscard]] Scene scene() const {
+    Scene scene = under_sky(4);
+    add_box(scene, center(-1), room_half, Facing::inward, matte({}, glm::vec3(1)));
+    add_box(scene, center(1), room_half, Facing::inward, matte({}));
+    if (wall == 0) {
+      scene.instances.erase(scene.instances.begin() + 7);
+    } else {
+      add_box(scene, {}, room_half + glm::vec3(room_half.x + wall / 2, 0, 0) + wall, Facing::outward,
+              matte({}));
+    }
+    transform_scene(scene, degrees, offset);
+    return scene;
+  }
+
+  // The mean and the 99th percentile of the error, over the surfaces of both rooms.
+  [[nodiscard]] std::pair<float, float> errors() const {
+    const Scene level = scene();
+    const Runtime runtime(level, {.name = "g",
+                                  .origin = offset - glm::dvec3(6, 3, 6) + grid_shift,
+                                  .counts = {12, 6, 12},
+                                  .relocate = relocate});
+    const glm::dmat4 place = level.instances[0].transform;
+    std::vector<float> found;
+    for (std::uint32_t i = 0; i < 6000; ++i) {
+      Sampler sampler(i % 12, i / 12);
+      const int axis = static_cast<int>(i % 3);
+      const float face = i % 6 < 3 ? -1 : 1, side = i % 12 < 6 ? -1 : 1;
+      glm::vec3 at = (glm::vec3(sampler.next2(), sampler.next()) * 1.996F - 0.998F), normal(0);
+      at[axis] = face;
+      normal[axis] = -face;
+      const float light =
+          runtime.light(place * glm::dvec4(center(side) + at * room_half, 1), place * glm::dvec4(normal, 0))
+              .g;
+      found.push_back(std::abs(light - (side < 0 ? 1.0F : 0.0F)));
+    }
+    std::ranges::sort(found);
+    return {std::reduce(found.begin(), found.end()) / static_cast<float>(found.size()),
+            found[found.size() * 99 / 100]};
+  }
+
+  [[nodiscard]] bool is_tight() const {
+    const auto [mean, high] = errors();
+    if (mean <= 0.0005F && high <= 0.005F) return true;
+    MESSAGE("wall ", wall, ", turned ", degrees, ": mean ", mean, ", 99th percentile ", high);
+    return false;
+  }
+};
+
+TEST_CASE("no light crosses a wall: turned, of one sheet, with probes in it, or far from the origin") {
+  CHECK(TwoRooms{}.is_tight());
+  CHECK(TwoRooms{.degrees = 31}.is_tight());
+  CHECK(TwoRooms{.wall = 0}.is_tight());
+  CHECK(TwoRooms{.wall = 0, .grid_shift = {0, 0.6, 0.2}}.is_tight());
+  CHECK(TwoRooms{.wall = 0.3F, .grid_shift = {0, 0.5, 0}}.is_tight());
+  CHECK(TwoRooms{.wall = 0.3F, .grid_shift = {0, 0.5, 0}, .relocate = false}.is_tight());
+  CHECK(TwoRooms{.degrees = 12, .offset = {5000, 300, -4000}}.is_tight());
+}
+
+TEST_CASE("no light crosses a wall, however the grid lies") {
+  CHECK(holds_for(20, [] {
+    const TwoRooms rooms{.wall = *rc::gen::element(0.0F, 0.02F, 0.1F, 0.4F),
+                         .degrees = 90 * any_share(),
+                         .grid_shift = {any_share(), any_share(), any_share()}};
+    RC_ASSERT(rooms.is_tight());
+  }));
+}
+
+TEST_CASE("a solid around a lattice point darkens nothing outside it") {
+  for (const float half : {0.2F, 0.7F, 1.6F}) {
+    Scene scene = under_sky(1);
+    add_box(scene, {}, glm::vec3(half), Facing::outward, matte({}, glm::vec3(1)));
+    const Runtime runtime(scene, {.name = "g", .origin = glm::dvec3(-3), .counts = glm::ivec3(7)});
+    CHECK(runtime.grid.valid[runtime.grid.spec.number(glm::ivec3(3))] == (half < 0.5F ? 1 : 0));
+    for (std::uint32_t i = 0; i < 500; ++i) {
+      const glm::vec3 direction = sample_sphere(Sampler(1, i).next2());
+      const float reach = half / max_component(glm::abs(direction));
+      // Inside it too, from the probes that were filled in.
+      for (const float share : {0.3F, 1.0F, 1.3F})
+        REQUIRE(runtime.light(direction * reach * share, direction).r == within(1, 0.03));
+    }
+  }
+}
+
+TEST_CASE("probes on faces, edges and corners of a grey level stay grey and finite") {
+  for (const bool relocate : {true, false}) {
+    Scene scene = under_sky(1);
+    add_floor(scene, 0, 2, matte(glm::vec3(0.5F)));
+    add_box(scene, {0, 1, 0}, glm::vec3(1), Facing::outward, matte(glm::vec3(0.5F)));
+    add_quad(scene, {2, 1, 0}, {0, 1, 0}, {0, 0, 0}, matte(glm::vec3(0.5F)));
+    const Runtime runtime(scene,
+                          {.name = "g", .origin = {-2, 0, -2}, .counts = {5, 4, 5}, .relocate = relocate});
+    for (const RadianceSh& probe : runtime.grid.probes) {
+      for (const glm::vec3& c : probe.coefficients) REQUIRE((std::isfinite(c.r) && c.r == c.g && c.g == c.b));
+    }
+    CHECK(runtime.light({0, 2, 0}, {0, 1, 0}).r == within(1, 0.1));
+  }
+}
+
+TEST_CASE("light changes smoothly through a doorway") {
+  for (const float half_wall : {0.0F, 0.06F}) {
+    Scene scene = under_sky(0);
+    add_box(scene, {}, {4, 1.4F, 2}, Facing::inward, matte(glm::vec3(0.5F)));
+    add_quad(scene, {-2, 1.39F, 0}, {1, 0, 0}, {0, 0, 1}, matte({}, glm::vec3(5)));
+    for (const auto& [center, half] : {std::pair(glm::vec3(0, 0, -1.25F), glm::vec3(half_wall, 1.4F, 0.75F)),
+                                       {{0, 0, 1.25F}, {half_wall, 1.4F, 0.75F}},
+                                       {{0, 1.05F, 0}, {half_wall, 0.35F, 0.5F}}}) {
+      half_wall > 0 ? add_box(scene, center, half, Facing::outward, matte(glm::vec3(0.5F)))
+                    : add_quad(scene, center, {0, half.y, 0}, {0, 0, half.z}, matte(glm::vec3(0.5F)));
+    }
+    const Runtime runtime(scene, {.name = "g", .origin = {-3.6, -0.9, -1.3}, .counts = {8, 3, 4}});
+    for (const float z : {-0.3F, 0.0F, 0.3F}) {
+      const auto floor_at = [&](int centimetres) {
+        return runtime.light({static_cast<float>(centimetres) / 100, -1.4F, z}, {0, 1, 0}).r;
+      };
+      // No centimetre takes more than a twentieth of the whole change.
+      for (int x = -100; x < 100; ++x)
+        REQUIRE(std::abs(floor_at(x + 1) - floor_at(x)) < (floor_at(-100) - floor_at(100)) / 20);
+    }
+  }
+}
+
+TEST_CASE("a passage between two rows of probes borrows light from those that see it") {
+  Scene scene = under_sky(0);
+  const Material glowing = matte({}, glm::vec3(1));
+  add_box(scene, {}, {3, 1, 2}, Facing::inward, glowing);
+  for (const float side : {-1.0F, 1.0F})
+    add_box(scene, {1.7F, 0, side * 1.1F}, {1.3F, 1, 0.9F}, Facing::outward, glowing);
+  const Runtime runtime(scene,
+                        {.name = "g", .origin = {-2.9, -1.5, -1.5}, .counts = {7, 4, 4}, .relocate = false});
+  for (int x = 5; x < 30; ++x)
+    CHECK(runtime.light({static_cast<float>(x) / 10, -1, 0}, {0, 1, 0}).r == within(1, 0.03));
+}
+
+}  // namespace
+}  // namespace probekiln::test

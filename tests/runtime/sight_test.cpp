@@ -1,0 +1,89 @@
+// Stored grids: what rounding costs, sparse bricks, and occluders written out by hand.
+#include <rapidcheck.h>
+
+#include "formats/files/grid_file.h"
+#include "tests/runtime/made_bakes.h"
+
+namespace probekiln::test {
+namespace {
+
+pk::Grid reloaded(const BakedGrid& grid) {
+  const Bytes bytes = encode_grid(grid);
+  pk::Grid loaded;
+  REQUIRE(pk::load(bytes.data(), bytes.size(), loaded) == PK_OK);
+  return loaded;
+}
+
+float unit_number() {
+  return static_cast<float>(*rc::gen::resize(100, rc::gen::inRange(0, 10000))) / 10000;
+}
+
+TEST_CASE("storage keeps within its share of the error, at any brightness") {
+  CHECK(rc::check([] {
+    const float allowed = *rc::gen::element(0.05F, 0.02F, 0.005F, 0.001F) / 3;
+    BakedGrid grid = make_grid({.counts = {8, 1, 1}}, [](glm::vec3) { return glm::vec3(0); });
+    grid.storage_error = allowed;
+    for (RadianceSh& sh : grid.probes) {
+      const float brightness = std::pow(10.0F, 30 * unit_number() - 15);
+      for (int lamps = *rc::gen::element(1, 2, 6); lamps > 0; --lamps) {
+        const glm::vec3 direction(unit_number() - 0.50005F, unit_number() - 0.5F, unit_number() - 0.5F);
+        sh.add(glm::normalize(direction), glm::vec3(unit_number(), unit_number(), 1) * brightness);
+      }
+    }
+    const pk::Grid loaded = reloaded(grid);
+    double squares = 0;
+    for (std::uint32_t i = 0; i < 8; ++i) {
+      pk_grid_probe probe{.struct_size = sizeof probe};
+      RC_ASSERT(pk_grid_get_probe(loaded.get(), i, &probe) == PK_OK);
+      RadianceSh difference = std::bit_cast<RadianceSh>(probe.sh);
+      difference.add(grid.probes[i], -1);
+      squares += difference.irradiance_norm_squared() / grid.probes[i].irradiance_norm_squared() / 8;
+    }
+    RC_ASSERT(std::sqrt(squares) <= allowed);
+  }));
+}
+
+TEST_CASE("a sparse grid gives back each probe in its own cell, and none elsewhere") {
+  CHECK(rc::check([] {
+    const auto count = [] { return *rc::gen::resize(100, rc::gen::inRange(1, 11)); };
+    BakedGrid grid{{.counts = {count(), count(), count()}}};
+    const float density = unit_number();
+    for (std::uint32_t cell = 0; cell < grid.spec.cell_count(); ++cell) {
+      if (unit_number() >= density) continue;
+      grid.cells.push_back(cell);
+      grid.probes.push_back({{glm::vec3(static_cast<float>(cell))}});
+    }
+    grid.valid.assign(grid.cells.size(), 1);
+    grid.sights.assign(grid.cells.size(), {0});
+    const pk::Grid loaded = reloaded(grid);
+    for (std::uint32_t cell = 0; cell < grid.spec.cell_count(); ++cell) {
+      pk_grid_probe probe{.struct_size = sizeof probe};
+      RC_ASSERT(pk_grid_get_probe(loaded.get(), cell, &probe) == PK_OK);
+      RC_ASSERT((probe.present == 1) == std::ranges::binary_search(grid.cells, cell));
+      RC_ASSERT(probe.sh.coefficients[0].r == static_cast<float>(cell * probe.present));
+    }
+  }));
+}
+
+TEST_CASE("occluders, borrowed light and missing cells weigh as the format says") {
+  const pk::Bake bake = load(encode({.grids = {walled_grid("g", {})}, .sky = uniform_cube("sky", red)}));
+  const auto light = [&](pk_vec3 position) {
+    const pk_sh9 sh = pk_bake_sh9(bake.get(), position);
+    return pk_sh9_irradiance(&sh, {0, 1, 0});
+  };
+  CHECK(error(light({0.49F, 0, 0}), pi * red) < 1e-3);
+  CHECK(error(light({0.51F, 0, 0}), pi * blue) < 1e-3);
+  // A quarter behind the sheet and a quarter past its edge, half of the first probe's quarter gets through.
+  // Half way through its margin, the grid has half the light.
+  CHECK(error(light({0.75F, 0.5F, 0}), pi * ((red / 8.0F + blue * 0.75F) / 0.875F + red) / 2.0F) < 1e-3);
+  CHECK(error(light({1.5F, 0, 0}), pi * (16.0F * blue + green) / 17.0F) < 1e-3);
+  CHECK(error(light({2.25F, 0, 0}), pi * (0.75F * green + 0.25F * red)) < 1e-3);
+  CHECK(error(light({3, 0, 0}), pi * red) < 1e-3);
+
+  // A point on the sheet belongs to the side that it faces.
+  CHECK(error(pk_bake_irradiance(bake.get(), {0.5F, 0, 0}, {-1, 0, 0}), pi * red) < 1e-3);
+  CHECK(error(pk_bake_irradiance(bake.get(), {0.5F, 0, 0}, {1, 0, 0}), pi * blue) < 1e-3);
+}
+
+}  // namespace
+}  // namespace probekiln::test
