@@ -6,7 +6,7 @@ add_library(probekiln_baker STATIC
   cache/cell_sizes.cpp cache/patch_map.cpp
   cube/capture.cpp cube/ggx_kernel.cpp cube/prefilter.cpp cube/sky_cube.cpp cube/small_lights.cpp
   grid/bake_grid.cpp grid/check_grid.cpp grid/dering.cpp grid/fill_buried.cpp grid/noise_map.cpp
-  grid/probe_estimate.cpp
+  grid/probe_estimate.cpp grid/trace_grid.cpp
   lights/emitters.cpp lights/lamp.cpp lights/lamps.cpp lights/light_tree.cpp lights/sky_light.cpp
   paths/path_tracer.cpp paths/stage.cpp
   placement/automatic_grids.cpp placement/automatic_reflections.cpp placement/free_space.cpp

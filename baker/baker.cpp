@@ -7,7 +7,6 @@
 #include "baker/grid/bake_grid.h"
 #include "baker/solve/level_light.h"
 #include "baker/solve/view_light.h"
-#include "baker/work/parallel.h"
 
 namespace probekiln {
 
@@ -24,30 +23,20 @@ struct Baker::State {
 Baker::Baker(const Scene& scene, const TraceSettings& settings, const Progress& progress)
     : Baker(TracedLevel(scene), settings, progress) {}
 
-Baker::Baker(const TracedLevel& level, const TraceSettings& settings, const Progress& progress)
+Baker::Baker(const TracedLevel& level, const TraceSettings& settings, const Progress& progress,
+             bool only_grids)
     : state_(std::make_unique<State>(level, settings)) {
-  const bool is_fast = settings.method == Method::fast;
-  progress.advance(is_fast ? 0.02 : 1);
-  if (is_fast) state_->level.emplace(solve_level(state_->stage, settings, progress.part(0.98)));
+  const bool needs_light =
+      settings.method == Method::fast && !(only_grids && has_light_groups(state_->stage.geometry.scene()));
+  progress.advance(needs_light ? 0.02 : 1);
+  if (needs_light) state_->level.emplace(solve_level(state_->stage, settings, progress.part(0.98)));
 }
 
 Baker::~Baker() = default;
 
 std::vector<BakedGrid> Baker::bake_grids(std::span<const GridSpec> specs, const Progress& progress) const {
-  std::vector<std::unique_ptr<ProbeSites>> placed(specs.size());
-  parallel_each(specs.size(), [&](std::size_t i) {
-    placed[i] = std::make_unique<ProbeSites>(place_sites(state_->stage, specs[i], progress));
-  });
-  double total = 0;
-  for (const std::unique_ptr<ProbeSites>& grid : placed) total += static_cast<double>(grid->sites.size());
-  const PathTracer tracer(state_->stage,
-                          state_->level ? probe_shortcuts(*state_->level, state_->settings) : Shortcuts{});
-  std::vector<BakedGrid> grids(specs.size());
-  parallel_each(specs.size(), [&](std::size_t i) {
-    const Progress part = progress.part(static_cast<double>(placed[i]->sites.size()) / total);
-    grids[i] = bake_grid(tracer, *placed[i], state_->settings, part);
-  });
-  return grids;
+  return probekiln::bake_grids(state_->stage, state_->level ? &*state_->level : nullptr, specs,
+                               state_->settings, progress);
 }
 
 BakedCube Baker::bake_reflection(const ReflectionSpec& spec, const Progress& progress) const {

@@ -16,7 +16,10 @@ class Baker {
  public:
   // The scene must outlive this.
   Baker(const Scene& scene, const TraceSettings& settings, const Progress& progress = {});
-  Baker(const TracedLevel& level, const TraceSettings& settings, const Progress& progress = {});
+
+  // With `only_grids` it may skip work that only reflection probes need.
+  Baker(const TracedLevel& level, const TraceSettings& settings, const Progress& progress = {},
+        bool only_grids = false);
   Baker(const Baker&) = delete;
   Baker& operator=(const Baker&) = delete;
   ~Baker();

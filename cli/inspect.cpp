@@ -77,8 +77,13 @@ OutputJson describe_bake(const pk::Bake& bake) {
     reflections.back()["box_projection"] = info.box_projection != 0;
     reflections.back().update(describe_cube(info.cube));
   }
-  return {
-      {"grids", grids}, {"reflections", reflections}, {"sky", describe_cube(probe_info(bake, PK_SKY).cube)}};
+  OutputJson groups = OutputJson::array();
+  for (std::uint32_t i = 0; i < pk_bake_group_count(bake.get()); ++i)
+    groups.push_back(pk_bake_group_name(bake.get(), i));
+  return {{"grids", grids},
+          {"groups", groups},
+          {"reflections", reflections},
+          {"sky", describe_cube(probe_info(bake, PK_SKY).cube)}};
 }
 
 template <typename Owner>

@@ -1,7 +1,7 @@
 // Chooses each input's folder, and prints the summaries as text or JSON.
 #include "cli/jobs.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <map>
 
@@ -72,6 +72,7 @@ void print_summary(const JobRequest& request, const JobReport& report) {
   if (report.triangles > 0)
     fmt::print("  level       {}, {}\n", counted(report.triangles, "triangle"),
                counted(report.lights, "lamp"));
+  if (!report.groups.empty()) fmt::print("  groups      {}\n", fmt::join(report.groups, ", "));
   if (report.context_triangles > 0)
     fmt::print("  context     {}\n", counted(report.context_triangles, "triangle"));
   for (const auto& [grid, accuracy, check, probes, moved, filled] : report.grids) {
@@ -127,6 +128,7 @@ OutputJson describe(const JobReport& report) {
           {"triangles", report.triangles},
           {"context_triangles", report.context_triangles},
           {"lights", report.lights},
+          {"groups", report.groups},
           {"default_sky", report.default_sky},
           {"sun", report.sun ? describe_sun(*report.sun, report.sun_mode) : OutputJson()},
           {"grids", grids},

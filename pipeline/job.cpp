@@ -91,6 +91,8 @@ class Job {
     report_.context_triangles = context_triangle_count(level.scene);
     report_.triangles = triangle_count(level.scene) - report_.context_triangles;
     report_.lights = level.scene.lights.size();
+    report_.groups = light_groups(level.scene);
+    if (report_.groups == std::set<std::string>{default_group}) report_.groups.clear();
     return level;
   }
 
@@ -112,7 +114,7 @@ class Job {
 
   void trace(const TracedLevel& level, const Plan& plan) {
     step("preparing");
-    const Baker baker(level, config_.trace, events_.progress);
+    const Baker baker(level, config_.trace, events_.progress, plan.reflections.empty());
     if (!plan.grids.empty()) step("grids");
     lighting_.grids = baker.bake_grids(plan.grids, events_.progress);
     for (const BakedGrid& grid : lighting_.grids) {
@@ -130,6 +132,7 @@ class Job {
   JobReport finish(const LoadedLevel& level, OutputFolder& output) {
     step("sky");
     lighting_.sky = bake_sky(level.scene.sky, config_.cube, events_.progress);
+    lighting_.sky_group = level.scene.sky.group;
     report_.settings = lighting_.settings = config_.trace;
     report_.default_sky = !config_.sky;
     report_.sky_resolution = config_.cube.resolution;

@@ -44,6 +44,7 @@ struct JobReport {
 
   TraceSettings settings;
   std::uint64_t triangles = 0, context_triangles = 0, lights = 0;
+  std::set<std::string> groups;  // Of light.
   bool default_sky = false;
   int sky_resolution = 0;
   std::optional<Light> sun;  // The one in the sky image, whatever became of it.

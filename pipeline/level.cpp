@@ -79,7 +79,10 @@ void apply_overrides(const JobRequest& request, BakeConfig& config, Warnings& wa
   config.budget = {request.probe_budget.value_or(config.budget.probes),
                    request.reflection_budget.value_or(config.budget.reflections)};
   if (request.reference) config.trace.method = Method::reference;
-  if (request.sky) config.sky = request.sky;
+  if (request.sky) {
+    const std::string group = config.sky ? config.sky->group : default_group;
+    config.sky.emplace(*request.sky).group = group;
+  }
   config.sun = request.sun.value_or(config.sun);
   if (request.punctual_scale) config.edits.punctual_scale = request.punctual_scale;
   if (!request.formats.empty()) config.formats = request.formats;
@@ -99,6 +102,7 @@ LoadedLevel load_sky_only(const BakeConfig& config, Warnings& warnings) {
   LoadedLevel level;
   if (config.sky) level.scene.sky = load_sky(*config.sky, warnings);
   level.sun = extract_sun(level.scene.sky, config.sun);
+  if (level.sun) level.sun->group = level.scene.sky.group;
   if (level.sun && config.sun == SunMode::indirect) level.scene.lights.push_back(*level.sun);
   if (!level.sun && config.sun != SunMode::keep) {
     const bool has_image = config.sky && !config.sky->image.empty();

@@ -3,11 +3,20 @@ cmake_minimum_required(VERSION 3.21)
 project(probekiln_runtime LANGUAGES CXX)
 
 add_library(probekiln_runtime
-  src/bake.cpp src/bake_load.cpp src/cube.cpp src/cube_file.cpp src/folder.cpp src/grid.cpp
-  src/grid_sample.cpp src/sections.cpp src/source.cpp src/volume.cpp)
+  src/bake.cpp src/bake_load.cpp src/brdf.cpp src/cube.cpp src/cube_file.cpp src/folder.cpp src/grid.cpp
+  src/grid_sample.cpp src/harmonics.cpp src/ranking.cpp src/sections.cpp src/set_bakes.cpp src/set_gpu.cpp
+  src/set_lights.cpp src/set_probes.cpp src/set_sample.cpp src/set_update.cpp src/slots.cpp src/source.cpp
+  src/volume.cpp)
 add_library(probekiln::runtime ALIAS probekiln_runtime)
 target_include_directories(probekiln_runtime PUBLIC include)
 set_target_properties(probekiln_runtime PROPERTIES
   CXX_STANDARD 17 CXX_STANDARD_REQUIRED ON CXX_EXTENSIONS OFF POSITION_INDEPENDENT_CODE ON)
 target_compile_options(probekiln_runtime PRIVATE
   "$<$<CXX_COMPILER_ID:GNU,Clang,AppleClang>:-fno-exceptions;-fno-rtti>")
+
+# The same code as one file, for a game that has its own build system.
+file(GLOB_RECURSE joined_from CONFIGURE_DEPENDS src/* conventions/*)
+add_custom_command(OUTPUT joined/probekiln.cpp joined/probekiln.h
+  COMMAND ${CMAKE_COMMAND} -D OUTPUT=${CMAKE_CURRENT_BINARY_DIR}/joined -P ${CMAKE_CURRENT_SOURCE_DIR}/join.cmake
+  DEPENDS join.cmake include/probekiln.h ${joined_from} VERBATIM)
+add_custom_target(probekiln_joined ALL DEPENDS joined/probekiln.cpp)

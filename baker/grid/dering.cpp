@@ -63,22 +63,22 @@ bool stays_positive(const RadianceSh& light) {
          stays_positive(quadric_of(light, 2));
 }
 
+}  // namespace
+
 // Diffusion on the sphere scales band l by keep^(l (l + 1) / 2). More of it never lowers the minimum.
 RadianceSh blurred(RadianceSh light, float keep) {
   for (int i = 1; i < sh::count; ++i) light.coefficients[i] *= i < 4 ? keep : keep * keep * keep;
   return light;
 }
 
-}  // namespace
-
-RadianceSh dering(const RadianceSh& light) {
-  if (stays_positive(light)) return light;
+float least_blur(const RadianceSh& light) {
+  if (stays_positive(light)) return 1;
   float enough = 0, too_little = 1;
   for (int step = 0; step < 10; ++step) {
     const float keep = (enough + too_little) / 2;
     (stays_positive(blurred(light, keep)) ? enough : too_little) = keep;
   }
-  return blurred(light, enough);
+  return enough;
 }
 
 }  // namespace probekiln

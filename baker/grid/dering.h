@@ -5,8 +5,15 @@
 
 namespace probekiln {
 
-// Blurs the light just enough that no normal gets negative irradiance in any channel. The first coefficient,
-// and so the total light, does not change. Light that does not ring is returned as it is.
-RadianceSh dering(const RadianceSh& light);
+// The blur that is just enough for no normal to get negative irradiance in any channel: 1 for light that does
+// not ring. Blurring never changes the first coefficient, and so the total light.
+float least_blur(const RadianceSh& light);
+
+// `keep` is from 0 for the mean alone to 1 for no blur.
+RadianceSh blurred(RadianceSh light, float keep);
+
+inline RadianceSh dering(const RadianceSh& light) {
+  return blurred(light, least_blur(light));
+}
 
 }  // namespace probekiln

@@ -31,12 +31,14 @@ float mean_emission(const Geometry& geometry, Hit at) {
 
 }  // namespace
 
-Emitters::Emitters(const Geometry& geometry) : geometry_(geometry) {
+Emitters::Emitters(const Geometry& geometry, const GroupFilter& groups) : geometry_(geometry) {
   std::vector<LightBounds> bounds;
   for (std::uint32_t index = 0; index < geometry.parts().size(); ++index) {
     part_starts_.push_back(static_cast<std::uint32_t>(triangles_.size()));
     const Part& part = geometry.parts()[index];
-    if (part.material->unlit || part.material->emission == glm::vec3(0)) continue;
+    if (part.material->unlit || part.material->emission == glm::vec3(0) ||
+        !groups.admits(part.material->group))
+      continue;
     for (std::uint32_t triangle = 0; triangle < part.mesh->triangles.size(); ++triangle) {
       const auto p = part.corners(triangle);
       const glm::dvec3 across = glm::cross(glm::dvec3(p[1] - p[0]), glm::dvec3(p[2] - p[0]));

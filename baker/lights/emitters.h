@@ -10,7 +10,7 @@ namespace probekiln {
 // density is zero, so those rays count them in full.
 class Emitters {
  public:
-  explicit Emitters(const Geometry& geometry);
+  explicit Emitters(const Geometry& geometry, const GroupFilter& groups = {});
 
   [[nodiscard]] bool empty() const { return tree_.empty(); }
   [[nodiscard]] LightSample sample(const Receiver& receiver, float choice, glm::vec2 u) const;

@@ -43,11 +43,12 @@ LightSample LampGroup::sample(const Receiver& receiver, float choice, glm::vec2 
   return sample;
 }
 
-Lamps::Lamps(const Geometry& geometry) {
+Lamps::Lamps(const Geometry& geometry, const GroupFilter& groups) {
   std::array<std::vector<Lamp>, group_count> all, soft;
   for (const Light& light : geometry.scene().lights) {
     const Lamp lamp(light, geometry);
-    if (light.mode == LightMode::off || !(lamp.bounds().intensity > 0)) continue;
+    if (light.mode == LightMode::off || !groups.admits(light.group) || !(lamp.bounds().intensity > 0))
+      continue;
     all[group_of(lamp)].push_back(lamp);
     if (lamp.is_wide()) wide.push_back(lamp);
     if (light.mode != LightMode::baked) continue;

@@ -32,7 +32,7 @@ class LampGroup {
 };
 
 struct Lamps {
-  explicit Lamps(const Geometry& geometry);
+  explicit Lamps(const Geometry& geometry, const GroupFilter& groups = {});
 
   LampGroup suns, local, ambient;
   std::vector<Lamp> wide;

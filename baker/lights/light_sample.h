@@ -1,6 +1,9 @@
 // Light that may arrive at a point, if nothing is in the way.
 #pragma once
 
+#include <optional>
+#include <string>
+
 #include "baker/sampling/warps.h"
 #include "baker/trace/ray.h"
 
@@ -20,6 +23,13 @@ struct LightSample {
   }
 
   explicit operator bool() const { return amount.r > 0 || amount.g > 0 || amount.b > 0; }
+};
+
+// One light group, or all the light.
+struct GroupFilter {
+  std::optional<std::string> only;
+
+  [[nodiscard]] bool admits(const std::string& group) const { return !only || *only == group; }
 };
 
 // The place that light is sampled for. A probe takes light from all sides, and has a zero normal.

@@ -14,6 +14,9 @@ class SkyLight {
   explicit SkyLight(const Sky& sky);
 
   [[nodiscard]] bool is_sampled() const { return !rows_.empty(); }
+  [[nodiscard]] bool is_black() const {
+    return image_.texels.size() == 1 && image_.texels[0] == glm::vec3(0);
+  }
   [[nodiscard]] glm::vec3 radiance(glm::vec3 direction) const;
   [[nodiscard]] LightSample sample(glm::vec2 u) const;
 

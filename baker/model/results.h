@@ -5,6 +5,7 @@
 
 #include "baker/model/settings.h"
 #include "baker/model/sh9.h"
+#include "scenes/model/light.h"
 
 namespace probekiln {
 
@@ -40,12 +41,19 @@ struct GridCheck {
 // What one probe sees, in the words of runtime/conventions/sight.h.
 using Sights = std::vector<std::uint32_t>;
 
+// One light group's part of a grid's light.
+struct GridLayer {
+  std::string group;
+  std::vector<RadianceSh> probes;
+};
+
 struct BakedGrid {
   GridSpec spec;
   std::vector<std::uint32_t> cells;  // The numbers of those that have probes, rising. The rest follow this.
   std::vector<RadianceSh> probes;
   std::vector<std::uint8_t> valid;
   std::vector<Sights> sights;
+  std::vector<GridLayer> layers;        // None unless the level has light groups. They sum to `probes`.
   std::uint32_t moved = 0, buried = 0;  // Buried cells count whether or not they have probes.
   float storage_error = 0;              // What storing the probes may add.
   Accuracy accuracy;                    // Its error takes in the check's bias.
@@ -75,6 +83,7 @@ struct Lighting {
   std::vector<BakedGrid> grids;
   std::vector<BakedCube> reflections;
   BakedCube sky;
+  std::string sky_group = default_group;
 };
 
 }  // namespace probekiln

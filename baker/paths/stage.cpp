@@ -3,8 +3,25 @@
 
 namespace probekiln {
 
-Stage::Stage(const Scene& scene)
-    : geometry(scene), intersector(geometry), lamps(geometry), emitters(geometry), sky(scene.sky) {
+namespace {
+
+const Sky& admitted_sky(const Sky& sky, const GroupFilter& groups) {
+  static const Sky black{{1, 1, {glm::vec3(0)}}};
+  return groups.admits(sky.group) ? sky : black;
+}
+
+}  // namespace
+
+Stage::Stage(const Scene& scene) : Stage(std::make_shared<Surfaces>(scene), {}) {}
+
+Stage::Stage(std::shared_ptr<const Surfaces> surfaces, GroupFilter groups)
+    : surfaces_(std::move(surfaces)),
+      groups_(std::move(groups)),
+      geometry(surfaces_->geometry),
+      intersector(surfaces_->intersector),
+      lamps(geometry, groups_),
+      emitters(geometry, groups_),
+      sky(admitted_sky(geometry.scene().sky, groups_)) {
   light_kinds_ = found_kinds_ =
       (sky.is_sampled() ? lights::sky : 0) | (emitters.empty() ? 0 : lights::emitters);
   for (const auto& [group, kind] : {std::pair(&lamps.suns, lights::suns),
@@ -83,7 +100,8 @@ glm::vec3 Stage::weighted_emission(const Departure& departure, const Hit& hit,
                                    const SurfacePoint& surface) const {
   const Material& material = *geometry.parts()[hit.part].material;
   const bool emits = material.unlit || material.emission != glm::vec3(0);
-  if (!emits || !(surface.is_front || material.double_sided)) return glm::vec3(0);
+  if (!emits || !(surface.is_front || material.double_sided) || !groups_.admits(material.group))
+    return glm::vec3(0);
   return geometry.mesh_point(hit).emission() *
          power_heuristic(departure.density, emitters.density(departure.from, hit, surface));
 }

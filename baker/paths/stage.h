@@ -29,12 +29,26 @@ constexpr LightKinds suns = 1, lamps = 2, sky = 4, emitters = 8, ambient = 16, a
 }  // namespace lights
 
 class Stage {
+  struct Surfaces {
+    explicit Surfaces(const Scene& scene) : geometry(scene) {}
+
+    Geometry geometry;
+    Intersector intersector{geometry};
+  };
+  Stage(std::shared_ptr<const Surfaces> surfaces, GroupFilter groups);
+
+  std::shared_ptr<const Surfaces> surfaces_;
+  GroupFilter groups_;
+
  public:
   // The scene must outlive this.
   explicit Stage(const Scene& scene);
 
-  const Geometry geometry;
-  const Intersector intersector;
+  // The same surfaces, lit by one light group alone.
+  Stage(const Stage& whole, const std::string& group) : Stage(whole.surfaces_, {group}) {}
+
+  const Geometry& geometry;
+  const Intersector& intersector;
   const Lamps lamps;
   const Emitters emitters;
   const SkyLight sky;

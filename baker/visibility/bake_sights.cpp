@@ -116,6 +116,7 @@ std::vector<Sights> bake_sights(const Stage& stage, const ProbeSites& placed, co
     for (Lender& lender : lenders)
       std::ranges::copy(std::exchange(lender.fresh, {}), std::back_inserter(lookouts));
   }
+  each_site([&](std::size_t i, const ProbeSite&) { mark_clear_cells(sights[i]); });
   return sights;
 }
 

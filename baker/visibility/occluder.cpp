@@ -38,4 +38,18 @@ Sights encode_sight(std::span<const Occluder> occluders) {
   return words;
 }
 
+void mark_clear_cells(Sights& words) {
+  const std::uint32_t head = words[0];
+  for (int corner = 0; head != 0 && head == (head & sight::count_bits) && corner < 8; ++corner) {
+    bool is_clear = true;
+    for (int point = 0; point < 8; ++point) {
+      const glm::vec3 at((point & 1) - (corner & 1), (point >> 1 & 1) - (corner >> 1 & 1),
+                         (point >> 2) - (corner >> 2));
+      sight::Cursor cursor(&words[1]);
+      for (std::uint32_t i = 0; i < head; ++i) is_clear &= sight::passes(cursor, at.x, at.y, at.z) == 1;
+    }
+    words[0] |= is_clear ? 256U << corner : 0;
+  }
+}
+
 }  // namespace probekiln

@@ -44,4 +44,8 @@ struct Occluder {
 // One sight, of a probe's own light and with none after it.
 Sights encode_sight(std::span<const Occluder> occluders);
 
+// Notes in a finished probe's first word which of its cells no occluder reaches, so that the runtime can skip
+// them.
+void mark_clear_cells(Sights& words);
+
 }  // namespace probekiln

@@ -48,7 +48,7 @@ LightEdit read_light_entry(const Field& entry, const std::filesystem::path& fold
     edit.type = static_cast<LightType>(type->choice(light_type_names));
   if (const auto mode = entry.find("mode"))
     edit.mode = static_cast<LightMode>(mode->choice(light_mode_names));
-  if (const auto group = entry.find("group")) edit.group = group->text();
+  edit.group = find_group(entry);
   read_place(entry, edit);
   read_angles(entry, edit);
   if (const auto color = entry.find("color")) edit.color = color->vec3(0, limits::light);

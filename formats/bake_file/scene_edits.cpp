@@ -5,6 +5,7 @@
 #include <glm/gtc/matrix_transform.hpp>
 
 #include "formats/bake_file/light_entries.h"
+#include "formats/bake_file/names.h"
 #include "scenes/input/files.h"
 
 namespace probekiln {
@@ -22,7 +23,7 @@ NodeRule read_node_rule(const Field& entry) {
 
 MaterialEdit read_material(const Field& entry) {
   entry.allow_keys({"match", "color", "emission", "opacity", "metallic", "roughness", "transmission",
-                    "double_sided", "keep_textures"});
+                    "double_sided", "keep_textures", "group"});
   MaterialEdit edit{entry["match"].text()};
   if (const auto color = entry.find("color")) edit.color = color->vec3(0, 1);
   if (const auto emission = entry.find("emission")) edit.emission = emission->vec3(0, limits::light);
@@ -31,6 +32,7 @@ MaterialEdit read_material(const Field& entry) {
   edit.roughness = entry.find_float("roughness", 0, 1);
   edit.transmission = entry.find_float("transmission", 0, 1);
   edit.double_sided = entry.find_boolean("double_sided");
+  edit.group = find_group(entry);
   edit.keep_textures = entry.find_boolean("keep_textures").value_or(false);
   return edit;
 }
@@ -57,13 +59,24 @@ std::filesystem::path read_path(const Field& field, const std::filesystem::path&
   return resolve_path(folder, written);
 }
 
+std::optional<std::string> find_group(const Field& entry) {
+  const auto field = entry.find("group");
+  if (!field) return {};
+  std::string name = field->text();
+  // The rule for files keeps a name plain. A group may be called "sky", though a file may not.
+  if (!name_problem("a" + name).empty() || name.empty() || name[0] == '.')
+    field->must_be(R"(a name of under 100 bytes, with no dot at either end and none of / \ : * ? " < > |)");
+  return name;
+}
+
 SkySource read_sky(const Field& field, const std::filesystem::path& folder) {
-  field.allow_keys({"color", "image", "intensity", "rotation", "sun"});
+  field.allow_keys({"color", "image", "intensity", "rotation", "sun", "group"});
   const auto color = field.find("color"), image = field.find("image");
   if (color && image) field.reject(R"(give "color" or "image", not both)");
   SkySource sky;
   if (color) sky.color = color->vec3(0, limits::light);
   if (image) sky.image = read_path(*image, folder);
+  sky.group = find_group(field).value_or(default_group);
   sky.intensity = field.find_float("intensity", 0, limits::light).value_or(1);
   if (const auto rotation = field.find("rotation")) {
     const glm::dquat turn = rotation->rotation();

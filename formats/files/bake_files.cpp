@@ -37,7 +37,10 @@ class IndexBuilder {
     sections_.add(layout::probe_tag, entry);
   }
 
-  void add_sky(const BakedCube& sky) { sections_.add(layout::sky_tag, add_cube_files(sky)); }
+  void add_sky(const BakedCube& sky, const std::string& group) {
+    sections_.add(layout::sky_tag, add_cube_files(sky));
+    if (group != layout::default_group) sections_.add(layout::sky_group_tag, Writer().name(group));
+  }
 
   [[nodiscard]] Bytes finish() const { return sections_.finish(layout::index_magic); }
 
@@ -85,7 +88,7 @@ Bytes encode_bake(const Lighting& lighting, const std::set<CubeFormat>& formats,
   IndexBuilder index(formats, sink);
   for (const BakedGrid& grid : lighting.grids) index.add_grid(grid);
   for (const BakedCube& cube : lighting.reflections) index.add_reflection(cube);
-  index.add_sky(lighting.sky);
+  index.add_sky(lighting.sky, lighting.sky_group);
   index.add_file(manifest_name, as_bytes(encode_manifest(lighting, formats)), false);
   return index.finish();
 }

@@ -1,7 +1,6 @@
 // Quantises a grid's probes, shares their sights, and sorts a sparse grid into bricks.
 #include "formats/files/grid_file.h"
 
-#include <bit>
 #include <map>
 #include <numeric>
 
@@ -14,49 +13,10 @@ namespace {
 // As for noise, one probe may be this many times worse than the grid.
 constexpr double worst_ratio = 4;
 
-float ratio_of(const RadianceSh& sh, const record::Head& head, int i) {
-  return head.mean[i % 3] > 0 ? sh.coefficients[1 + i / 3][i % 3] / head.mean[i % 3] : 0;
-}
-
-int band_of(int ratio) {
-  return ratio < record::band1_ratios ? 1 : 2;
-}
-
-record::Head head_of(const RadianceSh& sh, bool valid) {
-  const glm::vec3 mean = glm::clamp(sh.coefficients[0], 0.0F, 0.99F * layout::max_magnitude);
-  record::Head head{{mean.r, mean.g, mean.b}, valid ? record::is_valid : 0};
-  std::array<float, 2> largest{};
-  for (int i = 0; i < record::ratio_count; ++i)
-    largest[band_of(i) - 1] = std::max(largest[band_of(i) - 1], std::abs(ratio_of(sh, head, i)));
-  for (int band = 0; band < 2; ++band)
-    head.flags |= static_cast<std::uint32_t>(std::min(largest[band] / record::range_step, 15.0F)) << 4 * band;
-  return head;
-}
-
-void set_head(record::Wide& stored, const record::Head& head) {
-  stored.plain = head;
-}
-
-void set_head(record::Narrow& stored, const record::Head& head) {
-  constexpr int bits = record::Narrow::mean_bits, dropped = record::Narrow::dropped_bits;
-  stored.bits = std::uint64_t{head.flags} << 3 * bits;
-  for (int c = 0; c < 3; ++c) {
-    const std::uint64_t word = std::bit_cast<std::uint32_t>(std::abs(head.mean[c]));
-    stored.bits |= (word + (1 << (dropped - 1))) >> dropped << bits * c;
-  }
-}
-
-template <typename Record>
-Record quantise(const RadianceSh& sh, bool valid) {
-  Record stored{};
-  set_head(stored, head_of(sh, valid));
-  const record::Head head = stored.head();
-  for (int i = 0; i < record::ratio_count; ++i) {
-    const float share = ratio_of(sh, head, i) / record::band_range(head.flags, band_of(i));
-    stored.ratios[i] = static_cast<typename decltype(stored.ratios)::value_type>(
-        std::lround(std::clamp(share, -1.0F, 1.0F) * Record::full_ratio));
-  }
-  return stored;
+record::Light to_light(const RadianceSh& sh) {
+  record::Light light;
+  for (int i = 0; i < 3 * sh::count; ++i) light.at(i / 3, i % 3) = sh.coefficients[i / 3][i % 3];
+  return light;
 }
 
 bool fits_narrow_records(const BakedGrid& grid) {
@@ -65,10 +25,10 @@ bool fits_narrow_records(const BakedGrid& grid) {
   for (const RadianceSh& sh : grid.probes) {
     const double light = sh.irradiance_norm_squared();
     if (light == 0) continue;
-    record::Sum sum{};
-    record::add_light(quantise<record::Narrow>(sh, true), 1, sum);
+    record::Light stored;
+    record::add_light(record::quantise<record::Narrow>(to_light(sh), true), {1, 1, 1}, stored);
     RadianceSh difference = sh;
-    for (int i = 0; i < std::ssize(sum); ++i) difference.coefficients[i / 3][i % 3] -= sum[i];
+    for (int i = 0; i < 3 * sh::count; ++i) difference.coefficients[i / 3][i % 3] -= stored.at(i / 3, i % 3);
     // Noise can give a nearly black probe ratios that neither record holds.
     excess +=
         std::min(difference.irradiance_norm_squared() / light, allowed * worst_ratio * worst_ratio) - allowed;
@@ -78,12 +38,15 @@ bool fits_narrow_records(const BakedGrid& grid) {
 
 using Order = std::vector<std::uint32_t>;
 
-template <typename Record>
-Writer light_section(const BakedGrid& grid, const Order& order) {
-  Writer section;
-  section.u32(order.size()).u32(sizeof(Record));
-  for (const std::uint32_t i : order) section.plain(quantise<Record>(grid.probes[i], grid.valid[i] != 0));
-  return section;
+Writer records(const BakedGrid& grid, const std::vector<RadianceSh>& probes, const Order& order,
+               bool is_narrow) {
+  Writer bytes;
+  for (const std::uint32_t i : order) {
+    const record::Light light = to_light(probes[i]);
+    is_narrow ? bytes.plain(record::quantise<record::Narrow>(light, grid.valid[i] != 0))
+              : bytes.plain(record::quantise<record::Wide>(light, grid.valid[i] != 0));
+  }
+  return bytes;
 }
 
 // Probes along one wall see alike, and share their words.
@@ -138,8 +101,13 @@ Bytes encode_grid(const BakedGrid& grid) {
   Order order(grid.probes.size());
   std::iota(order.begin(), order.end(), 0);
   if (order.size() < spec.cell_count()) sections.add(layout::brick_tag, brick_section(grid, order));
-  sections.add(layout::light_tag, fits_narrow_records(grid) ? light_section<record::Narrow>(grid, order)
-                                                            : light_section<record::Wide>(grid, order));
+  const bool is_narrow = fits_narrow_records(grid);
+  sections.add(layout::light_tag, Writer()
+                                      .u32(order.size())
+                                      .u32(is_narrow ? sizeof(record::Narrow) : sizeof(record::Wide))
+                                      .raw(records(grid, grid.probes, order, is_narrow).bytes()));
+  for (const GridLayer& layer : grid.layers)
+    sections.add(layout::layer_tag, records(grid, layer.probes, order, is_narrow).name(layer.group));
   sections.add(layout::sight_tag, sight_section(grid, order));
   return sections.finish(layout::grid_magic);
 }

@@ -22,12 +22,15 @@ OutputJson conventions() {
 
 OutputJson describe_grid(const BakedGrid& grid) {
   const GridSpec& spec = grid.spec;
+  OutputJson groups = OutputJson::array();
+  for (const GridLayer& layer : grid.layers) groups.push_back(layer.group);
   return {{"name", spec.name},
           {"file", grid_file_name(spec.name)},
           {"origin", json_of(glm::vec3(spec.origin))},
           {"spacing", json_of(glm::vec3(spec.spacing))},
           {"counts", {spec.counts.x, spec.counts.y, spec.counts.z}},
           {"probes", grid.probes.size()},
+          {"groups", groups},
           {"rotation", json_of(glm::quat(spec.rotation))},
           {"margin", spec.volume().margin},
           {"priority", spec.priority},

@@ -37,6 +37,12 @@ constexpr std::uint32_t light_tag = tag("LGHT");
 constexpr std::uint32_t sight_tag = tag("SGHT");
 constexpr std::uint32_t brick_tag = tag("BRCK");
 
+constexpr std::uint32_t layer_tag = tag("LAYR");
+constexpr std::uint32_t sky_group_tag = tag("SKYG");
+
+constexpr std::size_t most_groups = 16;
+constexpr std::string_view default_group = "default";
+
 constexpr std::uint32_t no_file = 0xffffffff;
 constexpr std::size_t max_name_bytes = 200;
 
@@ -46,6 +52,7 @@ constexpr float max_magnitude = 1e30F;
 constexpr std::string_view cube_key = "probekiln.cube";
 constexpr int max_scale_log2 = 100;
 constexpr std::uint32_t vk_format_rgba16f = 97;
+constexpr std::uint32_t dxgi_rgba16f = 10;
 constexpr std::uint32_t gl_half_float = 0x140b;
 constexpr std::uint32_t gl_rgba = 0x1908;
 constexpr std::uint32_t gl_rgba16f = 0x881a;

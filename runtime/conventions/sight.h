@@ -10,9 +10,11 @@
 
 namespace probekiln::sight {
 
-constexpr int most_sights = 4, most_occluders = 7, most_edges = 4;
+inline constexpr int most_sights = 4, most_occluders = 7, most_edges = 4;
 
-// The bits of a sight's first word. Its other three bytes lead to the cell whose light it gives.
+// The bits of a sight's first word. If it is borrowed, its other three bytes lead to the cell whose light it
+// gives. If not, bit 8 + c promises that the probe has one sight, of weight 1, all over the cell whose corner
+// c it is.
 constexpr std::uint32_t count_bits = 7, has_next = 8, is_borrowed = 16, is_blind = 32;
 
 // Borrowed light shows only where little else does.
@@ -84,14 +86,17 @@ void each_sight(Cursor words, float x, float y, float z, Visit visit) {
   for (std::uint32_t head = has_next; head & has_next;) {
     head = words.next();
     float weight = head & is_blind ? 0 : head & is_borrowed ? borrowed_weight : 1;
-    for (std::uint32_t i = 0; i < (head & count_bits); ++i) weight *= passes(words, x, y, z);
+    for (std::uint32_t i = 0; i < (head & count_bits); ++i) {
+      weight *= passes(words, x, y, z);
+      if (weight == 0 && !(head & has_next)) return;
+    }
     if (weight > 0) visit(head, weight);
   }
 }
 
 // The step along an axis to the cell whose light a sight gives.
 constexpr int source_step(std::uint32_t head, int axis) {
-  return signed_bits(head, 8 + 8 * axis, 8);
+  return head & is_borrowed ? signed_bits(head, 8 + 8 * axis, 8) : 0;
 }
 
 }  // namespace probekiln::sight

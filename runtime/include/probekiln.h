@@ -1,10 +1,14 @@
 /* probekiln runtime: loads a bake, and samples and blends its light.
  *
+ * A pk_bake is one level's light, and is enough for a tool or a small game. A pk_set joins any number of
+ * bakes with the game's own probes and lights, and feeds the shaders in the folder `shaders`.
+ *
  * Space    Right-handed, +Y up, in the level's units. Colours are linear Rec. 709.
  * Units    A uniform radiance of 1 gives an irradiance of pi. A matte surface shows
  *          albedo / pi * irradiance.
- * Threads  A loaded object never changes. Every function that takes a const pointer may be called from
- *          many threads at once, and allocates nothing.
+ * Threads  Every function that takes a const pointer may be called from many threads at once, and
+ *          allocates nothing. One that takes a set without const needs that set to itself. A bake never
+ *          changes, so it may be loaded on one thread and used on others.
  * Structs  One that starts with `struct_size` may grow in a later version. Zero it, then set
  *          `struct_size` to its sizeof. A zero field means the default.
  * Errors   Functions that can fail return a pk_result. Nothing prints, throws or aborts. Directions need
@@ -16,6 +20,11 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* Define this to export the functions from a shared library, or to import them. */
+#ifndef PK_API
+#define PK_API
+#endif
+
 #ifdef __cplusplus
 extern "C" {
 #endif
@@ -23,7 +32,7 @@ extern "C" {
 /* The numbers are permanent. */
 typedef enum pk_result {
   PK_OK = 0,
-  PK_ERROR_ARGUMENT = 1,     /* A null pointer, an index out of range or a struct_size too small. */
+  PK_ERROR_ARGUMENT = 1,     /* A null pointer, an unknown id, a bad number or too small a struct_size. */
   PK_ERROR_MEMORY = 2,       /* The allocator returned null. */
   PK_ERROR_NOT_FOUND = 3,    /* A file is missing. */
   PK_ERROR_READ = 4,         /* A file is there but could not be read. */
@@ -33,7 +42,7 @@ typedef enum pk_result {
 } pk_result;
 
 /* A short English description. Never null. */
-const char* pk_result_text(pk_result result);
+PK_API const char* pk_result_text(pk_result result);
 
 typedef struct pk_vec3 {
   float x, y, z;
@@ -53,7 +62,7 @@ typedef struct pk_sh9 {
 } pk_sh9;
 
 /* The irradiance on a surface that faces `normal`. Never negative. */
-pk_rgb pk_sh9_irradiance(const pk_sh9* sh, pk_vec3 normal);
+PK_API pk_rgb pk_sh9_irradiance(const pk_sh9* sh, pk_vec3 normal);
 
 /* ---- Loading ---------------------------------------------------------------------------------------- */
 
@@ -91,30 +100,42 @@ typedef struct pk_load_desc {
 } pk_load_desc;
 
 /* Reads probes.index and the files that it names, and checks every byte. On failure *bake is null. */
-pk_result pk_bake_load(const pk_load_desc* desc, pk_bake** bake);
-void pk_bake_free(pk_bake* bake);
+PK_API pk_result pk_bake_load(const pk_load_desc* desc, pk_bake** bake);
+PK_API void pk_bake_free(pk_bake* bake);
+
+/* The same in steps of one file, for a loading screen. What `desc` points to must outlast the loader. Call
+ * pk_loader_step until *progress is 1 or it fails. pk_loader_finish takes any steps that are left, and
+ * frees the loader whatever the result; with a null `bake` it only frees it. */
+typedef struct pk_loader pk_loader;
+PK_API pk_result pk_loader_begin(const pk_load_desc* desc, pk_loader** loader);
+PK_API pk_result pk_loader_step(pk_loader* loader, float* progress);
+PK_API pk_result pk_loader_finish(pk_loader* loader, pk_bake** bake);
+
+/* Sets *changed to whether the source now holds another bake. It reads only the index, for which it
+ * allocates. To reload, load again and call pk_set_replace_bake. */
+PK_API pk_result pk_bake_has_changed(const pk_bake* bake, const pk_load_desc* desc, int* changed);
 
 /* Calls `visit` with the name of each file of a bake, given the bytes of its probes.index. `needed` is 1
  * for those that pk_bake_load reads, which with the index are all that a game has to ship. */
-pk_result pk_index_list_files(const void* index, size_t size,
-                              void (*visit)(void* user, const char* name, int needed), void* user);
+PK_API pk_result pk_index_list_files(const void* index, size_t size,
+                                     void (*visit)(void* user, const char* name, int needed), void* user);
 
 /* ---- Lighting --------------------------------------------------------------------------------------- */
 
 /* The grids blended over the sky at a point in the air. Only probes on the point's own side of a wall
  * count. */
-pk_sh9 pk_bake_sh9(const pk_bake* bake, pk_vec3 position);
+PK_API pk_sh9 pk_bake_sh9(const pk_bake* bake, pk_vec3 position);
 
 /* The same for a point on a surface. `normal` says which side of it is meant, so give the mesh's own
  * normal rather than one from a normal map. */
-pk_sh9 pk_bake_surface_sh9(const pk_bake* bake, pk_vec3 position, pk_vec3 normal);
+PK_API pk_sh9 pk_bake_surface_sh9(const pk_bake* bake, pk_vec3 position, pk_vec3 normal);
 
 /* The diffuse light on a surface at `position` that faces `normal`. */
-pk_rgb pk_bake_irradiance(const pk_bake* bake, pk_vec3 position, pk_vec3 normal);
+PK_API pk_rgb pk_bake_irradiance(const pk_bake* bake, pk_vec3 position, pk_vec3 normal);
 
 /* The light that arrives at `position` from `direction`, prefiltered for a perceptual roughness from 0 to
  * 1: reflection probes, box-projected and blended over the sky. */
-pk_rgb pk_bake_radiance(const pk_bake* bake, pk_vec3 position, pk_vec3 direction, float roughness);
+PK_API pk_rgb pk_bake_radiance(const pk_bake* bake, pk_vec3 position, pk_vec3 direction, float roughness);
 
 #define PK_SKY UINT32_MAX /* Stands for the sky wherever the index of a reflection probe is taken. */
 
@@ -125,11 +146,11 @@ typedef struct pk_probe_weight {
 
 /* The reflection probes that have weight at a point, highest priority first and the sky last. The weights
  * sum to 1. Writes at most `capacity` and returns how many there are. */
-size_t pk_bake_probe_weights(const pk_bake* bake, pk_vec3 position, pk_probe_weight* weights,
-                             size_t capacity);
+PK_API size_t pk_bake_probe_weights(const pk_bake* bake, pk_vec3 position, pk_probe_weight* weights,
+                                    size_t capacity);
 
 /* The direction in which to sample one probe's cube for a ray from `position` along `direction`. */
-pk_vec3 pk_bake_project(const pk_bake* bake, uint32_t probe, pk_vec3 position, pk_vec3 direction);
+PK_API pk_vec3 pk_bake_project(const pk_bake* bake, uint32_t probe, pk_vec3 position, pk_vec3 direction);
 
 /* ---- What a bake holds. Pointers stay good until the bake is freed. --------------------------------- */
 
@@ -159,18 +180,22 @@ typedef struct pk_probe_info {
   const pk_cube* cube; /* Null when the bake has no KTX file. Such a probe takes no weight. */
 } pk_probe_info;
 
-uint32_t pk_bake_probe_count(const pk_bake* bake); /* The sky is not counted. */
-pk_result pk_bake_probe_info(const pk_bake* bake, uint32_t probe, pk_probe_info* info);
+PK_API uint32_t pk_bake_probe_count(const pk_bake* bake); /* The sky is not counted. */
+PK_API pk_result pk_bake_probe_info(const pk_bake* bake, uint32_t probe, pk_probe_info* info);
 
-uint32_t pk_bake_grid_count(const pk_bake* bake);
-const pk_grid* pk_bake_grid(const pk_bake* bake, uint32_t grid); /* Null when out of range. */
-const char* pk_bake_grid_name(const pk_bake* bake, uint32_t grid);
+PK_API uint32_t pk_bake_grid_count(const pk_bake* bake);
+PK_API const pk_grid* pk_bake_grid(const pk_bake* bake, uint32_t grid); /* Null when out of range. */
+PK_API const char* pk_bake_grid_name(const pk_bake* bake, uint32_t grid);
+
+/* The light groups that pk_set_tint_group can change. A bake without any has none, not even "default". */
+PK_API uint32_t pk_bake_group_count(const pk_bake* bake);
+PK_API const char* pk_bake_group_name(const pk_bake* bake, uint32_t group);
 
 /* ---- One grid --------------------------------------------------------------------------------------- */
 
 /* Loads the bytes of one .sh9 file. `allocator` may be null. */
-pk_result pk_grid_load(const void* data, size_t size, const pk_allocator* allocator, pk_grid** grid);
-void pk_grid_free(pk_grid* grid); /* Only for a grid from pk_grid_load. */
+PK_API pk_result pk_grid_load(const void* data, size_t size, const pk_allocator* allocator, pk_grid** grid);
+PK_API void pk_grid_free(pk_grid* grid); /* Only for a grid from pk_grid_load. */
 
 /* Probe (i, j, k) stands at origin + volume.rotation * (spacing * (i, j, k)). Its index is
  * i + counts[0] * (j + counts[1] * k). */
@@ -191,14 +216,14 @@ typedef struct pk_grid_probe {
   int present; /* 0 for a cell that a sparse grid leaves out. Then `valid` and `sh` are zero. */
 } pk_grid_probe;
 
-pk_result pk_grid_get_info(const pk_grid* grid, pk_grid_info* info);
-pk_result pk_grid_get_probe(const pk_grid* grid, uint32_t index, pk_grid_probe* probe);
+PK_API pk_result pk_grid_get_info(const pk_grid* grid, pk_grid_info* info);
+PK_API pk_result pk_grid_get_probe(const pk_grid* grid, uint32_t index, pk_grid_probe* probe);
 
 /* ---- One cube --------------------------------------------------------------------------------------- */
 
 /* Loads the bytes of one .ktx2 or .ktx file that probekiln wrote. `allocator` may be null. */
-pk_result pk_cube_load(const void* data, size_t size, const pk_allocator* allocator, pk_cube** cube);
-void pk_cube_free(pk_cube* cube); /* Only for a cube from pk_cube_load. */
+PK_API pk_result pk_cube_load(const void* data, size_t size, const pk_allocator* allocator, pk_cube** cube);
+PK_API void pk_cube_free(pk_cube* cube); /* Only for one from pk_cube_load or pk_cube_create. */
 
 enum { PK_FLIP_NONE = 0, PK_FLIP_X = 1, PK_FLIP_Z = 2 };
 enum { PK_CURVE_QUADRATIC = 0, PK_CURVE_LINEAR = 1 };
@@ -212,10 +237,253 @@ typedef struct pk_cube_info {
   uint32_t curve; /* Roughness r is at level (level_count - 1) * r * (2 - r), or * r when linear. */
 } pk_cube_info;
 
-pk_result pk_cube_get_info(const pk_cube* cube, pk_cube_info* info);
+PK_API pk_result pk_cube_get_info(const pk_cube* cube, pk_cube_info* info);
 
 /* Radiance from a world direction, filtered across faces and levels as a GPU does. */
-pk_rgb pk_cube_radiance(const pk_cube* cube, pk_vec3 direction, float roughness);
+PK_API pk_rgb pk_cube_radiance(const pk_cube* cube, pk_vec3 direction, float roughness);
+
+/* Copies prefiltered RGBA16F texels, finite and not negative: the levels from sharp to rough, each laid out
+ * as in pk_texture. A `scale` of 0 means 1. */
+PK_API pk_result pk_cube_create(const pk_cube_info* info, const void* texels, size_t size,
+                                const pk_allocator* allocator, pk_cube** cube);
+
+#define PK_MAX_LEVELS 13
+
+/* A level is its faces +X -X +Y -Y +Z -Z, each in rows from the top, with no padding. */
+typedef struct pk_texture {
+  size_t struct_size;
+  const void* data;
+  uint32_t resolution;
+  uint32_t level_count;
+  uint32_t vk_format;
+  uint32_t dxgi_format;
+  uint32_t gl_internal_format;
+  uint32_t gl_format;
+  uint32_t gl_type;
+  size_t level_offsets[PK_MAX_LEVELS]; /* From `data`, in bytes. */
+  size_t level_sizes[PK_MAX_LEVELS];   /* Of all six faces. */
+} pk_texture;
+
+PK_API pk_result pk_cube_get_texture(const pk_cube* cube, pk_texture* texture);
+
+/* Fills size x size RG16F texels with the split-sum table of GGX: n.v runs across and roughness down, from 0
+ * to 1. A surface reflects f0 * R + G of its reflection. A size of 32 is enough. */
+PK_API void pk_brdf_table(uint32_t size, uint16_t* texels);
+
+/* ---- A set: bakes that come and go ------------------------------------------------------------------ */
+
+/* Changes to bakes and probes show in sampling at once. Tints, moving lights, slots and the GPU's data
+ * follow at the next pk_set_update. A call that fails changes nothing. */
+typedef struct pk_set pk_set;
+
+typedef uint32_t pk_id; /* Of a bake, a probe or a light in one set. Never 0, and never used again. */
+
+/* Also for pk_slots_create. */
+typedef struct pk_set_desc {
+  size_t struct_size;
+  pk_allocator allocator;
+  uint32_t slot_count; /* Cubes that the renderer can hold, besides two skies. 8 by default, 256 at most. */
+  float fade_seconds;  /* For a slot to fade in or out. 0.5 by default. */
+  float hysteresis;    /* How much more important a newcomer must be to take a slot. 0.25 by default. */
+} pk_set_desc;
+
+PK_API pk_result pk_set_create(const pk_set_desc* desc, pk_set** set); /* `desc` may be null. */
+PK_API void pk_set_free(pk_set* set);
+
+/* From a bake's space to the world. Throughout, a rotation of all zeros means none. */
+typedef struct pk_placement {
+  pk_vec3 position;
+  pk_quat rotation;
+} pk_placement;
+
+/* The set borrows the bake until it is removed or replaced. One bake may be added many times. `placement`
+ * and `id` may be null. */
+PK_API pk_result pk_set_add_bake(pk_set* set, const pk_bake* bake, const pk_placement* placement, pk_id* id);
+PK_API pk_result pk_set_remove_bake(pk_set* set, pk_id bake);
+PK_API pk_result pk_set_place_bake(pk_set* set, pk_id bake, const pk_placement* placement);
+
+/* Scales the weight of its grids and probes, from 0 to 1. To crossfade two bakes, give them t and 1 - t. */
+PK_API pk_result pk_set_weigh_bake(pk_set* set, pk_id bake, float weight);
+
+/* Probes whose names remain keep their ids, flags and slots. Other changes to them are dropped. */
+PK_API pk_result pk_set_replace_bake(pk_set* set, pk_id bake, const pk_bake* replacement);
+
+/* Each bake brings a probe named "sky". The world's sky is `mix` of the way from `first` to `second`. If
+ * either is 0 or has been removed, the sky of the earliest bake stands in for it. */
+PK_API pk_result pk_set_choose_sky(pk_set* set, pk_id first, pk_id second, float mix);
+
+/* ---- A set's reflection probes ---------------------------------------------------------------------- */
+
+enum {
+  PK_PROBE_OFF = 1,
+  PK_PROBE_BOX_PROJECTION = 2,
+  PK_PROBE_DIRTY = 4,        /* The engine should capture it. pk_set_capture clears this. */
+  PK_PROBE_ALWAYS_DIRTY = 8, /* Likewise, but it stays. */
+  PK_PROBE_SKY = 16          /* A sky has no place. This flag cannot be changed. */
+};
+
+/* In the space of the probe's bake, or in the world's if it has none. */
+typedef struct pk_probe_desc {
+  size_t struct_size;
+  uint32_t flags;
+  pk_vec3 position;
+  pk_volume volume;
+  pk_volume projection_box; /* With no size, it is `volume`. */
+} pk_probe_desc;
+
+/* The probe takes no weight until it has a capture, and starts dirty. The name is copied. */
+PK_API pk_result pk_set_add_probe(pk_set* set, const char* name, const pk_probe_desc* desc, pk_id* id);
+PK_API pk_result pk_set_remove_probe(pk_set* set, pk_id probe);
+PK_API pk_result pk_set_get_probe_desc(const pk_set* set, pk_id probe, pk_probe_desc* desc);
+PK_API pk_result pk_set_change_probe(pk_set* set, pk_id probe, const pk_probe_desc* desc);
+
+/* The first of that name in a bake, or in the whole set if `bake` is 0. Returns 0 if there is none. */
+PK_API pk_id pk_set_find_probe(const pk_set* set, pk_id bake, const char* name);
+
+/* Those that have any of `flags`, or all of them for 0. Writes at most `capacity`, and returns the count. */
+PK_API size_t pk_set_list_probes(const pk_set* set, uint32_t flags, pk_id* probes, size_t capacity);
+
+/* Its pointers are good until the set next changes. */
+typedef struct pk_probe_state {
+  size_t struct_size;
+  const char* name;
+  pk_id bake;       /* 0 for one that the game added. */
+  int baked;        /* It has a cube, from its bake or from a capture. */
+  pk_vec3 position; /* In the world, as are the next two. */
+  pk_volume volume;
+  pk_sh9 sh;
+  const pk_cube* cube; /* Null if it is not baked, or is only on the GPU. */
+} pk_probe_state;
+
+PK_API pk_result pk_set_get_probe_state(const pk_set* set, pk_id probe, pk_probe_state* state);
+
+/* Light that the engine captured, in world axes. What is left zero stays as it was. */
+typedef struct pk_capture {
+  size_t struct_size;
+  const pk_cube* cube; /* Borrowed until it is replaced, or its probe is removed. */
+  const pk_sh9* sh;    /* Copied. Without one, reflections of a new probe are not occluded by the grid. */
+  uint32_t gpu_levels; /* Instead of `cube`: the levels of one that the engine keeps on the GPU, filtered by
+                          pk_prefilter. The CPU then reflects the SH. */
+} pk_capture;
+
+/* For a probe or a sky. A null `capture` goes back to what was baked. */
+PK_API pk_result pk_set_capture(pk_set* set, pk_id probe, const pk_capture* capture);
+
+/* ---- A set's changing light ------------------------------------------------------------------------- */
+
+/* Multiplies a light group in every bake's grids, and in its sky if that is in the group. */
+PK_API pk_result pk_set_tint_group(pk_set* set, const char* group, pk_rgb tint);
+
+/* A light that is added to the grid probes near it. Walls do not stop it. Both kinds are multiplied by
+ * (1 - (distance / range)^2)^2. */
+enum {
+  PK_LIGHT_AMBIENT = 0,    /* The same radiance from all around. */
+  PK_LIGHT_DIRECTIONAL = 1 /* A point light, in candela, blurred enough to be nowhere negative. */
+};
+
+typedef struct pk_light_desc {
+  size_t struct_size;
+  uint32_t kind;
+  pk_vec3 position;
+  pk_rgb intensity;
+  float range;
+  float step; /* Probes follow it once it has moved this far. A change of intensity counts at once. */
+} pk_light_desc;
+
+PK_API pk_result pk_set_add_light(pk_set* set, const pk_light_desc* desc, pk_id* id);
+PK_API pk_result pk_set_change_light(pk_set* set, pk_id light, const pk_light_desc* desc);
+PK_API pk_result pk_set_remove_light(pk_set* set, pk_id light);
+
+/* ---- Sampling a set --------------------------------------------------------------------------------- */
+
+/* As for a bake. The CPU blends every probe, with a slot or without. */
+PK_API pk_sh9 pk_set_sh9(const pk_set* set, pk_vec3 position);
+PK_API pk_sh9 pk_set_surface_sh9(const pk_set* set, pk_vec3 position, pk_vec3 normal);
+PK_API pk_rgb pk_set_irradiance(const pk_set* set, pk_vec3 position, pk_vec3 normal);
+PK_API pk_rgb pk_set_radiance(const pk_set* set, pk_vec3 position, pk_vec3 direction, float roughness);
+PK_API size_t pk_set_probe_weights(const pk_set* set, pk_vec3 position, pk_probe_weight* weights,
+                                   size_t capacity); /* `probe` is an id, or PK_SKY. */
+
+/* What a surface reflects toward the viewer, before its BRDF term. Each cube is darkened as far as the grids
+ * have less light from that way than it saw, and all by `ambient_occlusion`, which is 1 in the open. */
+PK_API pk_rgb pk_set_reflection(const pk_set* set, pk_vec3 position, pk_vec3 normal, pk_vec3 to_viewer,
+                                float roughness, float ambient_occlusion);
+
+/* For a renderer that lights a whole object at once. The two weights sum to 1, the greater first, and a
+ * probe's falls to 0 before another takes its place. */
+typedef struct pk_object_light {
+  size_t struct_size;
+  pk_sh9 sh;
+  pk_probe_weight cubes[2];
+} pk_object_light;
+
+PK_API pk_result pk_set_object_light(const pk_set* set, pk_vec3 position, pk_object_light* light);
+
+/* ---- Slots: a few places, shared out without pops --------------------------------------------------- */
+
+/* A set has its own. Use these for anything else, such as shadow maps. */
+typedef struct pk_slots pk_slots;
+
+typedef struct pk_claim {
+  uint32_t id;      /* Not 0. */
+  float importance; /* With none, it keeps a slot only until another wants it. */
+} pk_claim;
+
+typedef struct pk_slot {
+  uint32_t id;      /* 0 while it is free. */
+  float fade;       /* From 0 to 1. It is 0 whenever the id changes. */
+  int needs_upload; /* The last update gave it a new owner or, in a set, its owner a new cube. */
+} pk_slot;
+
+/* As a time step, this ends every fade at once: for the first frame, or a cut. */
+#define PK_SETTLE (-1.0f)
+
+PK_API pk_result pk_slots_create(const pk_set_desc* desc, pk_slots** slots);
+PK_API void pk_slots_free(pk_slots* slots);
+
+/* An owner that is outdone fades out up to four times as fast, the more so the more important the newcomer.
+ * No update moves a fade by more than a quarter. An owner that is not among the claims fades out too. */
+PK_API pk_result pk_slots_update(pk_slots* slots, const pk_claim* claims, size_t count, float seconds);
+PK_API pk_slot pk_slots_get(const pk_slots* slots, uint32_t slot);
+
+/* ---- Each frame ------------------------------------------------------------------------------------- */
+
+typedef struct pk_frame {
+  size_t struct_size;
+  float seconds; /* Since the last update, or PK_SETTLE. */
+  pk_vec3 eye;
+  pk_vec3 forward;     /* With none, every direction counts alike. */
+  float field_of_view; /* From corner to corner, in radians. A right angle by default. */
+} pk_frame;
+
+/* Applies tints and lights, and gives the slots to the probes that cover most of the view. It allocates only
+ * after something was added, moved or first tinted. Afterwards, upload what the next functions report. */
+PK_API pk_result pk_set_update(pk_set* set, const pk_frame* frame);
+
+/* The shaders call a slot's cube by the slot's number. Two more, after the last, hold the skies. An id here
+ * may be of a probe that is gone, and fading out. */
+PK_API pk_slot pk_set_get_slot(const pk_set* set, uint32_t slot);
+
+/* Everything else that the shaders read is one array of four 32-bit words an element: a std430 buffer of
+ * uvec4, or an unsigned integer texture PK_ROW_TEXELS wide. */
+#define PK_ROW_TEXELS 1024
+#define PK_ROW_BYTES 16384
+#define PK_ROW_VK_FORMAT 107             /* VK_FORMAT_R32G32B32A32_UINT */
+#define PK_ROW_DXGI_FORMAT 3             /* DXGI_FORMAT_R32G32B32A32_UINT */
+#define PK_ROW_GL_INTERNAL_FORMAT 0x8d70 /* GL_RGBA32UI, from GL_RGBA_INTEGER and GL_UNSIGNED_INT */
+
+typedef struct pk_rows {
+  uint32_t first;
+  uint32_t count;
+} pk_rows;
+
+PK_API uint32_t pk_set_row_count(const pk_set* set);
+
+/* The next run of rows, from row `from` on, that the last update changed. Its count is 0 at the end. */
+PK_API pk_rows pk_set_changed_rows(const pk_set* set, uint32_t from);
+
+/* Writes rows.count * PK_ROW_BYTES bytes. */
+PK_API pk_result pk_set_copy_rows(const pk_set* set, pk_rows rows, void* destination);
 
 #ifdef __cplusplus
 }
@@ -230,11 +498,28 @@ struct Free {
   void operator()(pk_bake* bake) const { pk_bake_free(bake); }
   void operator()(pk_grid* grid) const { pk_grid_free(grid); }
   void operator()(pk_cube* cube) const { pk_cube_free(cube); }
+  void operator()(pk_set* set) const { pk_set_free(set); }
+  void operator()(pk_slots* slots) const { pk_slots_free(slots); }
 };
 
 using Bake = std::unique_ptr<pk_bake, Free>;
 using Grid = std::unique_ptr<pk_grid, Free>;
 using Cube = std::unique_ptr<pk_cube, Free>;
+using Set = std::unique_ptr<pk_set, Free>;
+using Slots = std::unique_ptr<pk_slots, Free>;
+
+/* These are null on failure. */
+inline Set make_set(const pk_set_desc* desc = nullptr) {
+  pk_set* set = nullptr;
+  pk_set_create(desc, &set);
+  return Set(set);
+}
+
+inline Slots make_slots(const pk_set_desc* desc = nullptr) {
+  pk_slots* slots = nullptr;
+  pk_slots_create(desc, &slots);
+  return Slots(slots);
+}
 
 /* Each of these leaves its last argument as it was on failure. */
 inline pk_result load(const pk_load_desc& desc, Bake& bake) {

@@ -20,34 +20,22 @@ pk_rgb sky_radiance(const Probe& sky, pk_vec3 direction, float roughness) {
   return radiance;
 }
 
-// As blend() shares out reflection probes, with each grid's weight cut by its coverage.
-pk_sh9 blend_grids(const pk_bake& bake, pk_vec3 position, pk_vec3 normal) {
-  pk_sh9 sum{};
-  float left = 1;
-  const Influence* end = bake.ranked_grids.end();
-  for (const Influence* next = bake.ranked_grids.begin(); next != end && left > 0;) {
-    pk_sh9 mean{};
-    float coverage = 0;
-    double claims = 0;
-    for (const int32_t rank = next->volume.priority; next != end && next->volume.priority == rank; ++next) {
-      const float inside = volume_weight(next->volume, position);
-      if (inside == 0) continue;
-      const GridLight light = sample_grid(bake.grids[next->index].grid, position, normal);
-      const double claim = inside * light.coverage * nearness(*next, position);
-      if (!(claim > 0)) continue;
-      coverage += inside * light.coverage;
-      const double earlier = std::exchange(claims, claims + claim);
-      pk_sh9 mixed{};
-      add_weighted(mixed, mean, static_cast<float>(earlier / claims));
-      add_weighted(mixed, light.sh, static_cast<float>(claim / claims));
-      mean = mixed;
-    }
-    const float share = left * std::min(coverage, 1.0F);
-    add_weighted(sum, mean, share);
-    left -= share;
-  }
+pk_sh9 blended_sh9(const pk_bake& bake, pk_vec3 position, pk_vec3 normal) {
+  ShFloats floats{};
+  const float left = blend_grids(bake.ranked_grids, position, floats, [&](uint32_t grid, ShFloats& value) {
+    pk_sh9 light;
+    const float coverage = sample_sh9(bake.grids[grid].grid, position, normal, light);
+    value = same_bits<ShFloats>(light);
+    return coverage;
+  });
+  auto sum = same_bits<pk_sh9>(floats);
   if (left > 0) add_weighted(sum, bake.sky.info.sh, left);
   return sum;
+}
+
+// Every grid of a bake has the same layers.
+const pk_grid* first_grid(const pk_bake* bake) {
+  return pk_bake_grid(bake, 0);
 }
 
 }  // namespace
@@ -56,16 +44,25 @@ pk_sh9 blend_grids(const pk_bake& bake, pk_vec3 position, pk_vec3 normal) {
 using namespace probekiln::runtime;
 
 pk_sh9 pk_bake_sh9(const pk_bake* bake, pk_vec3 position) {
-  return bake ? blend_grids(*bake, position, {}) : pk_sh9{};
+  return bake ? blended_sh9(*bake, position, {}) : pk_sh9{};
 }
 
 pk_sh9 pk_bake_surface_sh9(const pk_bake* bake, pk_vec3 position, pk_vec3 normal) {
-  return bake ? blend_grids(*bake, position, unit_or_up(normal)) : pk_sh9{};
+  return bake ? blended_sh9(*bake, position, unit_or_up(normal)) : pk_sh9{};
 }
 
 pk_rgb pk_bake_irradiance(const pk_bake* bake, pk_vec3 position, pk_vec3 normal) {
-  const pk_sh9 sh = pk_bake_surface_sh9(bake, position, normal);
-  return pk_sh9_irradiance(&sh, normal);
+  if (!bake) return {};
+  const pk_vec3 unit = unit_or_up(normal);
+  const Lobe lobe = lobe_toward(unit);
+  std::array<float, 3> floats{};
+  const float left =
+      blend_grids(bake->ranked_grids, position, floats, [&](uint32_t grid, std::array<float, 3>& value) {
+        return sample_irradiance(bake->grids[grid].grid, position, unit, lobe, value);
+      });
+  pk_rgb sum{floats[0], floats[1], floats[2]};
+  if (left > 0) add_weighted(sum, evaluate(bake->sky.info.sh, lobe), left);
+  return at_least_zero(sum);
 }
 
 pk_rgb pk_bake_radiance(const pk_bake* bake, pk_vec3 position, pk_vec3 direction, float roughness) {
@@ -118,4 +115,12 @@ const pk_grid* pk_bake_grid(const pk_bake* bake, uint32_t grid) {
 
 const char* pk_bake_grid_name(const pk_bake* bake, uint32_t grid) {
   return grid < pk_bake_grid_count(bake) ? bake->grids[grid].name : nullptr;
+}
+
+uint32_t pk_bake_group_count(const pk_bake* bake) {
+  return first_grid(bake) ? first_grid(bake)->layer_count : 0;
+}
+
+const char* pk_bake_group_name(const pk_bake* bake, uint32_t group) {
+  return group < pk_bake_group_count(bake) ? first_grid(bake)->layers[group].group : nullptr;
 }

@@ -3,7 +3,7 @@
 
 #include "cube.h"
 #include "grid.h"
-#include "volume.h"
+#include "ranking.h"
 
 namespace probekiln::runtime {
 
@@ -27,5 +27,6 @@ struct pk_bake {
   probekiln::runtime::Array<probekiln::runtime::NamedGrid> grids;
   probekiln::runtime::Array<probekiln::runtime::Probe> probes;
   probekiln::runtime::Probe sky;
-  probekiln::runtime::Array<probekiln::runtime::Influence> ranked_grids, ranked_probes;
+  const char* sky_group = probekiln::layout::default_group.data();
+  probekiln::runtime::Ranking ranked_grids, ranked_probes;
 };

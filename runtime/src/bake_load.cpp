@@ -1,14 +1,17 @@
 // Reads probes.index and loads the files that it names.
+#include <optional>
+
 #include "bake.h"
-#include "sections.h"
+#include "handles.h"
 #include "source.h"
 
 namespace probekiln::runtime {
 namespace {
 
 pk_result open_index(Reader bytes, Sections& index) {
-  return index.open(bytes, layout::index_magic,
-                    {layout::file_tag, layout::grid_tag, layout::probe_tag, layout::sky_tag});
+  return index.open(
+      bytes, layout::index_magic, Checksum::check,
+      {layout::file_tag, layout::grid_tag, layout::probe_tag, layout::sky_tag, layout::sky_group_tag});
 }
 
 // Returns whether the runtime needs the file.
@@ -37,22 +40,50 @@ void read_probe_entry(Reader& section, Probe& probe) {
   probe.info.projection_box = read_volume(section);
 }
 
+pk_result read_source(const pk_load_desc* desc, pk_load_desc& source) {
+  source = take_in(desc);
+  if (source.failed_file && source.failed_file_capacity > 0) source.failed_file[0] = '\0';
+  const bool has_one = !!source.folder + !!source.files + !!source.read == 1;
+  return has_one && is_complete(source.allocator) ? PK_OK : PK_ERROR_ARGUMENT;
+}
+
+}  // namespace
+
+// The steps are the index, each grid, each probe, and the sky.
 class Loader {
  public:
   Loader(const pk_load_desc& source, pk_bake& bake) : source_(source), bake_(bake) {}
 
-  pk_result load() {
-    pk_result result = read_index();
-    for (NamedGrid& grid : bake_.grids) {
-      if (result == PK_OK) result = read_part(grid.file, grid.grid, parse_grid);
+  [[nodiscard]] bool is_done() const { return steps_ == bake_.grids.size() + bake_.probes.size() + 2; }
+  [[nodiscard]] float progress() const {
+    return static_cast<float>(static_cast<double>(steps_) /
+                              static_cast<double>(bake_.grids.size() + bake_.probes.size() + 2));
+  }
+
+  // After a failure it only repeats the result.
+  pk_result step() {
+    if (result_ != PK_OK || is_done()) return result_;
+    const std::size_t grid = steps_ - 1, probe = grid - bake_.grids.size();
+    if (steps_ == 0) {
+      result_ = read_index();
+    } else if (grid < bake_.grids.size()) {
+      result_ = read_part(bake_.grids[grid].file, bake_.grids[grid].grid,
+                          [](pk_grid& part) { return parse_grid(part, Checksum::known); });
+    } else if (probe < bake_.probes.size()) {
+      result_ = read_cube(bake_.probes[probe]);
+    } else {
+      result_ = read_cube(bake_.sky);
+      if (result_ == PK_OK) result_ = rank_volumes();
     }
-    for (Probe& probe : bake_.probes) {
-      if (result == PK_OK) result = read_cube(probe);
+    if (result_ == PK_OK) ++steps_;
+    if (result_ != PK_OK) report_file();
+    return result_;
+  }
+
+  pk_result finish() {
+    while (step() == PK_OK && !is_done()) {
     }
-    if (result == PK_OK) result = read_cube(bake_.sky);
-    if (result == PK_OK) result = rank_volumes();
-    if (result != PK_OK) report_file();
-    return result;
+    return result_;
   }
 
  private:
@@ -73,11 +104,13 @@ class Loader {
     if (result != PK_OK) return result;
     Reader sky = index.only(layout::sky_tag);
     read_sky_entry(sky, bake_.sky);
-    return sky.result();
+    const bool has_group =
+        index.each(layout::sky_group_tag, [this](Reader& group) { bake_.sky_group = group.name(); });
+    return has_group ? sky.result() : PK_ERROR_DAMAGED;
   }
 
-  template <typename Part>
-  pk_result read_part(std::uint32_t file, Part& part, pk_result (*parse)(Part&)) {
+  template <typename Part, typename Parse>
+  pk_result read_part(std::uint32_t file, Part& part, Parse parse) {
     current_file_ = layout::index_name.data();
     if (file >= files_.size() || !files_[file].name) return PK_ERROR_DAMAGED;
     current_file_ = files_[file].name;
@@ -93,24 +126,21 @@ class Loader {
   }
 
   pk_result rank_volumes() {
-    const auto has_cube = [](const Probe& probe) { return probe.info.cube != nullptr; };
-    const auto cube_count = std::count_if(bake_.probes.begin(), bake_.probes.end(), has_cube);
-    if (!bake_.ranked_grids.reset(source_.allocator, bake_.grids.size()) ||
-        !bake_.ranked_probes.reset(source_.allocator, static_cast<std::size_t>(cube_count))) {
+    Ranking &grids = bake_.ranked_grids, &probes = bake_.ranked_probes;
+    if (!grids.reserve(source_.allocator, bake_.grids.size()) ||
+        !probes.reserve(source_.allocator, bake_.probes.size()))
       return PK_ERROR_MEMORY;
-    }
     for (std::uint32_t i = 0; i < bake_.grids.size(); ++i) {
       const pk_volume& volume = bake_.grids[i].grid.info.volume;
-      bake_.ranked_grids[i] = {volume, volume.center, i};
+      grids.add({volume, volume.center, 1, i});
     }
-    Influence* next = bake_.ranked_probes.begin();
     for (std::uint32_t i = 0; i < bake_.probes.size(); ++i) {
-      const Probe& probe = bake_.probes[i];
-      if (has_cube(probe)) *next++ = {probe.info.volume, probe.info.position, i};
+      const pk_probe_info& probe = bake_.probes[i].info;
+      if (probe.cube) probes.add({probe.volume, probe.position, 1, i});
     }
-    sort_by_rank(bake_.ranked_grids);
-    sort_by_rank(bake_.ranked_probes);
-    return PK_OK;
+    grids.sort();
+    probes.sort();
+    return grids.index(source_.allocator) && probes.index(source_.allocator) ? PK_OK : PK_ERROR_MEMORY;
   }
 
   void report_file() const {
@@ -120,27 +150,71 @@ class Loader {
     source_.failed_file[length] = '\0';
   }
 
-  const pk_load_desc& source_;
+  pk_load_desc source_;
   pk_bake& bake_;
   Array<FileEntry> files_;
   const char* current_file_ = layout::index_name.data();
+  std::size_t steps_ = 0;
+  pk_result result_ = PK_OK;
 };
 
-}  // namespace
 }  // namespace probekiln::runtime
 
 using namespace probekiln::runtime;
 
+struct pk_loader {
+  pk_allocator allocator{};
+  pk::Bake bake;
+  std::optional<Loader> steps;
+};
+
 pk_result pk_bake_load(const pk_load_desc* desc, pk_bake** bake) {
   if (!bake) return PK_ERROR_ARGUMENT;
   *bake = nullptr;
-  if (!desc) return PK_ERROR_ARGUMENT;
-  pk_load_desc source{};
-  std::memcpy(&source, desc, std::min(desc->struct_size, sizeof source));
-  if (source.failed_file && source.failed_file_capacity > 0) source.failed_file[0] = '\0';
-  if (!!source.folder + !!source.files + !!source.read != 1) return PK_ERROR_ARGUMENT;
+  pk_load_desc source;
+  if (const pk_result read = read_source(desc, source); read != PK_OK) return read;
   return create_object(source.allocator, bake,
-                       [&source](pk_bake& made) { return Loader(source, made).load(); });
+                       [&source](pk_bake& made) { return Loader(source, made).finish(); });
+}
+
+pk_result pk_loader_begin(const pk_load_desc* desc, pk_loader** loader) {
+  if (!loader) return PK_ERROR_ARGUMENT;
+  *loader = nullptr;
+  pk_load_desc source;
+  if (const pk_result read = read_source(desc, source); read != PK_OK) return read;
+  return create_object(source.allocator, loader, [&source](pk_loader& made) {
+    pk_bake* bake = nullptr;
+    const pk_result result = create_object(source.allocator, &bake, [](pk_bake&) { return PK_OK; });
+    made.bake.reset(bake);
+    if (bake) made.steps.emplace(source, *bake);
+    return result;
+  });
+}
+
+// NOLINTBEGIN(bugprone-unchecked-optional-access): a loader that was handed out has its steps.
+pk_result pk_loader_step(pk_loader* loader, float* progress) {
+  if (!loader) return PK_ERROR_ARGUMENT;
+  const pk_result result = loader->steps->step();
+  if (progress) *progress = loader->steps->progress();
+  return result;
+}
+
+pk_result pk_loader_finish(pk_loader* loader, pk_bake** bake) {
+  const pk_result result = !loader ? PK_ERROR_ARGUMENT : bake ? loader->steps->finish() : PK_OK;
+  if (bake) *bake = result == PK_OK ? loader->bake.release() : nullptr;
+  destroy_object(loader);
+  return result;
+}
+// NOLINTEND(bugprone-unchecked-optional-access)
+
+pk_result pk_bake_has_changed(const pk_bake* bake, const pk_load_desc* desc, int* changed) {
+  pk_load_desc source;
+  if (!bake || !changed || read_source(desc, source) != PK_OK) return PK_ERROR_ARGUMENT;
+  Buffer index;
+  const pk_result result = read_file(source, probekiln::layout::index_name.data(), index);
+  *changed =
+      result == PK_OK && !std::equal(index.begin(), index.end(), bake->index.begin(), bake->index.end());
+  return result;
 }
 
 void pk_bake_free(pk_bake* bake) {

@@ -35,6 +35,39 @@ pk_result pk_cube_load(const void* data, size_t size, const pk_allocator* alloca
   return load_copy(data, size, allocator, cube, parse_cube);
 }
 
+pk_result pk_cube_create(const pk_cube_info* info, const void* texels, size_t size,
+                         const pk_allocator* allocator, pk_cube** cube) {
+  const pk_result result = load_copy(texels, size, allocator, cube, [info](pk_cube& made) {
+    made.info = take_in(info);
+    if (made.info.scale == 0) made.info.scale = 1;
+    return parse_bare_cube(made);
+  });
+  return result == PK_ERROR_DAMAGED ? PK_ERROR_ARGUMENT : result;
+}
+
+pk_result pk_cube_get_texture(const pk_cube* cube, pk_texture* texture) {
+  namespace layout = probekiln::layout;
+  static_assert(PK_MAX_LEVELS == probekiln::cube::max_levels);
+  if (!cube) return PK_ERROR_ARGUMENT;
+  pk_texture found{0,
+                   cube->file.begin(),
+                   cube->info.resolution,
+                   cube->info.level_count,
+                   layout::vk_format_rgba16f,
+                   layout::dxgi_rgba16f,
+                   layout::gl_rgba16f,
+                   layout::gl_rgba,
+                   layout::gl_half_float,
+                   {},
+                   {}};
+  for (uint32_t level = 0; level < found.level_count; ++level) {
+    const size_t side = found.resolution >> level;
+    found.level_offsets[level] = static_cast<size_t>(cube->levels[level] - cube->file.begin());
+    found.level_sizes[level] = side * side * probekiln::cube::face_count * layout::rgba16f_bytes;
+  }
+  return hand_out(found, texture);
+}
+
 void pk_cube_free(pk_cube* cube) {
   destroy_object(cube);
 }

@@ -16,4 +16,7 @@ namespace probekiln::runtime {
 // Fills in the rest of a cube from its `file`, which is KTX2 or KTX 1.
 pk_result parse_cube(pk_cube& cube);
 
+// The same where `file` holds only the levels, and `info` is already set.
+pk_result parse_bare_cube(pk_cube& cube);
+
 }  // namespace probekiln::runtime

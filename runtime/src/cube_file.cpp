@@ -53,13 +53,18 @@ pk_result read_settings(Reader pairs, pk_cube_info& info) {
   return PK_ERROR_DAMAGED;
 }
 
+bool has_sound_shape(const pk_cube_info& info) {
+  const std::uint32_t size = info.resolution;
+  return size <= cube::max_resolution && (size & (size - 1)) == 0 && info.level_count >= 1 &&
+         info.level_count <= cube::max_levels && size >> (info.level_count - 1) > 0;
+}
+
 // Both headers also give the size, depth, layers, faces and levels in the same order.
 void read_shape(Reader& file, pk_cube_info& info) {
   const std::uint32_t size = info.resolution = file.u32();
   file.expect(file.u32() == size && file.u32() == 0 && file.u32() == 0 && file.u32() == cube::face_count);
   info.level_count = file.u32();
-  file.expect(size <= cube::max_resolution && (size & (size - 1)) == 0 && info.level_count >= 1 &&
-              info.level_count <= cube::max_levels && size >> (info.level_count - 1) > 0);
+  file.expect(has_sound_shape(info));
 }
 
 std::uint64_t face_bytes(const pk_cube_info& info, std::uint32_t level) {
@@ -122,6 +127,15 @@ pk_result parse_ktx1(Reader file, pk_cube& cube) {
 }
 
 }  // namespace
+
+pk_result parse_bare_cube(pk_cube& cube) {
+  const pk_cube_info& info = cube.info;
+  Reader file(cube.file);
+  file.expect(has_sound_shape(info) && info.scale > 0 && info.scale <= layout::max_magnitude &&
+              info.flip < cube::flip_names.size() && info.curve < cube::curve_names.size());
+  for (std::uint32_t level = 0; file.ok() && level < info.level_count; ++level) read_level(file, level, cube);
+  return file.expect(file.left() == 0) ? PK_OK : PK_ERROR_DAMAGED;
+}
 
 pk_result parse_cube(pk_cube& cube) {
   Reader file(cube.file);

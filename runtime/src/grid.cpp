@@ -1,10 +1,8 @@
 // Reads and checks a .sh9 file.
 #include "grid.h"
 
-#include "../conventions/sh_basis.h"
 #include "../conventions/sight.h"
 #include "handles.h"
-#include "sections.h"
 #include "volume.h"
 
 namespace probekiln::runtime {
@@ -26,17 +24,31 @@ bool read_lattice(Reader lattice, pk_grid& grid) {
   return lattice.expect(cell > 0);
 }
 
+bool are_finite(const GridView& grid, const std::uint8_t* records) {
+  return with_record_type(grid, [&](auto type) {
+    std::uint32_t greatest = 0;  // As bits, a negative number is greater than any other.
+    for (std::uint32_t probe = 0; probe < grid.info.probe_count; ++probe) {
+      for (const float mean : element<decltype(type)>(records, probe).head().mean)
+        greatest = std::max(greatest, same_bits<std::uint32_t>(mean));
+    }
+    return greatest <= same_bits<std::uint32_t>(layout::max_magnitude);
+  });
+}
+
 bool read_light(Reader light, pk_grid& grid) {
   grid.info.probe_count = light.u32();
   grid.record_bytes = light.u32();
   grid.records = light.data();
   light.expect(grid.record_bytes == sizeof(record::Narrow) || grid.record_bytes == sizeof(record::Wide));
-  light.expect(light.left() == std::uint64_t{grid.info.probe_count} * grid.record_bytes);
-  for (std::uint32_t probe = 0; light.ok() && probe < grid.info.probe_count; ++probe) {
-    for (const float mean : probe_head(grid, probe).mean)
-      light.expect(mean >= 0 && mean <= layout::max_magnitude);
-  }
-  return light.ok();
+  return light.expect(light.left() == std::uint64_t{grid.info.probe_count} * grid.record_bytes) &&
+         are_finite(grid, grid.records);
+}
+
+void read_layer(Reader& section, pk_grid& grid) {
+  const std::uint8_t* records = section.take(grid.light_bytes()).data();
+  const char* group = section.name();
+  if (section.expect(section.ok() && grid.layer_count < grid.layers.size() && are_finite(grid, records)))
+    grid.layers[grid.layer_count++] = {group, records};
 }
 
 // Whether the sights that start at a word end within the words.
@@ -52,10 +64,17 @@ bool are_whole(Reader words, std::uint32_t start) {
 }
 
 bool read_sights(Reader sights, pk_grid& grid) {
+  grid.sight_bytes = sights.left();
   grid.sight_starts = sights.take(std::uint64_t{grid.info.probe_count} * 4).data();
   grid.sight_words = sights.data();
-  for (std::uint32_t probe = 0; sights.ok() && probe < grid.info.probe_count; ++probe)
-    sights.expect(are_whole(sights, element<std::uint32_t>(grid.sight_starts, probe)));
+  // No sights are longer than this, so only those near the end, and those that go on, need a walk.
+  constexpr std::size_t longest = 4 * (1 + sight::count_bits * (2 + sight::edge_count(~0U)));
+  for (std::uint32_t probe = 0; sights.ok() && probe < grid.info.probe_count; ++probe) {
+    const auto start = element<std::uint32_t>(grid.sight_starts, probe);
+    if (std::uint64_t{start} * 4 + longest > sights.left() ||
+        element<std::uint32_t>(grid.sight_words, start) & sight::has_next)
+      sights.expect(are_whole(sights, start));
+  }
   return sights.ok();
 }
 
@@ -63,6 +82,7 @@ bool read_bricks(Reader section, pk_grid& grid) {
   std::uint64_t places = 1;
   for (std::size_t axis = 0; axis < 3; ++axis)
     places *= grid.brick_counts[axis] = (grid.info.counts[axis] - 1) / record::brick_side + 1;
+  grid.brick_bytes = section.left();
   Reader table = section.take(places * 4);
   grid.brick_table = table.data();
   grid.bricks = section.data();
@@ -82,17 +102,18 @@ bool read_bricks(Reader section, pk_grid& grid) {
 
 }  // namespace
 
-pk_result parse_grid(pk_grid& grid) {
+pk_result parse_grid(pk_grid& grid, Checksum sum) {
   Sections sections;
-  const pk_result opened =
-      sections.open(Reader(grid.file), layout::grid_magic,
-                    {layout::lattice_tag, layout::light_tag, layout::sight_tag, layout::brick_tag});
+  const pk_result opened = sections.open(
+      Reader(grid.file), layout::grid_magic, sum,
+      {layout::lattice_tag, layout::light_tag, layout::sight_tag, layout::brick_tag, layout::layer_tag});
   if (opened != PK_OK) return opened;
   const uint32_t* counts = grid.info.counts;
   const bool whole =
       read_lattice(sections.only(layout::lattice_tag), grid) &&
       read_light(sections.only(layout::light_tag), grid) &&
       read_sights(sections.only(layout::sight_tag), grid) &&
+      sections.each(layout::layer_tag, [&](Reader& layer) { read_layer(layer, grid); }) &&
       (sections.count(layout::brick_tag) > 0 ? read_bricks(sections.only(layout::brick_tag), grid)
                                              : grid.info.probe_count == counts[0] * counts[1] * counts[2]);
   return whole ? PK_OK : PK_ERROR_DAMAGED;
@@ -102,19 +123,9 @@ pk_result parse_grid(pk_grid& grid) {
 
 using namespace probekiln::runtime;
 
-pk_rgb pk_sh9_irradiance(const pk_sh9* sh, pk_vec3 normal) {
-  pk_rgb sum{};
-  if (!sh) return sum;
-  const pk_vec3 n = unit_or_up(normal);
-  const auto basis = probekiln::sh::basis(n.x, n.y, n.z);
-  for (int i = 0; i < probekiln::sh::count; ++i) {
-    add_weighted(sum, sh->coefficients[i], basis[i] * probekiln::sh::cosine_lobe[i]);
-  }
-  return {std::max(sum.r, 0.0F), std::max(sum.g, 0.0F), std::max(sum.b, 0.0F)};
-}
-
 pk_result pk_grid_load(const void* data, size_t size, const pk_allocator* allocator, pk_grid** grid) {
-  return load_copy(data, size, allocator, grid, parse_grid);
+  return load_copy(data, size, allocator, grid,
+                   [](pk_grid& made) { return parse_grid(made, Checksum::check); });
 }
 
 void pk_grid_free(pk_grid* grid) {
@@ -131,15 +142,16 @@ pk_result pk_grid_get_probe(const pk_grid* grid, uint32_t index, pk_grid_probe* 
   const uint32_t i = index % info.counts[0], row = index / info.counts[0];
   const uint32_t j = row % info.counts[1], k = row / info.counts[1];
   if (k >= info.counts[2]) return PK_ERROR_ARGUMENT;
-  const pk_vec3 local{info.spacing.x * static_cast<float>(i), info.spacing.y * static_cast<float>(j),
-                      info.spacing.z * static_cast<float>(k)};
   pk_grid_probe found{};
-  found.position = info.origin + rotate(info.volume.rotation, local);
+  found.position = cell_position(info, {i, j, k});
   if (const uint32_t stored = probe_in(*grid, {i, j, k}); stored != no_probe) {
-    probekiln::record::Sum sum{};
-    add_probe_light(*grid, stored, 1, sum);
-    found.valid = (probe_head(*grid, stored).flags & probekiln::record::is_valid) != 0;
-    found.sh = to_sh9(sum);
+    probekiln::record::Light light;
+    found.valid = with_record_type(*grid, [&](auto type) {
+      const auto record = element<decltype(type)>(grid->records, stored);
+      probekiln::record::add_light(record, {1, 1, 1}, light);
+      return (record.head().flags & probekiln::record::is_valid) != 0;
+    });
+    found.sh = to_sh9(light);
     found.present = 1;
   }
   return hand_out(found, probe);

@@ -1,28 +1,47 @@
 // One loaded irradiance grid.
 #pragma once
 
-#include "../conventions/probe_record.h"
-#include "memory.h"
+#include "../conventions/file_layout.h"
+#include "harmonics.h"
+#include "sections.h"
 
-// The pointers are into `file`.
-struct pk_grid {
-  pk_allocator allocator{};
-  probekiln::runtime::Buffer file;
+namespace probekiln::runtime {
+
+// What sampling reads. A set keeps copies that are moved into the world, and may point to other records.
+struct GridView {
   pk_grid_info info{};
   std::uint32_t record_bytes = 0;
   const std::uint8_t* records = nullptr;
-  const std::uint8_t* sight_starts = nullptr;  // For each probe, the number of its first word.
-  const std::uint8_t* sight_words = nullptr;
-  const std::uint8_t* brick_table = nullptr;  // Null if every cell has a probe.
-  const std::uint8_t* bricks = nullptr;
+  const std::uint8_t* sight_starts = nullptr;    // For each probe, the number of its first word.
+  const std::uint8_t* sight_words = nullptr;     // They follow the starts.
+  const std::uint8_t* brick_table = nullptr;     // Null if every cell has a probe.
+  const std::uint8_t* bricks = nullptr;          // They follow the table.
+  std::size_t sight_bytes = 0, brick_bytes = 0;  // Of each pair.
   std::array<std::uint32_t, 3> brick_counts{};
   float normal_bias = 0;  // In the level's units.
+
+  [[nodiscard]] std::size_t light_bytes() const { return std::size_t{info.probe_count} * record_bytes; }
+};
+
+struct Layer {
+  const char* group;
+  const std::uint8_t* records;
+};
+
+}  // namespace probekiln::runtime
+
+// The pointers are into `file`.
+struct pk_grid : probekiln::runtime::GridView {
+  pk_allocator allocator{};
+  probekiln::runtime::Buffer file;
+  std::array<probekiln::runtime::Layer, probekiln::layout::most_groups> layers{};
+  std::uint32_t layer_count = 0;
 };
 
 namespace probekiln::runtime {
 
 // Fills in the rest of a grid from its `file`.
-pk_result parse_grid(pk_grid& grid);
+pk_result parse_grid(pk_grid& grid, Checksum sum);
 
 template <typename T>
 T element(const std::uint8_t* array, std::size_t index) {
@@ -34,8 +53,14 @@ T element(const std::uint8_t* array, std::size_t index) {
 using Cell = std::array<std::uint32_t, 3>;
 constexpr std::uint32_t no_probe = 0xffffffff;
 
+inline pk_vec3 cell_position(const pk_grid_info& info, const Cell& cell) {
+  return info.origin + rotate(info.volume.rotation, {info.spacing.x * static_cast<float>(cell[0]),
+                                                     info.spacing.y * static_cast<float>(cell[1]),
+                                                     info.spacing.z * static_cast<float>(cell[2])});
+}
+
 // The cell must be in the lattice.
-inline std::uint32_t probe_in(const pk_grid& grid, const Cell& cell) {
+inline std::uint32_t probe_in(const GridView& grid, const Cell& cell) {
   const auto [i, j, k] = cell;
   if (!grid.brick_table) return i + grid.info.counts[0] * (j + grid.info.counts[1] * k);
   constexpr std::uint32_t side = record::brick_side;
@@ -48,30 +73,17 @@ inline std::uint32_t probe_in(const pk_grid& grid, const Cell& cell) {
   return step == record::no_cell ? no_probe : element<std::uint32_t>(bytes, 0) + step;
 }
 
-inline record::Head probe_head(const pk_grid& grid, std::uint32_t probe) {
-  return grid.record_bytes == sizeof(record::Narrow) ? element<record::Narrow>(grid.records, probe).head()
-                                                     : element<record::Wide>(grid.records, probe).head();
+// Calls visit(an empty record of the grid's type).
+template <typename Visit>
+auto with_record_type(const GridView& grid, Visit visit) {
+  return grid.record_bytes == sizeof(record::Narrow) ? visit(record::Narrow{}) : visit(record::Wide{});
 }
 
-inline void add_probe_light(const pk_grid& grid, std::uint32_t probe, float weight, record::Sum& sum) {
-  if (grid.record_bytes == sizeof(record::Narrow)) {
-    record::add_light(element<record::Narrow>(grid.records, probe), weight, sum);
-  } else {
-    record::add_light(element<record::Wide>(grid.records, probe), weight, sum);
-  }
-}
-
-inline pk_sh9 to_sh9(const record::Sum& sum) {
-  return element<pk_sh9>(reinterpret_cast<const std::uint8_t*>(sum.data()), 0);
-}
-
-struct GridLight {
-  pk_sh9 sh;
-  float coverage;  // Below 1 beside the cells that a sparse grid leaves out.
-};
-
-// Interpolates the probes that see a point. Beyond the lattice, weights are those at its nearest point.
-// `normal` is of unit length on a surface, and zero in the air.
-GridLight sample_grid(const pk_grid& grid, pk_vec3 position, pk_vec3 normal);
+// These interpolate the probes that see a point, and return the grid's coverage there: below 1 beside the
+// cells that a sparse grid leaves out. Beyond the lattice, weights are those at its nearest point. `normal`
+// is of unit length on a surface, and zero in the air.
+float sample_sh9(const GridView& grid, pk_vec3 position, pk_vec3 normal, pk_sh9& light);
+float sample_irradiance(const GridView& grid, pk_vec3 position, pk_vec3 normal, const Lobe& lobe,
+                        std::array<float, 3>& irradiance);
 
 }  // namespace probekiln::runtime

@@ -23,6 +23,14 @@ pk_result load_copy(const void* data, std::size_t size, const pk_allocator* allo
   });
 }
 
+// A descriptor from any version of the header. What it lacks, or a null one, reads as zero.
+template <typename T>
+T take_in(const T* desc) {
+  T value{};
+  if (desc) std::memcpy(&value, desc, std::min(desc->struct_size, sizeof value));
+  return value;
+}
+
 // Writes as much of `value` as the caller's version of the struct has room for.
 template <typename T>
 pk_result hand_out(T value, T* destination) {

@@ -1,6 +1,7 @@
 // Memory from the game's allocator, with failure as a return value.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <cstdlib>
 #include <new>
@@ -31,6 +32,13 @@ class Array {
   Array() = default;
   Array(const Array&) = delete;
   Array& operator=(const Array&) = delete;
+  Array(Array&& other) noexcept { *this = std::move(other); }
+  Array& operator=(Array&& other) noexcept {
+    std::swap(allocator_, other.allocator_);
+    std::swap(data_, other.data_);
+    std::swap(size_, other.size_);
+    return *this;
+  }
   ~Array() { clear(); }
 
   // Elements of a trivial type are left unset.
@@ -67,6 +75,43 @@ class Array {
 
   pk_allocator allocator_{};
   T* data_ = nullptr;
+  std::size_t size_ = 0;
+};
+
+// An array that grows. Room is made beforehand, so that a change either fails whole or cannot fail.
+template <typename T>
+class List {
+ public:
+  [[nodiscard]] bool reserve(const pk_allocator& allocator, std::size_t count) {
+    if (count <= room_.size()) return true;
+    Array<T> larger;
+    if (!larger.reset(allocator, std::max(count, 2 * room_.size()))) return false;
+    std::move(begin(), end(), larger.begin());
+    room_ = std::move(larger);
+    return true;
+  }
+
+  // There must be room.
+  T& add(T value) { return room_[size_++] = std::move(value); }
+
+  template <typename Test>
+  void remove_if(Test test) {
+    for (T* kept_end = std::remove_if(begin(), end(), test); end() != kept_end;) room_[--size_] = T();
+  }
+  void clear() {
+    remove_if([](const T&) { return true; });
+  }
+
+  [[nodiscard]] std::size_t size() const { return size_; }
+  T* begin() { return room_.begin(); }
+  T* end() { return room_.begin() + size_; }
+  [[nodiscard]] const T* begin() const { return room_.begin(); }
+  [[nodiscard]] const T* end() const { return room_.begin() + size_; }
+  T& operator[](std::size_t i) { return room_[i]; }
+  const T& operator[](std::size_t i) const { return room_[i]; }
+
+ private:
+  Array<T> room_;
   std::size_t size_ = 0;
 };
 

@@ -56,14 +56,15 @@ Sections::Section Sections::next(Reader& rest) {
   return section;
 }
 
-pk_result Sections::open(Reader file, std::string_view magic,
+pk_result Sections::open(Reader file, std::string_view magic, Checksum sum,
                          std::initializer_list<std::uint32_t> known_tags) {
   file.expect(file.text(magic.size()) == magic);
   const std::uint32_t version = file.u32();
   if (version > layout::format_version) return PK_ERROR_NEWER_FORMAT;
   const std::uint32_t section_count = file.u32();
   const std::uint64_t stored_checksum = file.u64();
-  if (!file.expect(version > 0 && stored_checksum == checksum(file.data(), file.left())))
+  if (!file.expect(version > 0 &&
+                   (sum == Checksum::known || stored_checksum == checksum(file.data(), file.left()))))
     return file.result();
 
   body_ = file;

@@ -10,10 +10,14 @@ namespace probekiln::runtime {
 // XXH64 with seed 0.
 std::uint64_t checksum(const std::uint8_t* data, std::size_t size);
 
+// A file that matches the index needs no second checksum.
+enum class Checksum { check, known };
+
 class Sections {
  public:
   // Checks the header, the checksum, the size of each section, and that every required section is known.
-  pk_result open(Reader file, std::string_view magic, std::initializer_list<std::uint32_t> known_tags);
+  pk_result open(Reader file, std::string_view magic, Checksum sum,
+                 std::initializer_list<std::uint32_t> known_tags);
 
   // Calls visit(Reader& payload) for each section with the tag. False if a visit left its reader failed.
   template <typename Visit>

@@ -39,8 +39,32 @@ inline pk_vec3 unrotate(pk_quat q, pk_vec3 v) {
   return rotate({-q.x, -q.y, -q.z, q.w}, v);
 }
 
+// `first`, and then `second`.
+inline pk_quat combine(pk_quat second, pk_quat first) {
+  const pk_vec3 a{second.x, second.y, second.z}, b{first.x, first.y, first.z};
+  const pk_vec3 axis = a * first.w + b * second.w + cross(a, b);
+  return {axis.x, axis.y, axis.z, second.w * first.w - dot(a, b)};
+}
+
+constexpr pk_quat no_turn{0, 0, 0, 1};
+
+inline bool is_turned(pk_quat q) {
+  return q.x != 0 || q.y != 0 || q.z != 0;
+}
+
+// Most volumes are not turned.
+inline pk_vec3 to_local(pk_quat q, pk_vec3 v) {
+  return is_turned(q) ? unrotate(q, v) : v;
+}
+
+inline float length(pk_vec3 v) {
+  return std::sqrt(dot(v, v));
+}
+
 // Any finite vector but zero gives its own direction; the rest give +Y.
 inline pk_vec3 unit_or_up(pk_vec3 v) {
+  if (const float squared = dot(v, v); squared > 1e-30F && squared < 1e30F)
+    return v * (1 / std::sqrt(squared));
   const double x = v.x, y = v.y, z = v.z, length = std::sqrt(x * x + y * y + z * z);
   if (!(length > 0) || std::isinf(length)) return {0, 1, 0};
   return {static_cast<float>(x / length), static_cast<float>(y / length), static_cast<float>(z / length)};

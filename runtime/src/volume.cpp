@@ -37,7 +37,9 @@ float volume_weight(const pk_volume& volume, pk_vec3 position) {
   if (volume.shape == PK_SHAPE_SPHERE) {
     depth = through_margin(std::sqrt(dot(offset, offset)) - volume.half_size.x, volume.margin[0]);
   } else {
-    const auto local = components(unrotate(volume.rotation, offset)), half = components(volume.half_size);
+    const auto local = components(to_local(volume.rotation, offset)), half = components(volume.half_size);
+    if (std::abs(local[0]) <= half[0] && std::abs(local[1]) <= half[1] && std::abs(local[2]) <= half[2])
+      return 1;
     for (std::size_t axis = 0; axis < 3; ++axis) {
       const float margin = volume.margin[2 * axis + (local[axis] > 0 ? 1 : 0)];
       const float part = through_margin(std::abs(local[axis]) - half[axis], margin);
@@ -64,21 +66,17 @@ pk_vec3 project_onto_box(const pk_volume& box, pk_vec3 capture, pk_vec3 position
   return dot(projected, projected) > 0 ? unit_or_up(projected) : direction;
 }
 
-void sort_by_rank(Array<Influence>& influences) {
-  std::sort(influences.begin(), influences.end(), [](const Influence& a, const Influence& b) {
-    return a.volume.priority != b.volume.priority ? a.volume.priority > b.volume.priority : a.index < b.index;
-  });
-}
-
-double nearness(const Influence& influence, pk_vec3 position) {
-  // Inverse square distance, softened within a tenth of the volume's size so that it has no pole.
-  const auto offset = components(position - influence.anchor), half = components(influence.volume.half_size);
-  double squared = 1e-12;
+pk_vec3 reach_of(const pk_volume& volume) {
+  const auto half = components(volume.half_size);
+  if (volume.shape == PK_SHAPE_SPHERE) return pk_vec3{1, 1, 1} * (half[0] + volume.margin[0]);
+  pk_vec3 reach{};
   for (std::size_t axis = 0; axis < 3; ++axis) {
-    const double distance = offset[axis], soft = 0.1 * half[axis];
-    squared += distance * distance + soft * soft;
+    std::array<float, 3> side{};
+    side[axis] = half[axis] + std::max(volume.margin[2 * axis], volume.margin[2 * axis + 1]);
+    const pk_vec3 turned = rotate(volume.rotation, {side[0], side[1], side[2]});
+    reach = reach + pk_vec3{std::abs(turned.x), std::abs(turned.y), std::abs(turned.z)};
   }
-  return 1 / squared;
+  return reach;
 }
 
 }  // namespace probekiln::runtime

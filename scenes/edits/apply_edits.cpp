@@ -43,6 +43,8 @@ Warnings apply_edits(const SceneEdits& edits, Scene& scene) {
   apply_node_rules(edits.nodes, scene, warnings);
   check_brightness(scene);
   check_emitters(scene);
+  if (const std::size_t groups = light_groups(scene).size(); groups > limits::light_groups)
+    fail(R"(there are {} light groups, with "default", and the limit is {})", groups, limits::light_groups);
   return warnings;
 }
 

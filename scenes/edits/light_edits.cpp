@@ -37,6 +37,7 @@ class LightEditor {
     set_shape(edit);
     for (Light* light : selected_) {
       light->mode = edit.mode.value_or(light->mode);
+      light->group = edit.group.value_or(light->group);
       light->color = edit.color.value_or(light->color);
       light->intensity = edit.intensity.value_or(light->intensity);
       light->casts_shadows = edit.shadows.value_or(light->casts_shadows);

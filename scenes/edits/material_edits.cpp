@@ -42,6 +42,7 @@ class MaterialEditor {
       m.transmission = *edit.transmission;
       if (!edit.keep_textures) m.transmission_texture = {};
     }
+    m.group = edit.group.value_or(m.group);
     m.double_sided = edit.double_sided.value_or(m.double_sided);
   }
 

@@ -169,7 +169,7 @@ Image decode_texture(ByteSpan file) {
 }
 
 Sky load_sky(const SkySource& source, Warnings& warnings) {
-  Sky sky{{1, 1, {source.color}}, source.rotation};
+  Sky sky{{1, 1, {source.color}}, source.rotation, source.group};
   const std::string name = source.image.empty() ? "the sky" : to_utf8(source.image);
   if (!source.image.empty()) {
     sky.radiance = within(name, [&] { return read_panorama(source.image); });

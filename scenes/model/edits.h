@@ -17,6 +17,7 @@ struct SkySource {
   std::filesystem::path image;  // Used instead of the colour unless empty.
   float intensity = 1;
   float rotation = 0;  // Radians.
+  std::string group = default_group;
 };
 
 enum class SunMode { keep, indirect, remove };
@@ -30,7 +31,7 @@ constexpr std::array<const char*, 6> light_type_names = {"point",   "spot",     
 struct LightEdit {
   std::string name;  // A pattern, unless there is a type.
   std::optional<LightMode> mode;
-  std::string group;
+  std::optional<std::string> group;
   std::optional<LightType> type;  // With one, the edit adds a light.
   std::optional<glm::dvec3> position, direction;
   std::optional<glm::quat> rotation;
@@ -53,6 +54,7 @@ struct MaterialEdit {
   std::optional<float> opacity, metallic, roughness, transmission;
   std::optional<bool> double_sided;
   bool keep_textures = false;  // The values multiply textures and vertex colours, rather than replace them.
+  std::optional<std::string> group;
 };
 
 struct SceneEdits {

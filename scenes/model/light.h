@@ -17,8 +17,12 @@ enum class LightMode {
   off,
 };
 
+// A light group is a part of the light that a game can tint on its own. This one has whatever is in no other.
+constexpr const char* default_group = "default";
+
 struct Light {
   std::string name;
+  std::string group = default_group;
   int node = -1;  // -1 for one that no node holds.
   LightType type = LightType::point;
   LightMode mode = LightMode::indirect;
@@ -47,6 +51,7 @@ struct Light {
 struct Sky {
   Panorama radiance{1, 1, {glm::vec3(1)}};  // One texel for a sky of one colour.
   float rotation = 0;                       // Radians about +Y, right-handed.
+  std::string group = default_group;
 };
 
 }  // namespace probekiln

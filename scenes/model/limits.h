@@ -20,6 +20,7 @@ constexpr double light = 1e15;                     // Radiance, intensity or irr
 constexpr std::uint64_t grid_probes = 16'000'000;  // All grids together.
 constexpr std::size_t named_entries = 4096;        // Grids, and likewise reflection probes.
 constexpr std::size_t layers = 30;
+constexpr std::size_t light_groups = 16;
 constexpr int resolution = 2048;
 constexpr std::uint64_t cube_texels = 500'000'000;  // The sharp levels of all cubes together.
 

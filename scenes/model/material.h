@@ -7,6 +7,8 @@
 #include <glm/vec4.hpp>
 #include <string>
 
+#include "scenes/model/light.h"
+
 namespace probekiln {
 
 enum class Wrap { repeat, clamp, mirror };
@@ -37,7 +39,8 @@ struct Material {
   AlphaMode alpha_mode = AlphaMode::opaque;
   float alpha_cutoff = 0.5F;
   bool double_sided = false;
-  bool unlit = false;  // Shows its base colour, and reflects nothing.
+  std::string group = default_group;  // Of its emission.
+  bool unlit = false;                 // Shows its base colour, and reflects nothing.
 
   // Specular-glossiness: base_color is the diffuse colour, specular_color the reflectance at normal
   // incidence, and the alpha of specular_color_texture multiplies the glossiness, 1 - roughness.

@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <glm/mat4x4.hpp>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -51,6 +52,19 @@ struct Scene {
   std::vector<std::string> layers{"default"};
   Sky sky;
 };
+
+// Those that hold any light, in order of name.
+inline std::set<std::string> light_groups(const Scene& scene) {
+  std::set<std::string> groups;
+  if (scene.sky.radiance.texels != std::vector{glm::vec3(0)}) groups.insert(scene.sky.group);
+  for (const Light& light : scene.lights) {
+    if (light.mode != LightMode::off) groups.insert(light.group);
+  }
+  for (const Material& material : scene.materials) {
+    if (material.unlit || material.emission != glm::vec3(0)) groups.insert(material.group);
+  }
+  return groups;
+}
 
 inline std::uint64_t triangle_count(const Scene& scene) {
   std::uint64_t count = 0;

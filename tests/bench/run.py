@@ -71,6 +71,8 @@ def measure_error(config: dict[str, Any], probes: list[dict[str, Any]], work: Pa
         | {"dering": False, "relocate": False}
         for i, probe in enumerate(probes)
     ]
+    work = work / "truth"
+    work.mkdir(exist_ok=True)
     bake(config | {"grids": grids}, work, "--reference", "--error", 0.007)
     truth = np.array([probes_of(f"p{i}", work)[0]["sh"] for i in range(len(probes))]) * COSINE_LOBE
     ours = np.array([probe["sh"] for probe in probes]) * COSINE_LOBE
@@ -111,6 +113,14 @@ def rate_sights(path: Path) -> str:
         f"| {path} | {found['seconds']:.1f} s | {found['bytes_a_probe']:.0f} | {found['hidden']:.1%} | "
         f"{found['hidden_if_plain']:.0%} | {found['unseen']:.2%} | {found['steps']:.2%} |"
     )
+
+
+def time_runtime(path: Path, work: Path) -> str:
+    """On the bake that time_grid left."""
+    found = json.loads(run(PROGRAMS / "runtime_rate", work / "out").output)
+    pairs = (found[key] for key in ("scattered_ns", "blending_ns", "loading_ms"))
+    cells = (f"{ours:g} / {plain:g} = {ours / plain:.1f}" for ours, plain in pairs)
+    return f"| {path} | {' | '.join(cells)} |"
 
 
 def time_prefilter(sky: Path, work: Path) -> str:
@@ -155,8 +165,12 @@ def main() -> None:
         print("| Level | Triangles | Probes | Time | Memory | Error | Cycles | Ratio | Rays/s, of Embree's |")
         print("|---" * 9 + "|")
         paths = arguments.bake_files or [write_town(work / "town.json")]
+        runtime_rows = []
         for path in paths:
             print(time_grid(path, work), flush=True)
+            runtime_rows.append(time_runtime(path, work))
+        print("\n| Level | Leak-free / plain, ns | 1,000 probes / 8, ns | Loading / reading, ms |")
+        print("|---" * 4 + "|", *runtime_rows, sep="\n")
         print("\n| Level | Fitting | Bytes a probe | Hidden | Hidden if plain | Unseen | Steps |")
         print("|---" * 7 + "|")
         for path in paths:

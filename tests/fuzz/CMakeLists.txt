@@ -17,3 +17,13 @@ endfunction()
 
 probekiln_add_fuzzer(gltf probekiln_scenes ../scenes/promises.cpp)
 probekiln_add_fuzzer(bake_file probekiln_formats)
+
+# The runtime reads no JSON, so it keeps libFuzzer's own mutator. Its seeds are the frozen bake.
+add_executable(fuzz_runtime fuzz_runtime.cpp)
+target_link_libraries(fuzz_runtime PRIVATE probekiln::runtime probekiln_formats)
+if(PROBEKILN_FUZZ)
+  target_link_options(fuzz_runtime PRIVATE -fsanitize=fuzzer)
+else()
+  target_sources(fuzz_runtime PRIVATE replay.cpp)
+  add_test(NAME "fuzz:runtime" COMMAND fuzz_runtime ${PROJECT_SOURCE_DIR}/tests/frozen/v1)
+endif()

@@ -20,25 +20,6 @@ Files small_bake(CubeFormat format = CubeFormat::ktx2) {
   return files;
 }
 
-// Counts the blocks that are out, and refuses the allocation numbered `failing`.
-struct Heap {
-  int failing = -1, calls = 0, live = 0;
-
-  pk_allocator allocator() {
-    return {[](void* user, std::size_t size) -> void* {
-              Heap& heap = *static_cast<Heap*>(user);
-              if (heap.calls++ == heap.failing) return nullptr;
-              ++heap.live;
-              return std::malloc(size);
-            },
-            [](void* user, void* block) {
-              --static_cast<Heap*>(user)->live;
-              std::free(block);
-            },
-            this};
-  }
-};
-
 // Calls visit(damaged bytes) for every truncation, and for several edits of every byte.
 void each_damage(const Bytes& whole, const std::function<void(Bytes)>& visit) {
   for (std::size_t at = 0; at < whole.size(); ++at) {
@@ -241,6 +222,35 @@ TEST_CASE("wrong arguments give an error code, and a shorter struct is not overr
   CHECK((info.box_projection == 1 && info.cube == nullptr));
 }
 
+TEST_CASE("loading in steps reads a file at a time, may be given up, and sees a changed bake") {
+  const Files files = small_bake();
+  std::vector<pk_memory_file> list;
+  for (const auto& [name, bytes] : files) list.push_back({name.c_str(), bytes.data(), bytes.size()});
+  Heap heap;
+  pk_load_desc desc{.struct_size = sizeof desc,
+                    .files = list.data(),
+                    .file_count = list.size(),
+                    .allocator = heap.allocator()};
+  for (std::size_t steps = 0; steps <= files.size(); ++steps) {
+    for (const bool gives_up : {true, false}) {
+      pk_loader* loader = nullptr;
+      REQUIRE(pk_loader_begin(&desc, &loader) == PK_OK);
+      float progress = 0;
+      for (std::size_t i = 0; i < steps; ++i) REQUIRE(pk_loader_step(loader, &progress) == PK_OK);
+      CHECK(progress == doctest::Approx(static_cast<double>(steps) / static_cast<double>(files.size())));
+      pk_bake* bake = nullptr;
+      REQUIRE(pk_loader_finish(loader, gives_up ? nullptr : &bake) == PK_OK);
+      if (!gives_up) CHECK(error(pk_bake_radiance(bake, {}, {1, 0, 0}, 0), red) < 1e-3);
+      pk_bake_free(bake);
+      CHECK(heap.live == 0);
+    }
+  }
+  int changed = -1;
+  CHECK((pk_bake_has_changed(load(files).get(), &desc, &changed) == PK_OK && changed == 0));
+  CHECK((pk_bake_has_changed(load(small_bake(CubeFormat::ktx)).get(), &desc, &changed) == PK_OK &&
+         changed == 1));
+}
+
 // tests/frozen/v1 is never written again: games have shipped files like it. It holds this light.
 //   main  A grid of 2 x 3 x 2 probes from (-1, 0, -1), spaced (2, 1, 2). At p, the radiance from d is
 //         10 + p + 3 d.y. Probe 5 is not valid.
@@ -248,7 +258,7 @@ TEST_CASE("wrong arguments give an error code, and a shorter struct is not overr
 //   hall  A box of half size (4, 2, 4) about (0, 1, 0), box-projected and flipped in x. Level k of its three
 //         holds 1e6 (k + 1) (2 + d).
 //   ball  A red sphere of radius 1 and margin 1 at (10, 0, 0), of priority 1.
-//   sky   Green.
+//   sky   Green, and in the group "lamp".
 TEST_CASE("a bake of format version 1 opens whole") {
   pk::Bake bake;
   REQUIRE(pk::load(PROBEKILN_FROZEN "/v1", bake) == PK_OK);
@@ -268,6 +278,13 @@ TEST_CASE("a bake of format version 1 opens whole") {
 
   CHECK(error(pk_bake_irradiance(bake.get(), {20.45F, 0, 0}, {0, 0, 1}), pi * red) < 1e-3);
   CHECK(error(pk_bake_irradiance(bake.get(), {20.55F, 0, 0}, {0, 0, 1}), pi * blue) < 1e-3);
+
+  const pk::Set set = pk::make_set();
+  add_bake(set, bake);
+  pk_set_tint_group(set.get(), "lamp", {3, 3, 3});
+  update(set);
+  CHECK(error(pk_set_irradiance(set.get(), {20.45F, 0, 0}, {0, 0, 1}), 3 * pi * red) < 1e-3);
+  CHECK(error(pk_set_irradiance(set.get(), {50, 0, 0}, {0, 0, 1}), 3 * pi * green) < 1e-3);
 
   // The ray meets the wall at (4, 1, 3), which is (4, 0, 3) from the probe.
   const glm::vec3 wall = 1e6F * (2.0F + glm::vec3(0.8, 0, 0.6));

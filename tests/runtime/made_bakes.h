@@ -3,9 +3,11 @@
 
 #include <doctest/doctest.h>
 #include <probekiln.h>
+#include <rapidcheck.h>
 
 #include <map>
 #include <numbers>
+#include <utility>
 
 #include "formats/files/bake_files.h"
 
@@ -82,8 +84,8 @@ inline BakedGrid make_grid(const GridSpec& spec, const std::function<glm::vec3(g
 }
 
 // Five cells along x, a unit apart, in narrow records: red, blue, green, none and green. The first two are
-// parted by a sheet at x = 0.5, which the first sees past where y > 0.25. The third is blind, and lends out
-// the fifth.
+// parted by a sheet at x = 0.5, which the first sees past where y > 0.25. The first is the group "lamp". The
+// third is blind, and lends out the fifth.
 inline BakedGrid walled_grid(const std::string& name, glm::dvec3 origin) {
   const auto face = [](int normal_x, std::uint32_t edges) {
     return std::array{static_cast<std::uint32_t>(normal_x * 2047) & 0xfff, 1024U << 12 | edges << 26};
@@ -96,8 +98,34 @@ inline BakedGrid walled_grid(const std::string& name, glm::dvec3 origin) {
                      {1, face(-1, 0)[0], face(-1, 0)[1]},
                      {32 | 8, 16 | 2 << 8},
                      {0}},
+          .layers = {{"lamp", {uniform_sh(red), {}, {}, {}}},
+                     {"rest", {{}, uniform_sh(blue), uniform_sh(green), uniform_sh(green)}}},
           .storage_error = 0.01F};
 }
+
+// For properties: spread evenly whatever RapidCheck's size.
+inline float any_between(float low, float high) {
+  return low + (high - low) * static_cast<float>(*rc::gen::resize(100, rc::gen::inRange(0, 10000))) / 10000;
+}
+
+// Counts the blocks that are out, and refuses the allocation numbered `failing`.
+struct Heap {
+  int failing = -1, calls = 0, live = 0;
+
+  pk_allocator allocator() {
+    return {[](void* user, std::size_t size) -> void* {
+              Heap& heap = *static_cast<Heap*>(user);
+              if (heap.calls++ == heap.failing) return nullptr;
+              ++heap.live;
+              return std::malloc(size);
+            },
+            [](void* user, void* block) {
+              --static_cast<Heap*>(user)->live;
+              std::free(block);
+            },
+            this};
+  }
+};
 
 using Files = std::map<std::string, Bytes>;
 
@@ -123,6 +151,17 @@ inline pk::Bake load(const Files& files) {
   pk::Bake bake;
   REQUIRE(try_load(files, bake) == PK_OK);
   return bake;
+}
+
+inline pk_id add_bake(const pk::Set& set, const pk::Bake& bake, const pk_placement& placement = {}) {
+  pk_id id = 0;
+  REQUIRE(pk_set_add_bake(set.get(), bake.get(), &placement, &id) == PK_OK);
+  return id;
+}
+
+inline void update(const pk::Set& set, float seconds = PK_SETTLE, pk_vec3 eye = {}, pk_vec3 forward = {}) {
+  const pk_frame frame{sizeof frame, seconds, eye, forward};
+  REQUIRE(pk_set_update(set.get(), &frame) == PK_OK);
 }
 
 }  // namespace probekiln::test

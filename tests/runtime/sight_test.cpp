@@ -14,20 +14,17 @@ pk::Grid reloaded(const BakedGrid& grid) {
   return loaded;
 }
 
-float unit_number() {
-  return static_cast<float>(*rc::gen::resize(100, rc::gen::inRange(0, 10000))) / 10000;
-}
-
 TEST_CASE("storage keeps within its share of the error, at any brightness") {
   CHECK(rc::check([] {
     const float allowed = *rc::gen::element(0.05F, 0.02F, 0.005F, 0.001F) / 3;
     BakedGrid grid = make_grid({.counts = {8, 1, 1}}, [](glm::vec3) { return glm::vec3(0); });
     grid.storage_error = allowed;
     for (RadianceSh& sh : grid.probes) {
-      const float brightness = std::pow(10.0F, 30 * unit_number() - 15);
+      const float brightness = std::pow(10.0F, 30 * any_between(0, 1) - 15);
       for (int lamps = *rc::gen::element(1, 2, 6); lamps > 0; --lamps) {
-        const glm::vec3 direction(unit_number() - 0.50005F, unit_number() - 0.5F, unit_number() - 0.5F);
-        sh.add(glm::normalize(direction), glm::vec3(unit_number(), unit_number(), 1) * brightness);
+        const glm::vec3 direction(any_between(0, 1) - 0.50005F, any_between(0, 1) - 0.5F,
+                                  any_between(0, 1) - 0.5F);
+        sh.add(glm::normalize(direction), glm::vec3(any_between(0, 1), any_between(0, 1), 1) * brightness);
       }
     }
     const pk::Grid loaded = reloaded(grid);
@@ -43,13 +40,30 @@ TEST_CASE("storage keeps within its share of the error, at any brightness") {
   }));
 }
 
+TEST_CASE("irradiance from narrow records is that of their SH") {
+  CHECK(rc::check([] {
+    const auto any = [] {
+      return glm::vec3(any_between(-1, 1), any_between(-1, 1), any_between(-1, 1) + 1e-5F);
+    };
+    BakedGrid grid =
+        make_grid({"g", {}, {1, 1, 1}, {2, 2, 2}}, [&](glm::vec3) { return glm::abs(any()) + 0.5F; });
+    for (RadianceSh& sh : grid.probes) sh.add(glm::normalize(any()), glm::abs(any()) * any_between(0, 30));
+    grid.storage_error = 1;
+    const pk::Bake bake = load(encode({.grids = {grid}, .sky = uniform_cube("sky", red)}));
+    const pk_vec3 position = to_pk(glm::abs(any())), normal = to_pk(any());
+    const pk_sh9 sh = pk_bake_surface_sh9(bake.get(), position, normal);
+    RC_ASSERT(error(pk_bake_irradiance(bake.get(), position, normal),
+                    std::bit_cast<glm::vec3>(pk_sh9_irradiance(&sh, normal))) < 3e-3F);
+  }));
+}
+
 TEST_CASE("a sparse grid gives back each probe in its own cell, and none elsewhere") {
   CHECK(rc::check([] {
     const auto count = [] { return *rc::gen::resize(100, rc::gen::inRange(1, 11)); };
     BakedGrid grid{{.counts = {count(), count(), count()}}};
-    const float density = unit_number();
+    const float density = any_between(0, 1);
     for (std::uint32_t cell = 0; cell < grid.spec.cell_count(); ++cell) {
-      if (unit_number() >= density) continue;
+      if (any_between(0, 1) >= density) continue;
       grid.cells.push_back(cell);
       grid.probes.push_back({{glm::vec3(static_cast<float>(cell))}});
     }

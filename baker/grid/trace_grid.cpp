@@ -1,0 +1,243 @@
+// Spends samples on a grid's probes until the grid meets its target error.
+#include "baker/grid/trace_grid.h"
+
+#include <numeric>
+
+#include "baker/grid/check_grid.h"
+#include "baker/grid/probe_estimate.h"
+#include "baker/work/parallel.h"
+
+namespace probekiln {
+namespace {
+
+// Probes meet the target together in boxes of at most this many, each of which needs nothing from the others.
+constexpr std::size_t block_capacity = 1024;
+
+// No probe's estimated noise may be more than this many times the grid's.
+constexpr double worst_ratio = 2.5;
+
+// A round multiplies a probe's samples by this, and removes about this share of its squared error.
+constexpr double round_growth = 2.1, round_gain = 0.6;
+
+struct Job {
+  const PathTracer& tracer;
+  const ProbeSites& placed;
+  const TraceSettings& settings;
+  const Progress& progress;
+
+  double floor_squared = 0;
+
+  [[nodiscard]] std::unique_ptr<ProbeEstimate> start(std::size_t probe) const {
+    const ProbeSite& site = placed.sites[probe];
+    auto estimate = std::make_unique<ProbeEstimate>(
+        tracer, site.position, hash(settings.seed, placed.lattice.spec.position(site.cell)));
+    estimate->refine(estimate->noise_map().allot(0, {}), progress);
+    return estimate;
+  }
+
+  // The rest of the target is the cache's.
+  [[nodiscard]] double target_noise() const {
+    return settings.target_error * (tracer.is_unbiased() ? 1 : 0.87);
+  }
+
+  // Too few samples can miss a small bright thing, and with it the noise that would have asked for more.
+  // With a cache, any light in a room shows on all its walls, so a black probe indoors has missed nothing.
+  // Under a black sky, a small lit thing may be all that there is to see.
+  [[nodiscard]] double fewest_samples(const ProbeEstimate& estimate) const {
+    const bool in_a_void = estimate.is_in_the_open() && tracer.stage().sky.is_black();
+    const double share = tracer.is_unbiased() || in_a_void               ? 4
+                         : is_lit(estimate) || estimate.is_in_the_open() ? 0.8
+                                                                         : 0;
+    return share / square(settings.target_error);
+  }
+
+  // The cap bounds a grid's time, so a grid of few probes can afford a higher one.
+  [[nodiscard]] double most_samples() const {
+    if (tracer.is_unbiased()) return 2000 / square(settings.target_error);
+    return std::clamp(25600 / static_cast<double>(placed.sites.size()), 100.0, 1600.0) /
+           square(std::min(settings.target_error, 0.02F));
+  }
+
+  [[nodiscard]] bool is_lit(const ProbeEstimate& estimate) const {
+    return estimate.sh().irradiance_norm_squared() > floor_squared;
+  }
+
+  [[nodiscard]] double error(const ProbeEstimate& estimate) const {
+    const double light = std::max(estimate.sh().irradiance_norm_squared(), floor_squared);
+    return light > 0 ? std::sqrt(estimate.variance() / light) : 0;
+  }
+};
+
+// A probe 256 times darker than its grid's mean is held to the error of one that bright.
+double find_floor_squared(const Job& job, std::span<const std::uint32_t> traced) {
+  const std::size_t count = std::min(traced.size(), std::size_t{64});
+  std::vector<double> lights(count);
+  parallel_each(count, [&](std::size_t i) {
+    lights[i] = std::sqrt(job.start(traced[hash(0, i) % traced.size()])->sh().irradiance_norm_squared());
+  });
+  // The brightest are left out, since one probe beside a baked lamp could outweigh all the rest.
+  std::sort(lights.begin(), lights.end());
+  const std::size_t kept = count - count / 8;
+  double mean = 0;
+  for (std::size_t i = 0; i < kept; ++i) mean += lights[i] / static_cast<double>(kept);
+  return std::pow(mean / 256, 2);
+}
+
+// Each block's probes are in rising order.
+void split_into_blocks(const ProbeSites& placed, std::span<std::uint32_t> probes,
+                       std::vector<std::span<const std::uint32_t>>& blocks) {
+  if (probes.size() <= block_capacity) {
+    blocks.emplace_back(probes);
+    return;
+  }
+  Bounds box;
+  for (const std::uint32_t probe : probes) box.add(placed.sites[probe].cell);
+  const int axis = major_axis(box.size());
+  const auto rest = std::ranges::stable_partition(probes, [&](std::uint32_t probe) {
+    return static_cast<float>(placed.sites[probe].cell[axis]) < box.center()[axis];
+  });
+  split_into_blocks(placed, {probes.begin(), rest.begin()}, blocks);
+  split_into_blocks(placed, rest, blocks);
+}
+
+class Block {
+ public:
+  Block(const Job& job, std::span<const std::uint32_t> probes)
+      : job_(job), probes_(probes), estimates_(probes.size()), sides_(probes.size()) {
+    parallel_each(probes.size(), [this](std::size_t i) {
+      estimates_[i] = job_.start(probes_[i]);
+      for (int side = 0; side < 6; ++side) {
+        glm::ivec3 cell = job_.placed.sites[probes_[i]].cell;
+        cell[side / 2] += side % 2 ? 1 : -1;
+        const auto found = std::ranges::equal_range(probes_, job_.placed.find(cell));
+        if (!found.empty()) sides_[i].push_back(found.begin() - probes_.begin());
+      }
+    });
+  }
+
+  void refine() {
+    for (std::vector<std::size_t> chosen = plan_round(); !chosen.empty(); chosen = plan_round()) {
+      std::vector<Allotment> allotments(chosen.size());
+      parallel_each(chosen.size(), [&](std::size_t i) {
+        const ProbeEstimate& estimate = *estimates_[chosen[i]];
+        std::vector<const NoiseMap*> maps;
+        for (const ProbeEstimate* other : neighbours(chosen[i])) maps.push_back(&other->noise_map());
+        allotments[i] = estimate.noise_map().allot(
+            std::max(estimate.samples() * (round_growth - 1),
+                     std::min(job_.fewest_samples(estimate), 4 * estimate.samples())),
+            maps);
+      });
+      parallel_each(chosen.size(),
+                    [&](std::size_t i) { estimates_[chosen[i]]->refine(allotments[i], job_.progress); });
+    }
+  }
+
+  void store(GridLight& grid, std::vector<Accuracy>& accuracies) const {
+    parallel_each(estimates_.size(), [&](std::size_t i) {
+      const ProbeEstimate& estimate = *estimates_[i];
+      grid.probes[probes_[i]] = estimate.sh();
+      const auto error = static_cast<float>(job_.error(estimate));
+      const bool capped = estimate.samples() >= job_.most_samples() && error > job_.settings.target_error;
+      accuracies[probes_[i]] = {error, error, capped ? 1U : 0U,
+                                static_cast<std::uint64_t>(estimate.samples())};
+    });
+  }
+
+ private:
+  // Those that are lit about alike, and so are likely to be in the same room.
+  [[nodiscard]] std::vector<const ProbeEstimate*> neighbours(std::size_t i) const {
+    const float own = mean_component(estimates_[i]->sh().coefficients[0]);
+    std::vector<const ProbeEstimate*> found;
+    for (const std::size_t side : sides_[i]) {
+      const ProbeEstimate& other = *estimates_[side];
+      const float light = mean_component(other.sh().coefficients[0]);
+      if (light < 3 * own && own < 3 * light) found.push_back(&other);
+    }
+    return found;
+  }
+
+  // A probe that has so far missed a small bright thing seems less noisy than it is. Its neighbours may not
+  // have.
+  [[nodiscard]] double likely_squared_error(std::size_t i) const {
+    const ProbeEstimate& estimate = *estimates_[i];
+    const double own = std::pow(job_.error(estimate), 2);
+    const std::vector<const ProbeEstimate*> others = neighbours(i);
+    double sum = own;
+    for (const ProbeEstimate* other : others)
+      sum += std::pow(job_.error(*other), 2) * std::pow(other->samples() / estimate.samples(), 1.2);
+    return (own + std::max(own, sum / static_cast<double>(others.size() + 1))) / 2;
+  }
+
+  // Which probes should take another round; none when the block is done. Those go first whose error is
+  // largest for what a round would cost, and only as many as should bring the block to its target.
+  [[nodiscard]] std::vector<std::size_t> plan_round() const {
+    const double allowed = std::pow(job_.target_noise(), 2);
+    std::vector<std::size_t> chosen;
+    std::vector<std::pair<double, std::size_t>> worths;
+    double excess = 0;
+    for (std::size_t i = 0; i < estimates_.size(); ++i) {
+      const ProbeEstimate& estimate = *estimates_[i];
+      if (estimate.samples() >= job_.most_samples()) continue;
+      const double squared = likely_squared_error(i);
+      const bool has_few = estimate.samples() < job_.fewest_samples(estimate);
+      const bool must = has_few || squared > worst_ratio * worst_ratio * allowed;
+      if (must) chosen.push_back(i);
+      if (!job_.is_lit(estimate))
+        continue;  // Black probes, as in walls, must not make room for error in others.
+      excess += squared * (must ? 1 - round_gain : 1) - allowed;
+      if (!must) worths.emplace_back(squared / estimate.samples(), i);
+    }
+    std::sort(worths.rbegin(), worths.rend());
+    for (const auto& [worth, i] : worths) {
+      if (excess <= 0 || worth < worths[0].first / 3) break;
+      chosen.push_back(i);
+      excess -= round_gain * worth * estimates_[i]->samples();
+    }
+    std::sort(chosen.begin(), chosen.end());
+    return chosen;
+  }
+
+  const Job& job_;
+  std::span<const std::uint32_t> probes_;
+  std::vector<std::unique_ptr<ProbeEstimate>> estimates_;
+  std::vector<std::vector<std::size_t>> sides_;  // The probes of this block that are next to each.
+};
+
+}  // namespace
+
+GridLight trace_grid(const PathTracer& tracer, const ProbeSites& placed, const TraceSettings& settings,
+                     const Progress& progress) {
+  const std::size_t count = placed.sites.size();
+  GridLight light{std::vector<RadianceSh>(count)};
+  std::vector<std::uint32_t> traced;
+  for (std::uint32_t i = 0; i < count; ++i) {
+    if (!placed.sites[i].is_buried) traced.push_back(i);
+  }
+  if (traced.empty()) return light;
+
+  Job job{tracer, placed, settings, progress};
+  job.floor_squared = find_floor_squared(job, traced);
+  std::vector<Accuracy> accuracies(count), traced_accuracies;
+  std::vector<std::span<const std::uint32_t>> blocks;
+  split_into_blocks(placed, traced, blocks);
+  parallel_each(blocks.size(), [&](std::size_t i) {
+    Block block(job, blocks[i]);
+    block.refine();
+    block.store(light, accuracies);
+    progress.advance(static_cast<double>(blocks[i].size()) / static_cast<double>(traced.size()));
+  });
+  traced_accuracies.reserve(traced.size());
+  for (const std::uint32_t probe : traced) traced_accuracies.push_back(accuracies[probe]);
+  light.accuracy = combine(traced_accuracies);
+  if (tracer.is_unbiased()) return light;
+
+  light.check = check_grid(tracer.stage(), placed.sites, light.probes, accuracies, job.floor_squared,
+                           settings, progress);
+  const float surely =
+      light.check.least_bias > 0 ? std::hypot(light.accuracy.error, light.check.least_bias) : 0;
+  light.accuracy.error = std::hypot(light.accuracy.error, light.check.bias);
+  light.misses_target = surely > settings.target_error || light.accuracy.error > 2 * settings.target_error;
+  return light;
+}
+
+}  // namespace probekiln

@@ -1,0 +1,124 @@
+// How the grids, or the reflection probes, share a point. docs/runtime.md states the rule.
+#pragma once
+
+#include "memory.h"
+#include "volume.h"
+
+namespace probekiln::runtime {
+
+// A grid or a reflection probe, as blending sees it.
+struct Influence {
+  pk_volume volume;
+  pk_vec3 anchor;  // Nearness is measured from here.
+  float weight;
+  std::uint32_t index;  // Of its owner's.
+
+  [[nodiscard]] float weight_at(pk_vec3 position) const { return weight * volume_weight(volume, position); }
+
+  // Positive, and largest at the anchor.
+  [[nodiscard]] double nearness(pk_vec3 position) const;
+};
+
+class Ranking {
+ public:
+  // Places in the ranking, highest first.
+  struct Run {
+    const std::uint32_t *first, *last;
+  };
+
+  // To fill it: reserve, clear, add and sort. Then it answers, and answers faster once it is indexed.
+  [[nodiscard]] bool reserve(const pk_allocator& allocator, std::size_t count);
+  void clear();
+  void add(const Influence& influence);
+  void sort();
+  [[nodiscard]] bool index(const pk_allocator& allocator);
+
+  [[nodiscard]] const List<Influence>& all() const { return ranked_; }
+  const Influence& operator[](std::uint32_t place) const { return ranked_[place]; }
+
+  // All that may reach a point.
+  [[nodiscard]] Run near(pk_vec3 position) const {
+    if (nodes_.size() == 0) return {places_.begin(), places_.end()};
+    const auto at = components(position);
+    const Node* node = nodes_.begin();
+    while (node->axis < 3) node = &nodes_[node->first + (at[node->axis] > node->split ? 1 : 0)];
+    return {members_.begin() + node->first, members_.begin() + node->first + node->count};
+  }
+
+ private:
+  // Of a kd-tree. A leaf has the axis 3, and lists members; the rest have two children, from `first`.
+  struct Node {
+    float split;
+    std::uint32_t axis, first, count;
+  };
+  class Builder;
+
+  List<Influence> ranked_;
+  List<std::uint32_t> places_, members_;
+  List<Node> nodes_;
+  bool is_indexed_ = false;
+};
+
+// Calls visit(index, weight) for each influence that has weight, and returns the weight left for the sky.
+template <typename Visit>
+float blend(const Ranking& ranking, pk_vec3 position, Visit visit) {
+  float left = 1;
+  for (auto [first, end] = ranking.near(position); first != end && left > 0;) {
+    const std::uint32_t *last = first, *reached = nullptr;
+    float coverage = 0;
+    double claims = 0;
+    for (; last != end && ranking[*last].volume.priority == ranking[*first].volume.priority; ++last) {
+      const float weight = ranking[*last].weight_at(position);
+      if (!(weight > 0)) continue;
+      if (!reached) reached = last;
+      coverage += weight;
+      claims += weight * ranking[*last].nearness(position);
+    }
+    const float share = left * std::min(coverage, 1.0F);
+    for (; reached && reached != last; ++reached) {
+      const Influence& influence = ranking[*reached];
+      const float weight = influence.weight_at(position);
+      if (weight > 0)
+        visit(influence.index, share * static_cast<float>(weight * influence.nearness(position) / claims));
+    }
+    left -= share;
+    first = last;
+  }
+  return left;
+}
+
+// The same for grids, whose weights are cut by their coverage. sample(index, value) sets a grid's light, as N
+// floats, and returns its coverage.
+template <std::size_t N, typename Sample>
+float blend_grids(const Ranking& ranking, pk_vec3 position, std::array<float, N>& sum, Sample sample) {
+  float left = 1;
+  for (auto [next, end] = ranking.near(position); next != end && left > 0;) {
+    std::array<float, N> mean{}, value{};
+    const Influence* earliest = nullptr;
+    float coverage = 0;
+    double claims = 0;
+    for (const std::int32_t rank = ranking[*next].volume.priority;
+         next != end && ranking[*next].volume.priority == rank; ++next) {
+      const Influence& grid = ranking[*next];
+      float weight = grid.weight_at(position);
+      if (weight > 0) weight *= sample(grid.index, earliest ? value : mean);
+      if (!(weight > 0)) continue;
+      if (!earliest) {
+        earliest = &grid;
+      } else {
+        if (claims == 0) claims = coverage * earliest->nearness(position);
+        const double claim = weight * grid.nearness(position);
+        claims += claim;
+        for (std::size_t i = 0; i < N; ++i)
+          mean[i] += (value[i] - mean[i]) * static_cast<float>(claim / claims);
+      }
+      coverage += weight;
+    }
+    const float share = left * std::min(coverage, 1.0F);
+    for (std::size_t i = 0; i < N; ++i) sum[i] += mean[i] * share;
+    left -= share;
+  }
+  return left;
+}
+
+}  // namespace probekiln::runtime

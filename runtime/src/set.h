@@ -1,0 +1,142 @@
+// What a set holds. Its lists are in the order of their ids.
+#pragma once
+
+#include "bake.h"
+#include "slots.h"
+
+namespace probekiln::runtime {
+
+using Name = std::array<char, layout::max_name_bytes + 1>;
+
+struct SetBake {
+  pk_id id = 0;
+  const pk_bake* bake = nullptr;
+  pk_placement placement{{}, no_turn};
+  float weight = 1;
+  ShTurn turn;
+};
+
+struct SetGrid {
+  pk_id bake = 0;
+  const pk_grid* baked = nullptr;
+  GridView view;  // In the world. Its records are the baked ones or `live`, and in the bake's axes.
+  pk_quat axes = no_turn;
+  ShTurn turn;
+  Buffer live;                  // Empty until a tint or a light changes something.
+  bool is_stale = true;         // Every probe needs relighting.
+  std::uint32_t first_row = 0;  // Of the GPU's data. 0 until it has a place there.
+};
+
+struct SetProbe {
+  pk_id id = 0, bake = 0;
+  Name name{};
+  pk_probe_desc desc{};
+  const pk_probe_info* baked = nullptr;
+
+  // What the engine has captured.
+  const pk_cube* own_cube = nullptr;
+  std::uint32_t gpu_levels = 0, revision = 0;
+  bool has_own_sh = false;
+
+  // In the world, from the above.
+  pk_vec3 position{};
+  pk_volume volume{}, projection_box{};
+  pk_quat cube_axes = no_turn;
+  const pk_cube* cube = nullptr;
+  pk_sh9 sh{};
+  pk_rgb tint{1, 1, 1};
+  float weight = 1;
+
+  [[nodiscard]] bool is_sky() const { return (desc.flags & PK_PROBE_SKY) != 0; }
+  [[nodiscard]] bool is_baked() const { return cube || gpu_levels > 0; }
+  [[nodiscard]] bool has_sh() const { return baked || has_own_sh; }
+};
+
+struct SetLight {
+  pk_id id = 0;
+  pk_light_desc wanted{}, shown{};  // One with no range is not there.
+};
+
+struct GroupTint {
+  Name group{};
+  pk_rgb tint{};
+};
+
+// Twenty elements of the GPU's data, which describe a sky, a probe or a grid.
+using GpuEntry = std::array<std::uint32_t, 80>;
+
+// What a slot last showed, so that it can fade out when its probe is gone.
+struct SlotContent {
+  pk_slot slot{};
+  std::uint32_t revision = 0;
+  GpuEntry entry{};
+  float weight = 0;
+  std::int32_t priority = 0;
+};
+
+struct SkyShare {
+  const SetProbe* probe;  // Null in a set that has no sky.
+  float share;
+};
+
+}  // namespace probekiln::runtime
+
+struct pk_set {
+  template <typename T>
+  using List = probekiln::runtime::List<T>;
+
+  pk_allocator allocator{};
+  pk_id last_id = 0;
+  List<probekiln::runtime::SetBake> bakes;
+  List<probekiln::runtime::SetGrid> grids;
+  List<probekiln::runtime::SetProbe> probes;
+  List<probekiln::runtime::SetLight> lights;
+  List<probekiln::runtime::GroupTint> tints;
+  probekiln::runtime::Ranking ranked_grids, ranked_probes;
+
+  std::array<pk_id, 2> chosen_skies{};
+  float sky_mix = 0;
+  std::array<probekiln::runtime::SkyShare, 2> skies{};
+
+  pk_slots slots;
+  List<pk_claim> claims;
+  probekiln::runtime::Array<probekiln::runtime::SlotContent> contents;  // The slots, and then the skies.
+  probekiln::runtime::Array<std::uint32_t> gpu_head;                    // Whole rows.
+  List<std::uint8_t> changed_rows;                                      // A flag for every row.
+};
+
+namespace probekiln::runtime {
+
+// Null if there is none.
+template <typename Items>
+auto* find_id(Items& items, pk_id id) {
+  auto* found = std::lower_bound(items.begin(), items.end(), id,
+                                 [](const auto& item, pk_id key) { return item.id < key; });
+  return found != items.end() && found->id == id ? found : nullptr;
+}
+
+// These take what the game gave, and are false if it is not sound.
+bool take_name(const char* text, Name& name);
+bool take_rotation(pk_quat& rotation);
+bool is_in_range(pk_vec3 vector, float low = -1e15F);
+inline bool is_in_range(pk_rgb color) {
+  return is_in_range(pk_vec3{color.r, color.g, color.b}, 0);
+}
+
+[[nodiscard]] bool make_room_for_probes(pk_set& set, std::size_t more);
+
+// Each brings what is derived up to date, and cannot fail.
+void place_probe(const pk_set& set, SetProbe& probe);
+void rank_probes(pk_set& set);
+
+pk_rgb tint_of(const pk_set& set, const char* group);
+
+// The steps of an update. All that can fail comes before anything that a renderer would see.
+[[nodiscard]] bool prepare_lights(pk_set& set);
+[[nodiscard]] bool lay_out_rows(pk_set& set);
+void relight(pk_set& set);
+void write_gpu_head(pk_set& set);
+
+void note_changed_record(pk_set& set, const SetGrid& grid, std::uint32_t probe);
+
+}  // namespace probekiln::runtime

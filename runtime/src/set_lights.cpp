@@ -1,0 +1,228 @@
+// Light groups and moving lights. A changed probe is always made afresh from its baked records, so nothing
+// builds up, and one that nothing changes gets its own bytes back.
+#include "handles.h"
+#include "set.h"
+
+namespace probekiln::runtime {
+namespace {
+
+// Blurring the bands by this, and by its cube, is just enough to keep one direction's irradiance from going
+// negative.
+constexpr float point_blur = 0.825F;
+
+bool take_light(const pk_light_desc* given, pk_light_desc& light) {
+  light = take_in(given);
+  return light.kind <= PK_LIGHT_DIRECTIONAL && is_in_range(light.position) && is_in_range(light.intensity) &&
+         light.range > 0 && is_in_range(pk_vec3{light.range, light.step, 0}, 0);
+}
+
+bool are_equal(pk_rgb a, pk_rgb b) {
+  return a.r == b.r && a.g == b.g && a.b == b.b;
+}
+
+bool has_changed(const SetLight& light) {
+  const pk_light_desc &a = light.wanted, &b = light.shown;
+  return a.kind != b.kind || a.range != b.range || !are_equal(a.intensity, b.intensity) ||
+         length(a.position - b.position) > a.step;
+}
+
+// The cells that a light can reach. None if `low` is past `high`.
+struct CellRange {
+  std::array<std::int64_t, 3> low{0, 0, 0}, high{-1, -1, -1};
+
+  [[nodiscard]] bool empty() const { return low[0] > high[0] || low[1] > high[1] || low[2] > high[2]; }
+};
+
+CellRange cells_near(const GridView& grid, const pk_light_desc& light) {
+  CellRange range;
+  const auto at = components(to_local(grid.info.volume.rotation, light.position - grid.info.origin)),
+             spacing = components(grid.info.spacing);
+  for (std::size_t axis = 0; light.range > 0 && axis < 3; ++axis) {
+    const auto cell = [&](float place) { return clamp_number(place / spacing[axis], -1, 4e9F); };
+    range.low[axis] =
+        std::max<std::int64_t>(static_cast<std::int64_t>(std::ceil(cell(at[axis] - light.range))), 0);
+    range.high[axis] = std::min<std::int64_t>(
+        static_cast<std::int64_t>(std::floor(cell(at[axis] + light.range))), grid.info.counts[axis] - 1);
+  }
+  return range;
+}
+
+class Relighter {
+ public:
+  Relighter(pk_set& set, SetGrid& grid) : set_(set), grid_(grid), baked_(*grid.baked) {
+    for (std::uint32_t i = 0; i < std::max(baked_.layer_count, 1U); ++i) {
+      layers_[i] =
+          baked_.layer_count > 0 ? baked_.layers[i] : Layer{layout::default_group.data(), baked_.records};
+      tints_[i] = tint_of(set, layers_[i].group);
+      is_tinted_ |= !are_equal(tints_[i], {1, 1, 1});
+    }
+  }
+
+  [[nodiscard]] bool needs_own_records() const {
+    return is_tinted_ || std::any_of(set_.lights.begin(), set_.lights.end(), [this](const SetLight& light) {
+             return !cells_near(grid_.view, light.wanted).empty();
+           });
+  }
+
+  void remake_all() {
+    const std::uint32_t* counts = baked_.info.counts;
+    remake({{}, {counts[0] - 1, counts[1] - 1, counts[2] - 1}}, nullptr);
+  }
+
+  void remake_near(const pk_light_desc& light) { remake(cells_near(grid_.view, light), &light); }
+
+ private:
+  void remake(const CellRange& range, const pk_light_desc* within) {
+    const pk_grid_info& info = grid_.view.info;
+    for (std::int64_t k = range.low[2]; k <= range.high[2]; ++k) {
+      for (std::int64_t j = range.low[1]; j <= range.high[1]; ++j) {
+        for (std::int64_t i = range.low[0]; i <= range.high[0]; ++i) {
+          const Cell cell = {static_cast<std::uint32_t>(i), static_cast<std::uint32_t>(j),
+                             static_cast<std::uint32_t>(k)};
+          const std::uint32_t probe = probe_in(baked_, cell);
+          if (probe == no_probe) continue;
+          const pk_vec3 position = cell_position(info, cell);
+          if (within && !(length(within->position - position) < within->range)) continue;
+          with_record_type(baked_, [&](auto type) { remake_probe<decltype(type)>(probe, position); });
+        }
+      }
+    }
+  }
+
+  template <typename Record>
+  void remake_probe(std::uint32_t probe, pk_vec3 position) {
+    auto stored = element<Record>(baked_.records, probe);
+    record::Light light;
+    bool is_lit = false;
+    for (const SetLight& lamp : set_.lights) is_lit |= add_lamp(lamp.shown, position, light);
+    if (is_lit || is_tinted_) {
+      if (!is_tinted_) record::add_light(stored, {1, 1, 1}, light);
+      for (std::size_t i = 0; is_tinted_ && i < layers_.size() && layers_[i].records; ++i)
+        record::add_light(element<Record>(layers_[i].records, probe), {tints_[i].r, tints_[i].g, tints_[i].b},
+                          light);
+      stored = record::quantise<Record>(light, (stored.head().flags & record::is_valid) != 0);
+    }
+    const auto bytes = same_bits<std::array<std::uint8_t, sizeof stored>>(stored);
+    std::uint8_t* live = &grid_.live[probe * sizeof stored];
+    if (std::equal(bytes.begin(), bytes.end(), live)) return;
+    std::copy(bytes.begin(), bytes.end(), live);
+    note_changed_record(set_, grid_, probe);
+  }
+
+  bool add_lamp(const pk_light_desc& lamp, pk_vec3 position, record::Light& light) const {
+    const pk_vec3 offset = lamp.position - position;
+    const float distance = length(offset);
+    if (!(distance < lamp.range)) return false;
+    const float window = 1 - distance / lamp.range * (distance / lamp.range);
+    Lobe shape{1 / sh::basis(0, 0, 0)[0]};
+    if (lamp.kind == PK_LIGHT_DIRECTIONAL) {
+      // A probe stands for its whole cell, so a light within half of one is no brighter, and has less
+      // direction.
+      const auto spacing = components(baked_.info.spacing);
+      const float far = std::max(distance, *std::min_element(spacing.begin(), spacing.end()) / 2);
+      const float blur = point_blur * distance / far;
+      const pk_vec3 toward = to_local(grid_.axes, unit_or_up(offset));
+      shape = sh::basis(toward.x, toward.y, toward.z);
+      for (std::size_t i = 0; i < sh::count; ++i)
+        shape[i] *= (i == 0 ? 1 : i < 4 ? blur : blur * blur * blur) / (far * far);
+    }
+    const std::array<float, 3> color = {lamp.intensity.r, lamp.intensity.g, lamp.intensity.b};
+    for (std::size_t i = 0; i < sh::count; ++i) {
+      for (std::size_t c = 0; c < 3; ++c) light.at(i, c) += shape[i] * color[c] * window * window;
+    }
+    return true;
+  }
+
+  pk_set& set_;
+  SetGrid& grid_;
+  const pk_grid& baked_;
+  std::array<Layer, layout::most_groups> layers_{};
+  std::array<pk_rgb, layout::most_groups> tints_{};
+  bool is_tinted_ = false;
+};
+
+}  // namespace
+
+pk_rgb tint_of(const pk_set& set, const char* group) {
+  for (const GroupTint& entry : set.tints) {
+    if (std::strcmp(entry.group.data(), group) == 0) return entry.tint;
+  }
+  return {1, 1, 1};
+}
+
+bool prepare_lights(pk_set& set) {
+  for (SetGrid& grid : set.grids) {
+    const std::size_t size = grid.baked->light_bytes();
+    if (grid.live.size() == size || !Relighter(set, grid).needs_own_records()) continue;
+    if (!grid.live.reset(set.allocator, size)) return false;
+    std::memcpy(grid.live.begin(), grid.baked->records, size);
+    grid.view.records = grid.live.begin();
+    grid.is_stale = true;
+  }
+  return true;
+}
+
+void relight(pk_set& set) {
+  for (SetLight& light : set.lights) {
+    if (!has_changed(light)) continue;
+    const pk_light_desc before = std::exchange(light.shown, light.wanted);
+    const bool has_moved =
+        before.range != light.shown.range || length(before.position - light.shown.position) > 0;
+    for (SetGrid& grid : set.grids) {
+      if (grid.is_stale || grid.live.size() == 0) continue;
+      Relighter relighter(set, grid);
+      if (has_moved) relighter.remake_near(before);
+      relighter.remake_near(light.shown);
+    }
+  }
+  set.lights.remove_if([](const SetLight& light) { return light.shown.range == 0; });
+  for (SetGrid& grid : set.grids) {
+    if (std::exchange(grid.is_stale, false) && grid.live.size() > 0) Relighter(set, grid).remake_all();
+  }
+  for (SetProbe& probe : set.probes) {
+    if (probe.is_sky()) place_probe(set, probe);
+  }
+}
+
+}  // namespace probekiln::runtime
+
+using namespace probekiln::runtime;
+
+pk_result pk_set_tint_group(pk_set* set, const char* group, pk_rgb tint) {
+  GroupTint entry{{}, tint};
+  if (!set || !take_name(group, entry.group) || !is_in_range(tint)) return PK_ERROR_ARGUMENT;
+  if (are_equal(tint_of(*set, group), tint)) return PK_OK;
+  GroupTint* known = std::find_if(set->tints.begin(), set->tints.end(),
+                                  [&](const GroupTint& t) { return t.group == entry.group; });
+  const bool is_new = known == set->tints.end();
+  if (is_new && !set->tints.reserve(set->allocator, set->tints.size() + 1)) return PK_ERROR_MEMORY;
+  (is_new ? set->tints.add({}) : *known) = entry;
+  for (SetGrid& grid : set->grids) grid.is_stale = true;
+  return PK_OK;
+}
+
+pk_result pk_set_add_light(pk_set* set, const pk_light_desc* desc, pk_id* id) {
+  if (id) *id = 0;
+  SetLight light;
+  if (!set || !take_light(desc, light.wanted)) return PK_ERROR_ARGUMENT;
+  if (!set->lights.reserve(set->allocator, set->lights.size() + 1)) return PK_ERROR_MEMORY;
+  light.id = ++set->last_id;
+  set->lights.add(light);
+  if (id) *id = light.id;
+  return PK_OK;
+}
+
+pk_result pk_set_change_light(pk_set* set, pk_id light, const pk_light_desc* desc) {
+  SetLight* found = set ? find_id(set->lights, light) : nullptr;
+  pk_light_desc taken;
+  if (!found || found->wanted.range == 0 || !take_light(desc, taken)) return PK_ERROR_ARGUMENT;
+  found->wanted = taken;
+  return PK_OK;
+}
+
+pk_result pk_set_remove_light(pk_set* set, pk_id light) {
+  SetLight* found = set ? find_id(set->lights, light) : nullptr;
+  if (!found || found->wanted.range == 0) return PK_ERROR_ARGUMENT;
+  found->wanted = {};
+  return PK_OK;
+}

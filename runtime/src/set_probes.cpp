@@ -1,0 +1,183 @@
+// A set's reflection probes and skies.
+#include "handles.h"
+#include "set.h"
+
+namespace probekiln::runtime {
+namespace {
+
+bool take_volume(pk_volume& volume) {
+  const float* m = volume.margin;
+  if (volume.shape == PK_SHAPE_SPHERE) {
+    volume.half_size.y = volume.half_size.z = volume.half_size.x;
+    std::fill(volume.margin + 1, volume.margin + 6, m[0]);
+  }
+  return volume.shape <= PK_SHAPE_SPHERE && is_in_range(volume.center) && is_in_range(volume.half_size, 0) &&
+         is_in_range({m[0], m[1], m[2]}, 0) && is_in_range({m[3], m[4], m[5]}, 0) &&
+         take_rotation(volume.rotation);
+}
+
+bool take_probe_desc(const pk_probe_desc* given, pk_probe_desc& desc) {
+  desc = take_in(given);
+  return desc.struct_size > 0 && is_in_range(desc.position) && take_volume(desc.volume) &&
+         take_volume(desc.projection_box);
+}
+
+const SetProbe* sky_or_earliest(const pk_set& set, pk_id id) {
+  if (const SetProbe* chosen = find_id(set.probes, id)) return chosen;
+  const SetProbe* first = std::find_if(set.probes.begin(), set.probes.end(), [](const SetProbe& probe) {
+    return probe.is_sky() && probe.bake != 0;
+  });
+  return first != set.probes.end() ? first : nullptr;
+}
+
+void find_skies(pk_set& set) {
+  set.skies = {{{sky_or_earliest(set, set.chosen_skies[0]), 1 - set.sky_mix},
+                {sky_or_earliest(set, set.chosen_skies[1]), set.sky_mix}}};
+}
+
+}  // namespace
+
+bool make_room_for_probes(pk_set& set, std::size_t more) {
+  const std::size_t count = set.probes.size() + more;
+  const bool has_room = set.probes.reserve(set.allocator, count) &&
+                        set.ranked_probes.reserve(set.allocator, count) &&
+                        set.claims.reserve(set.allocator, count);
+  find_skies(set);  // The list may have moved.
+  return has_room;
+}
+
+void place_probe(const pk_set& set, SetProbe& probe) {
+  const SetBake alone;
+  const SetBake& bake = probe.bake != 0 ? *find_id(set.bakes, probe.bake) : alone;
+  const pk_placement& placement = bake.placement;
+  const auto placed = [&placement](pk_volume volume) {
+    volume.center = placement.position + rotate(placement.rotation, volume.center);
+    volume.rotation = combine(placement.rotation, volume.rotation);
+    return volume;
+  };
+  const pk_probe_desc& desc = probe.desc;
+  probe.position = placement.position + rotate(placement.rotation, desc.position);
+  probe.volume = placed(desc.volume);
+  probe.projection_box =
+      length(desc.projection_box.half_size) > 0 ? placed(desc.projection_box) : probe.volume;
+  probe.weight = bake.weight;
+
+  const bool is_captured = probe.own_cube || probe.gpu_levels > 0;
+  probe.cube = is_captured || !probe.baked ? probe.own_cube : probe.baked->cube;
+  probe.cube_axes = is_captured ? no_turn : placement.rotation;
+  if (!probe.has_own_sh) probe.sh = probe.baked ? bake.turn.apply(probe.baked->sh) : pk_sh9{};
+  const bool is_baked_sky = probe.is_sky() && bake.bake && !is_captured && !probe.has_own_sh;
+  probe.tint = is_baked_sky ? tint_of(set, bake.bake->sky_group) : pk_rgb{1, 1, 1};
+}
+
+void rank_probes(pk_set& set) {
+  set.ranked_probes.clear();
+  for (std::uint32_t i = 0; i < set.probes.size(); ++i) {
+    const SetProbe& probe = set.probes[i];
+    if (probe.is_baked() && probe.weight > 0 && (probe.desc.flags & (PK_PROBE_OFF | PK_PROBE_SKY)) == 0)
+      set.ranked_probes.add({probe.volume, probe.position, probe.weight, i});
+  }
+  set.ranked_probes.sort();
+  find_skies(set);
+}
+
+}  // namespace probekiln::runtime
+
+using namespace probekiln::runtime;
+
+pk_result pk_set_choose_sky(pk_set* set, pk_id first, pk_id second, float mix) {
+  if (!set || !(mix >= 0 && mix <= 1)) return PK_ERROR_ARGUMENT;
+  for (const pk_id id : {first, second}) {
+    const SetProbe* probe = find_id(set->probes, id);
+    if (id != 0 && (!probe || !probe->is_sky())) return PK_ERROR_ARGUMENT;
+  }
+  set->chosen_skies = {first, second};
+  set->sky_mix = mix;
+  find_skies(*set);
+  return PK_OK;
+}
+
+pk_result pk_set_add_probe(pk_set* set, const char* name, const pk_probe_desc* desc, pk_id* id) {
+  if (id) *id = 0;
+  SetProbe probe;
+  if (!set || !take_name(name, probe.name) || !take_probe_desc(desc, probe.desc)) return PK_ERROR_ARGUMENT;
+  if (!make_room_for_probes(*set, 1)) return PK_ERROR_MEMORY;
+  probe.id = ++set->last_id;
+  probe.desc.flags |= PK_PROBE_DIRTY;
+  place_probe(*set, set->probes.add(probe));
+  if (id) *id = probe.id;
+  return PK_OK;
+}
+
+pk_result pk_set_remove_probe(pk_set* set, pk_id probe) {
+  if (!set || !find_id(set->probes, probe)) return PK_ERROR_ARGUMENT;
+  set->probes.remove_if([probe](const SetProbe& entry) { return entry.id == probe; });
+  rank_probes(*set);
+  return PK_OK;
+}
+
+pk_result pk_set_get_probe_desc(const pk_set* set, pk_id probe, pk_probe_desc* desc) {
+  const SetProbe* found = set ? find_id(set->probes, probe) : nullptr;
+  return found ? hand_out(found->desc, desc) : PK_ERROR_ARGUMENT;
+}
+
+pk_result pk_set_change_probe(pk_set* set, pk_id probe, const pk_probe_desc* desc) {
+  SetProbe* found = set ? find_id(set->probes, probe) : nullptr;
+  pk_probe_desc taken;
+  if (!found || !take_probe_desc(desc, taken) || ((taken.flags ^ found->desc.flags) & PK_PROBE_SKY))
+    return PK_ERROR_ARGUMENT;
+  found->desc = taken;
+  place_probe(*set, *found);
+  rank_probes(*set);
+  return PK_OK;
+}
+
+pk_id pk_set_find_probe(const pk_set* set, pk_id bake, const char* name) {
+  if (!set || !name) return 0;
+  for (const SetProbe& probe : set->probes) {
+    if ((bake == 0 || probe.bake == bake) && std::strcmp(probe.name.data(), name) == 0) return probe.id;
+  }
+  return 0;
+}
+
+size_t pk_set_list_probes(const pk_set* set, uint32_t flags, pk_id* probes, size_t capacity) {
+  if (!set) return 0;
+  size_t count = 0;
+  for (const SetProbe& probe : set->probes) {
+    if (flags != 0 && (probe.desc.flags & flags) == 0) continue;
+    if (probes && count < capacity) probes[count] = probe.id;
+    ++count;
+  }
+  return count;
+}
+
+pk_result pk_set_get_probe_state(const pk_set* set, pk_id probe, pk_probe_state* state) {
+  const SetProbe* p = set ? find_id(set->probes, probe) : nullptr;
+  if (!p) return PK_ERROR_ARGUMENT;
+  return hand_out<pk_probe_state>(
+      {0, p->name.data(), p->bake, p->is_baked(), p->position, p->volume, p->sh, p->cube}, state);
+}
+
+pk_result pk_set_capture(pk_set* set, pk_id probe, const pk_capture* capture) {
+  SetProbe* found = set ? find_id(set->probes, probe) : nullptr;
+  const pk_capture taken = take_in(capture);
+  if (!found || taken.gpu_levels > PK_MAX_LEVELS || (taken.cube && taken.gpu_levels > 0))
+    return PK_ERROR_ARGUMENT;
+  if (taken.sh) {
+    for (const pk_rgb& c : taken.sh->coefficients) {
+      if (!is_in_range(pk_vec3{c.r, c.g, c.b})) return PK_ERROR_ARGUMENT;
+    }
+    found->sh = *taken.sh;
+  }
+  found->has_own_sh = capture && (found->has_own_sh || taken.sh);
+  if (!capture || taken.cube || taken.gpu_levels > 0) {
+    found->own_cube = taken.cube;
+    found->gpu_levels = taken.gpu_levels;
+    ++found->revision;
+  }
+  if (capture) found->desc.flags &= ~uint32_t{PK_PROBE_DIRTY};
+  const bool was_baked = found->is_baked();
+  place_probe(*set, *found);
+  if (found->is_baked() != was_baked) rank_probes(*set);
+  return PK_OK;
+}

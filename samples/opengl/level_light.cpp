@@ -1,0 +1,34 @@
+// The steps of docs/integration.md.
+#include "level_light.h"
+
+bool LevelLight::load(const char* folder) {
+  pk_probe_info sky{sizeof sky};
+  if (!set || pk::load(folder, bake) != PK_OK) return false;
+  if (pk_set_add_bake(set.get(), bake.get(), nullptr, &bake_id) != PK_OK) return false;
+  pk_bake_probe_info(bake.get(), PK_SKY, &sky);
+  gpu = std::make_unique<ProbeLighting>(set.get(), sky.cube, 8);
+  return true;
+}
+
+void LevelLight::before_drawing(float seconds, pk_vec3 eye, pk_vec3 forward) {
+  gpu->update({sizeof(pk_frame), is_first_frame ? PK_SETTLE : seconds, eye, forward});
+  is_first_frame = false;
+}
+
+void LevelLight::set_daylight(float amount) {
+  pk_set_tint_group(set.get(), "day", {amount, amount, amount});
+}
+
+void LevelLight::carry_lantern(pk_vec3 position, float flicker) {
+  const pk_light_desc desc{sizeof desc, PK_LIGHT_AMBIENT, position, {flicker, 0.6F * flicker, 0}, 4, 0.1F};
+  lantern ? pk_set_change_light(set.get(), lantern, &desc) : pk_set_add_light(set.get(), &desc, &lantern);
+}
+
+void LevelLight::reload_if_changed(const char* folder) {
+  const pk_load_desc source{sizeof source, folder};
+  int changed = 0;
+  pk::Bake fresh;
+  if (pk_bake_has_changed(bake.get(), &source, &changed) != PK_OK || !changed) return;
+  if (pk::load(source, fresh) != PK_OK) return;
+  if (pk_set_replace_bake(set.get(), bake_id, fresh.get()) == PK_OK) bake = std::move(fresh);
+}

@@ -1,0 +1,307 @@
+// The shaders against the CPU, and against the baker.
+#include <fmt/core.h>
+
+#include "baker/baker.h"
+#include "baker/cube/prefilter.h"
+#include "baker/sampling/sampler.h"
+#include "baker/sampling/warps.h"
+#include "samples/opengl/level_light.h"
+#include "tests/runtime/made_bakes.h"
+#include "tests/shaders/gpu.h"
+
+namespace probekiln::test {
+namespace {
+
+constexpr std::uint32_t point_count = 2000;
+
+std::string source(const std::string& path, const char* folder = PROBEKILN_SOURCE) {
+  return std::string(as_text(read_file(std::filesystem::path(folder) / path)));
+}
+
+BakedCube sloped_cube(const std::string& name, CubeSettings settings, glm::vec3 color,
+                      const Volume& volume = {}) {
+  BakedCube cube =
+      make_cube(name, settings, [=](glm::vec3 d, float level) { return color * (3.0F + level + d); });
+  cube.deringed_sh = uniform_sh(color * 3.0F);
+  cube.deringed_sh.add({0, 1, 0}, color * 4.0F);
+  cube.spec.volume = volume;
+  cube.spec.position = volume.box.center + 0.3;
+  if (!volume.is_sphere) cube.spec.projection = volume.box;
+  return cube;
+}
+
+// A sparse grid that the baker fitted to a turned house, with a coarse one below it and three probes.
+Lighting house(float storage_error, cube::Flip flip, cube::Curve curve) {
+  Scene scene;
+  scene.materials.emplace_back();
+  const auto add_wall = [&](glm::vec3 from, glm::vec3 to) {
+    scene.instances.push_back({static_cast<std::uint32_t>(scene.meshes.size())});
+    scene.meshes.push_back({.positions = {from, to, to + glm::vec3(0, 2.3F, 0), from + glm::vec3(0, 2.3F, 0)},
+                            .triangles = {{0, 1, 2}, {0, 2, 3}}});
+  };
+  add_wall({-3, -1, -1}, {1, -1, 0.4F});
+  add_wall({-3, -1, -0.7F}, {1, -1, 0.7F});
+  add_wall({0.2F, -1, -3}, {-0.4F, -1, 2});
+  const std::array<GridSpec, 2> specs = {{{.name = "fine",
+                                           .origin = {-4.2, -2, -4},
+                                           .spacing = {0.7, 0.8, 0.6},
+                                           .counts = {13, 6, 14},
+                                           .keep = Keep::detail},
+                                          {.name = "coarse",
+                                           .origin = glm::dvec3(-3),
+                                           .spacing = glm::dvec3(3),
+                                           .counts = glm::ivec3(3),
+                                           .priority = -1}}};
+  const CubeSettings settings{64, 16, curve, flip};
+  const glm::dquat turn = glm::angleAxis(0.4, glm::normalize(glm::dvec3(1, 3, 0)));
+  Lighting lighting{
+      .grids = Baker(scene, {Method::reference, 0.5F}).bake_grids(specs),
+      .reflections = {sloped_cube("a", settings, {1, 0.2F, 0.2F},
+                                  {{{-2, 0, 0}, {2, 2, 3}, turn}, false, {0.3, 1, 0, 2, 0.5, 1}}),
+                      sloped_cube("b", settings, {0.1F, 4e4F, 0.3F}, box_volume({{1, 0, 1}, {1, 1, 2}}, 1)),
+                      sloped_cube("c", settings, {0.3F, 0.3F, 1}, sphere_volume({0, 1, -1}, 1, 1, 1))},
+      .sky = sloped_cube("sky", settings, {0.5F, 0.7F, 1})};
+  for (BakedGrid& grid : lighting.grids) {
+    grid.storage_error = storage_error;
+    for (std::uint32_t i = 0; i < grid.probes.size(); ++i) {
+      Sampler sampler(1, i);
+      grid.probes[i] = uniform_sh(glm::vec3(sampler.next2(), sampler.next()) + 0.5F);
+      grid.probes[i].add(sample_sphere(sampler.next2()), glm::vec3(sampler.next2(), 1) * 9.0F);
+    }
+  }
+  return lighting;
+}
+
+// Two bakes that overlap, of each record size, with a mixed sky, a tint and a lantern.
+struct World {
+  pk::Bake noon = load(encode(house(0.01F, cube::Flip::none, cube::Curve::quadratic))),
+           night = load(encode(house(0, cube::Flip::z, cube::Curve::linear)));
+  pk::Set set = pk::make_set();
+  std::vector<glm::vec4> inputs{std::size_t{3} * point_count};
+  pk_frame frame{sizeof frame, PK_SETTLE};
+
+  World() {
+    add_bake(set, noon);
+    const pk_id second = add_bake(set, night, {{4, 0.5F, 1}, {0.1F, 0.5F, 0, 0.86F}});
+    pk_set_weigh_bake(set.get(), second, 0.6F);
+    pk_set_choose_sky(set.get(), 0, pk_set_find_probe(set.get(), second, "sky"), 0.3F);
+    pk_set_tint_group(set.get(), "default", {1, 0.5F, 2});
+    for (std::uint32_t i = 0; i < point_count; ++i) {
+      Sampler sampler(2, i);
+      inputs[i] = {(glm::vec3(sampler.next2(), sampler.next()) - 0.45F) * glm::vec3(16, 8, 12),
+                   sampler.next()};
+      const glm::vec3 normal = sample_sphere(sampler.next2());
+      inputs[point_count + i] = {normal, 0.3F + 0.7F * sampler.next()};
+      inputs[2 * point_count + i] = {Frame(normal).to_world(sample_cosine(sampler.next2())), 0};
+    }
+  }
+
+  void add_lantern() const {
+    const pk_light_desc lantern{sizeof lantern, PK_LIGHT_DIRECTIONAL, {1, 0, 0}, {9, 4, 1}, 3};
+    REQUIRE(pk_set_add_light(set.get(), &lantern, nullptr) == PK_OK);
+  }
+
+  [[nodiscard]] const pk_cube* cube_in(std::uint32_t slot) const {
+    pk_probe_state state{.struct_size = sizeof state};
+    pk_set_get_probe_state(set.get(), pk_set_get_slot(set.get(), slot).id, &state);
+    return state.cube;
+  }
+
+  void check(const std::vector<glm::vec4>& results) const {
+    std::array<float, 3> worst{};
+    for (std::uint32_t i = 0; i < point_count; ++i) {
+      const glm::vec4 place = inputs[i], normal = inputs[point_count + i], view = inputs[2 * point_count + i];
+      const std::array expected = {
+          pk_set_irradiance(set.get(), to_pk(place), to_pk(normal)),
+          pk_set_radiance(set.get(), to_pk(place), to_pk(view), place.w),
+          pk_set_reflection(set.get(), to_pk(place), to_pk(normal), to_pk(view), place.w, normal.w)};
+      for (std::size_t row = 0; row < 3; ++row) {
+        const auto wanted = std::bit_cast<glm::vec3>(expected[row]);
+        const float off =
+            glm::distance(glm::vec3(results[row * point_count + i]), wanted) / (glm::length(wanted) + 1e-3F);
+        worst[row] = off <= worst[row] ? worst[row] : std::isnan(off) ? 1 : off;
+      }
+    }
+    CHECK(worst[0] < 0.01F);
+    CHECK(worst[1] < 0.01F);
+    CHECK(worst[2] < 0.01F);
+  }
+
+  // The second frame uploads only what a lantern changed.
+  void check_desktop(const std::string& shader) const {
+    const Gpu gpu;
+    pk_probe_info sky{.struct_size = sizeof sky};
+    pk_bake_probe_info(noon.get(), PK_SKY, &sky);
+    ProbeLighting lighting(set.get(), sky.cube, 8);
+    REQUIRE(lighting.update(frame) == PK_OK);
+    add_lantern();
+    REQUIRE(lighting.update(frame) == PK_OK);
+    REQUIRE(gpu.use(shader) != 0);
+    check(Gpu::run(inputs));
+  }
+};
+
+std::string lighting_shader(const std::string& start) {
+  return start + source("runtime/shaders/probekiln.glsl") + source("samples/opengl/ambient_light.glsl") +
+         source("tests/shaders/lighting_main.glsl") + R"(
+    out vec4 result;
+    void main() {
+      ivec2 at = ivec2(gl_FragCoord.xy);
+      result = vec4(answer(at.y, texelFetch(inputs, ivec2(at.x, 0), 0), texelFetch(inputs, ivec2(at.x, 1), 0),
+                           texelFetch(inputs, ivec2(at.x, 2), 0)), 1.0);
+    })";
+}
+
+std::string desktop_shader() {
+  return lighting_shader("#version 430\nlayout(binding = 2) uniform sampler2D inputs;\n" +
+                         source("samples/opengl/probe_lighting.glsl"));
+}
+
+TEST_CASE_FIXTURE(World, "GLSL 4.3 lights as the CPU does, through the guide's own code") {
+  check_desktop(desktop_shader());
+}
+
+TEST_CASE("the guide's code is the samples', and it lights a frozen bake") {
+  const std::string guide = source("docs/integration.md");
+  int quoted = 0;
+  for (std::size_t at = 0; (at = guide.find("<!-- ", at + 1)) != std::string::npos; ++quoted) {
+    const std::size_t start = guide.find('\n', guide.find("```", at)) + 1;
+    const std::string code = guide.substr(start, guide.find("```", start) - start);
+    CHECK_MESSAGE(
+        source(guide.substr(at + 5, guide.find(" -->", at) - at - 5)).find(code) != std::string::npos, code);
+  }
+  CHECK(quoted == 5);
+
+  const Gpu gpu;
+  LevelLight level;
+  REQUIRE(level.load(PROBEKILN_SOURCE "/tests/frozen/v1"));
+  level.reload_if_changed(PROBEKILN_SOURCE "/tests/frozen/v1");
+  level.set_daylight(0.5F);
+  level.carry_lantern({21, 0, 0}, 2);
+  level.before_drawing(0.01F, {20, 0, 0}, {1, 0, 0});
+  // That bake's cubes differ in size, so some did not fit the array. This point needs none.
+  while (glGetError() != GL_NO_ERROR) {
+  }
+  REQUIRE(gpu.use(desktop_shader()) != 0);
+  const glm::vec3 irradiance = Gpu::run({{20.75F, 0, 0, 0}, {0, 0, 1, 1}, {0, 0, 1, 0}})[0];
+  CHECK(error(std::bit_cast<pk_rgb>(irradiance), pi * glm::vec3(2, 1.2F, 1)) < 0.01F);
+}
+
+TEST_CASE_FIXTURE(World, "HLSL lights as the CPU does") {
+  check_desktop(source("lighting.hlsl.glsl", PROBEKILN_MADE));
+}
+
+TEST_CASE_FIXTURE(World, "GLSL ES 3.0 lights as the CPU does, from a texture and single cubes") {
+  const Gpu gpu(true);
+  add_lantern();
+  update(set);
+  std::string start = R"(#version 300 es
+    precision highp float;
+    precision highp int;
+    uniform highp usampler2D data;
+    uniform highp sampler2D inputs;
+    uniform highp samplerCube cubes[10];
+    uvec4 pk_fetch(uint element) { return texelFetch(data, ivec2(element & 1023u, element >> 10u), 0); }
+    vec2 pk_sample_brdf(vec2 at) { return at; }
+    vec3 pk_sample_cube(uint slot, vec3 direction, float level) {)";
+  for (int slot = 0; slot < 10; ++slot)
+    start += fmt::format("if (slot == {0}u) return textureLod(cubes[{0}], direction, level).rgb;\n", slot);
+  const GLuint program = gpu.use(lighting_shader(start + "return vec3(0.0); }\n"));
+  glUniform1i(glGetUniformLocation(program, "inputs"), Gpu::input_unit);
+
+  const std::uint32_t rows = pk_set_row_count(set.get());
+  Bytes bytes(std::size_t{rows} * PK_ROW_BYTES);
+  pk_set_copy_rows(set.get(), {0, rows}, bytes.data());
+  Gpu::bind_new_texture(0, GL_TEXTURE_2D, GL_NEAREST);
+  glTexImage2D(GL_TEXTURE_2D, 0, PK_ROW_GL_INTERNAL_FORMAT, PK_ROW_TEXELS, static_cast<GLsizei>(rows), 0,
+               GL_RGBA_INTEGER, GL_UNSIGNED_INT, bytes.data());
+  for (int slot = 0; slot < 10; ++slot) {
+    glUniform1i(glGetUniformLocation(program, fmt::format("cubes[{}]", slot).c_str()), 3 + slot);
+    Gpu::bind_new_texture(3 + slot, GL_TEXTURE_CUBE_MAP, GL_LINEAR_MIPMAP_LINEAR);
+    pk_texture cube{sizeof cube};
+    if (pk_cube_get_texture(cube_in(slot), &cube) != PK_OK) continue;
+    glTexParameteri(GL_TEXTURE_CUBE_MAP, GL_TEXTURE_MAX_LEVEL, static_cast<GLint>(cube.level_count - 1));
+    for (std::uint32_t i = 0; i < 6 * cube.level_count; ++i) {
+      const auto side = static_cast<GLsizei>(cube.resolution >> i / 6);
+      glTexImage2D(GL_TEXTURE_CUBE_MAP_POSITIVE_X + i % 6, static_cast<GLint>(i / 6),
+                   static_cast<GLint>(cube.gl_internal_format), side, side, 0, cube.gl_format, cube.gl_type,
+                   static_cast<const char*>(cube.data) + cube.level_offsets[i / 6] +
+                       cube.level_sizes[i / 6] / 6 * (i % 6));
+    }
+  }
+  check(Gpu::run(inputs));
+}
+
+// GGX with the height-correlated Smith term and Schlick's Fresnel, summed over an even sphere of directions.
+double reflectance_by_quadrature(double cosine, double roughness, double f0) {
+  const double a2 = std::pow(roughness, 4);
+  const glm::dvec3 view(std::sqrt(1 - cosine * cosine), 0, cosine);
+  constexpr int count = 100'000;
+  double sum = 0;
+  for (int i = 0; i < count; ++i) {
+    const double z = (i + 0.5) / count, ring = std::sqrt(1 - z * z), turn = 2.399963229728653 * i;
+    const glm::dvec3 half =
+        glm::normalize(view + glm::dvec3(ring * std::cos(turn), ring * std::sin(turn), z));
+    const double distribution = a2 / std::pow(half.z * half.z * (a2 - 1) + 1, 2) / std::numbers::pi;
+    const double visibility =
+        0.5 / (z * std::sqrt(cosine * cosine * (1 - a2) + a2) + cosine * std::sqrt(z * z * (1 - a2) + a2));
+    sum += distribution * visibility * (f0 + (1 - f0) * std::pow(1 - glm::dot(view, half), 5)) * z * 2 *
+           std::numbers::pi / count;
+  }
+  return sum;
+}
+
+TEST_CASE_FIXTURE(World, "the split-sum term is the BRDF's own integral") {
+  const Gpu gpu;
+  update(set);
+  ProbeLighting lighting(set.get(), cube_in(0), 8);
+  REQUIRE((lighting.update(frame) == PK_OK && gpu.use(desktop_shader()) != 0));
+  const std::vector<glm::vec4> results = Gpu::run(inputs);
+  for (std::uint32_t i = 0; i < 60; ++i) {
+    const float roughness = inputs[i].w,
+                cosine = glm::dot(glm::vec3(inputs[point_count + i]), glm::vec3(inputs[2 * point_count + i]));
+    if (roughness < 0.3F || roughness > 0.98F || cosine < 0.1F || cosine > 0.98F) continue;
+    CHECK(std::abs(results[3 * point_count + i].r / reflectance_by_quadrature(cosine, roughness, 1) - 1) <
+          0.01);
+    CHECK(std::abs(results[3 * point_count + i].g / reflectance_by_quadrature(cosine, roughness, 0.04) - 1) <
+          0.02);
+  }
+}
+
+TEST_CASE("the prefilter shaders give the baker's levels") {
+  const CubeSettings settings{128, 16};
+  const CubeImage capture =
+      make_cube("", settings, [](glm::vec3 d, float) {
+        return glm::vec3(1 + 6 * std::pow(std::max(d.y, 0.0F), 8.0F), 2 + d.x, 2 + std::sin(5 * d.z));
+      }).levels[0];
+  const BakedCube baked = prefilter({capture}, {.cube = settings}, {});
+  const Gpu gpu;
+  Gpu::bind_new_texture(0, GL_TEXTURE_CUBE_MAP, GL_LINEAR_MIPMAP_LINEAR);
+  for (int face = 0; face < 6; ++face) {
+    glTexImage2D(GL_TEXTURE_CUBE_MAP_POSITIVE_X + face, 0, GL_RGBA16F, 128, 128, 0, GL_RGB, GL_FLOAT,
+                 &capture.texels[cube::texel_index(face, 0, 0, 128)]);
+  }
+  glGenerateMipmap(GL_TEXTURE_CUBE_MAP);
+  for (const char* shader : {"prefilter.frag.glsl", "prefilter.hlsl.glsl"}) {
+    REQUIRE(gpu.use(source(shader, PROBEKILN_MADE)) != 0);
+    for (int level = 0; level < 4; ++level) {
+      const CubeImage& wanted = baked.levels[level];
+      constexpr int count = 60;
+      const auto texel = [&](int i) { return glm::ivec3(i % 6, i * 7 % wanted.size, i * 13 % wanted.size); };
+      std::vector<glm::vec4> inputs(std::size_t{Gpu::input_rows} * count);
+      for (int i = 0; i < count; ++i)
+        inputs[i] = {texel_direction(texel(i).x, texel(i).y, texel(i).z, wanted.size), 0};
+      const std::vector<glm::vec4> results = Gpu::run(inputs);
+      float worst = 0;
+      for (int i = 0; i < count; ++i) {
+        worst = std::max(
+            worst, error(std::bit_cast<pk_rgb>(glm::vec3(results[level * count + i])),
+                         wanted.texels[cube::texel_index(texel(i).x, texel(i).y, texel(i).z, wanted.size)]));
+      }
+      CHECK(worst < 0.01F);
+    }
+  }
+}
+
+}  // namespace
+}  // namespace probekiln::test
