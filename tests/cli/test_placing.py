@@ -39,10 +39,11 @@ class Placing(Case):
         self.write_room()
         self.assert_fails(["preview", "room.gltf", "-q"], "room.probes", "--bake")
         self.call("bake", "room.gltf", *QUICK)
-        self.call("preview", "room.gltf", "--from", "0,0,0", "--to", "-1,0,0", "--width", 64, "--samples", 256)
+        self.call("preview", "room.gltf", "--from", "0,0,0", "--to", "-1,0,0", "--width", 64,
+                  "--samples", 256)
         picture = oiio.ImageBuf(str(self.folder / "room.preview.png")).get_pixels()
         self.assertEqual(picture.shape, (32, 128, 3))
-        # The middle of a cube's face has a fifth of its view from each other face, so it is short of its own colour.
+        # From the middle of a cube's face, each other face fills about a fifth of the view.
         truth = (WALLS.sum(0) - WALLS[1]) / 5
         for column, tolerance in (32, 0.15), (96, 0.05):
             shown = ((picture[16, column] + 0.055) / 1.055) ** 2.4
