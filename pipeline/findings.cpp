@@ -29,6 +29,9 @@ void review_grid(const BakedGrid& grid, bool is_own, float target, Warnings& war
                      what, 100 * grid.accuracy.error, 100 * target)});
   }
   warn_if_capped(what, "probes", grid.accuracy, warnings);
+  if (is_own && grid.probes.empty())
+    warnings.push_back(
+        {"empty-grid", what + R"( is near no wall or roof, so "keep": "detail" leaves it no probes)"});
   if (is_own && 2 * std::size_t{grid.buried} > grid.spec.cell_count()) {
     warnings.push_back(
         {"buried-grid", fmt::format("{}: {} of its {} cells are in solids or under the ground; move "
@@ -39,18 +42,20 @@ void review_grid(const BakedGrid& grid, bool is_own, float target, Warnings& war
 
 }  // namespace
 
-void review_lighting(const Lighting& lighting, std::size_t own_grids, Warnings& warnings) {
+void review_lighting(const Lighting& lighting, std::size_t own_grids, bool has_lamps, Warnings& warnings) {
   bool has_probes = !lighting.reflections.empty(), has_light = false;
   for (std::size_t i = 0; i < lighting.grids.size(); ++i) {
     const BakedGrid& grid = lighting.grids[i];
     review_grid(grid, i < own_grids, lighting.settings.target_error, warnings);
-    has_probes |= !grid.probes.empty();
+    has_probes |= grid.probes.size() > grid.buried;
     has_light |= !std::ranges::all_of(grid.probes, is_black);
   }
   for (const BakedCube& cube : lighting.reflections) has_light |= !is_black(cube.sh);
-  if (has_probes && !has_light) {
-    warnings.push_back(
-        {"no-light", "no light reaches any probe; add a lamp or a glowing material, or let in the sky"});
+  // Probes may be black under a lamp, since they leave its direct light to the game.
+  if (has_probes && !has_light && !has_lamps) {
+    warnings.push_back({"no-light",
+                        "no light reaches any probe; if they are in the open, add a lamp or a glowing "
+                        "material, or let in the sky"});
   }
   for (const BakedCube& cube : lighting.reflections) {
     const std::string what = fmt::format("reflection probe \"{}\"", cube.spec.name);

@@ -7,6 +7,6 @@
 namespace probekiln {
 
 // The first `own_grids` are the user's own, whose place is theirs to change.
-void review_lighting(const Lighting& lighting, std::size_t own_grids, Warnings& warnings);
+void review_lighting(const Lighting& lighting, std::size_t own_grids, bool has_lamps, Warnings& warnings);
 
 }  // namespace probekiln

@@ -47,7 +47,9 @@ class Job {
     OutputFolder output(request_.output, file_names(plan, config_.formats));
     lighting_.settings = config_.trace;
     if (!plan.grids.empty() || !plan.reflections.empty()) trace(traced, plan);
-    review_lighting(lighting_, own_grids, report_.warnings);
+    const bool has_lamps = std::ranges::any_of(
+        level.scene.lights, [](const Light& light) { return light.mode != LightMode::off; });
+    review_lighting(lighting_, own_grids, has_lamps, report_.warnings);
     return finish(level, output);
   }
 

@@ -14,6 +14,9 @@ constexpr double sample_count = 16384;
 // longest side.
 constexpr double trimmed = 0.15, widest_gap = 0.75;
 
+// A rim is at least this many times as long as it is high.
+constexpr float rim_aspect = 10;
+
 // Less than this share of the level is not worth covering.
 constexpr double least_share = 0.03;
 
@@ -42,13 +45,20 @@ void each_own_triangle(const Geometry& geometry, bool only_walls, Visit visit) {
 
 // In proportion to the root of the area, so that neither one vast triangle nor one dense mesh takes them all.
 std::vector<Sample> sample_triangles(const Geometry& geometry, bool only_walls) {
+  // A long, low wall counts only for its height.
+  const auto weight_of = [only_walls](const std::array<glm::vec3, 3>& p, glm::dvec3 area) {
+    const double root = std::sqrt(glm::length(area)),
+                 height = std::max({p[0].y, p[1].y, p[2].y}) - std::min({p[0].y, p[1].y, p[2].y});
+    return only_walls ? std::min(root, 3 * height) : root;
+  };
   double total = 0, owed = 0.5;
   each_own_triangle(geometry, only_walls,
-                    [&](const Hit&, const auto&, glm::dvec3 area) { total += std::sqrt(glm::length(area)); });
+                    [&](const Hit&, const auto& p, glm::dvec3 area) { total += weight_of(p, area); });
   std::vector<Sample> samples;
+  if (!(total > 0)) return samples;
   each_own_triangle(
       geometry, only_walls, [&](const Hit& hit, const std::array<glm::vec3, 3>& p, glm::dvec3 area) {
-        const double weight = std::sqrt(glm::length(area));
+        const double weight = weight_of(p, area);
         owed += weight / total * sample_count;
         for (int left = static_cast<int>(owed); left > 0; --left, --owed) {
           const glm::vec2 u = sample_triangle(Sampler(0, static_cast<std::uint32_t>(samples.size())).next2());
@@ -71,7 +81,7 @@ bool holds(const WorldBounds& box, glm::dvec3 point) {
   return glm::clamp(point, box.low, box.high) == point;
 }
 
-void drop_strays(std::vector<Sample>& samples) {
+WorldBounds middle_of(std::vector<Sample>& samples) {
   WorldBounds box;
   for (int axis = 0; axis < 3; ++axis) {
     std::ranges::stable_sort(samples, {}, [axis](const Sample& sample) { return sample.point[axis]; });
@@ -79,6 +89,21 @@ void drop_strays(std::vector<Sample>& samples) {
     box.low[axis] = samples[skipped].point[axis];
     box.high[axis] = samples[samples.size() - 1 - skipped].point[axis];
   }
+  return box;
+}
+
+// The edge of a slab of ground is steep too, but it is long, low, and under everything else.
+void drop_rims(const Geometry& geometry, std::vector<Sample>& samples) {
+  const double low = middle_of(samples).low.y - geometry.to_world({}).y;
+  std::erase_if(samples, [low](const Sample& sample) {
+    Bounds box;
+    for (const glm::vec3& corner : sample.corners) box.add(corner);
+    return box.high.y < low && max_component(box.size()) > rim_aspect * box.size().y;
+  });
+}
+
+void drop_strays(std::vector<Sample>& samples) {
+  WorldBounds box = middle_of(samples);
   for (glm::dvec3 size(-1); size != box.size();) {
     size = box.size();
     const WorldBounds within_reach = padded(box, widest_gap);
@@ -120,14 +145,16 @@ std::optional<LevelShape> measure_level(const Stage& stage, std::span<const Volu
                                [&](const Volume& volume) { return contains(volume, sample.point, 0.6); });
   });
   if (static_cast<double>(samples.size()) < least_share * sample_count) return {};
-  drop_strays(samples);
+  if (shape.has_walls) drop_rims(stage.geometry, samples);
 
   std::vector<WallNormal> walls;
   walls.reserve(samples.size());
   for (const Sample& sample : samples) walls.push_back(sample.wall);
   if (shape.has_walls) shape.turn = common_turn(walls).value_or(0);
   const glm::dquat back = glm::conjugate(turned(shape.turn));
-  for (const Sample& sample : samples) shape.core.add(back * sample.point);
+  for (Sample& sample : samples) sample.point = back * sample.point;
+  drop_strays(samples);
+  for (const Sample& sample : samples) shape.core.add(sample.point);
   // Samples fall a little short of the corners.
   const WorldBounds near = padded(shape.core, 0.03);
   for (const Sample& sample : samples) {

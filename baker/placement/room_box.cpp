@@ -39,7 +39,7 @@ class RoomFitter {
         axes_(glm::mat3_cast(turn_)) {
     distances_.fill(static_cast<float>(shape.reach) / 8);
     for (int round = 0; round < rounds; ++round) {
-      for (const int face : {2, 3, 0, 1, 4, 5}) fit_face(face, round == rounds - 1);
+      for (const int face : {2, 3, 0, 1, 4, 5}) fit_face(face, round);
     }
   }
 
@@ -107,18 +107,23 @@ class RoomFitter {
     return stops;
   }
 
-  void fit_face(int face, bool is_final) {
+  void fit_face(int face, int round) {
     const std::vector<Stop> stops = send_sheaf(face);
     std::span<const Stop> wall;
     for (auto first = stops.begin(), last = first; first != stops.end(); ++first) {
       while (last != stops.end() && last->distance <= first->distance + wall_roughness * shape_.reach) ++last;
+      // Rays that end on nothing make an open side only where there is no wall.
+      const bool has_wall = static_cast<float>(wall.size()) >= wall_share * static_cast<float>(stops.size());
+      if (!first->contact && has_wall) break;
       if (last - first >= std::ssize(wall)) wall = {first, last};
     }
     const bool is_wall = static_cast<float>(wall.size()) >= wall_share * static_cast<float>(stops.size());
     const float distance =
         is_wall ? wall[wall.size() * 3 / 4].distance : stops[stops.size() * 2 / 3].distance;
     distances_[face] = std::max(distance, static_cast<float>(shape_.reach) / 1000);
-    if (!is_final) return;
+    // The first round only finds the cross-section. A box that left by a door now would measure the outdoors.
+    if (round == 0) distances_[face] = std::min(distances_[face], static_cast<float>(shape_.reach) / 3);
+    if (round < rounds - 1) return;
     walls_ += 2 * std::ranges::count_if(stops, [](const Stop& stop) { return stop.contact.has_value(); }) >
                       std::ssize(stops)
                   ? 1

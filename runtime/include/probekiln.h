@@ -302,14 +302,15 @@ PK_API pk_result pk_set_add_bake(pk_set* set, const pk_bake* bake, const pk_plac
 PK_API pk_result pk_set_remove_bake(pk_set* set, pk_id bake);
 PK_API pk_result pk_set_place_bake(pk_set* set, pk_id bake, const pk_placement* placement);
 
-/* Scales the weight of its grids and probes, from 0 to 1. To crossfade two bakes, give them t and 1 - t. */
+/* Scales the weight of its grids and probes, from 0 to 1. To crossfade two bakes, give them t and 1 - t. They
+ * must give a place the same priority, or what ranks below shows through half way. */
 PK_API pk_result pk_set_weigh_bake(pk_set* set, pk_id bake, float weight);
 
 /* Probes whose names remain keep their ids, flags and slots. Other changes to them are dropped. */
 PK_API pk_result pk_set_replace_bake(pk_set* set, pk_id bake, const pk_bake* replacement);
 
 /* Each bake brings a probe named "sky". The world's sky is `mix` of the way from `first` to `second`. If
- * either is 0 or has been removed, the sky of the earliest bake stands in for it. */
+ * either is 0, is gone or has no light yet, the sky of the earliest bake stands in for it. */
 PK_API pk_result pk_set_choose_sky(pk_set* set, pk_id first, pk_id second, float mix);
 
 /* ---- A set's reflection probes ---------------------------------------------------------------------- */
@@ -319,7 +320,7 @@ enum {
   PK_PROBE_BOX_PROJECTION = 2,
   PK_PROBE_DIRTY = 4,        /* The engine should capture it. pk_set_capture clears this. */
   PK_PROBE_ALWAYS_DIRTY = 8, /* Likewise, but it stays. */
-  PK_PROBE_SKY = 16          /* A sky has no place. This flag cannot be changed. */
+  PK_PROBE_SKY = 16          /* It has no place, and is never off. This flag cannot be changed. */
 };
 
 /* In the space of the probe's bake, or in the world's if it has none. */
@@ -371,7 +372,8 @@ PK_API pk_result pk_set_capture(pk_set* set, pk_id probe, const pk_capture* capt
 
 /* ---- A set's changing light ------------------------------------------------------------------------- */
 
-/* Multiplies a light group in every bake's grids, and in its sky if that is in the group. */
+/* Multiplies a light group in every bake's grids, and in its sky if that is in the group. Any name is
+ * accepted, since its bake may come later. */
 PK_API pk_result pk_set_tint_group(pk_set* set, const char* group, pk_rgb tint);
 
 /* A light that is added to the grid probes near it. Walls do not stop it. Both kinds are multiplied by
@@ -410,7 +412,7 @@ PK_API pk_rgb pk_set_reflection(const pk_set* set, pk_vec3 position, pk_vec3 nor
                                 float roughness, float ambient_occlusion);
 
 /* For a renderer that lights a whole object at once. The two weights sum to 1, the greater first, and a
- * probe's falls to 0 before another takes its place. */
+ * probe's falls to 0 before another takes its place, except at a point where the best three tie. */
 typedef struct pk_object_light {
   size_t struct_size;
   pk_sh9 sh;
@@ -457,7 +459,8 @@ typedef struct pk_frame {
 } pk_frame;
 
 /* Applies tints and lights, and gives the slots to the probes that cover most of the view. It allocates only
- * after something was added, moved or first tinted. Afterwards, upload what the next functions report. */
+ * after something was added, removed, moved, switched or first tinted. Afterwards, upload what the next
+ * functions report. */
 PK_API pk_result pk_set_update(pk_set* set, const pk_frame* frame);
 
 /* The shaders call a slot's cube by the slot's number. Two more, after the last, hold the skies. An id here

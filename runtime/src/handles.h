@@ -23,6 +23,12 @@ pk_result load_copy(const void* data, std::size_t size, const pk_allocator* allo
   });
 }
 
+// False for a descriptor whose size was never set, which would read as all zeros.
+template <typename T>
+bool is_sized(const T* desc) {
+  return !desc || desc->struct_size > sizeof desc->struct_size;
+}
+
 // A descriptor from any version of the header. What it lacks, or a null one, reads as zero.
 template <typename T>
 T take_in(const T* desc) {

@@ -33,6 +33,12 @@ class Ranking {
   void sort();
   [[nodiscard]] bool index(const pk_allocator& allocator);
 
+  // weight_of(index) gives each its new weight. The index stays good.
+  template <typename Weight>
+  void reweigh(Weight weight_of) {
+    for (Influence& influence : ranked_) influence.weight = weight_of(influence.index);
+  }
+
   [[nodiscard]] const List<Influence>& all() const { return ranked_; }
   const Influence& operator[](std::uint32_t place) const { return ranked_[place]; }
 

@@ -114,6 +114,7 @@ using namespace probekiln::runtime;
 pk_result pk_set_create(const pk_set_desc* desc, pk_set** set) {
   if (!set) return PK_ERROR_ARGUMENT;
   *set = nullptr;
+  if (!is_sized(desc)) return PK_ERROR_ARGUMENT;
   const pk_set_desc settings = take_in(desc);
   return create_object(settings.allocator, set, [&](pk_set& made) {
     const pk_result started = start_slots(settings, made.slots);
@@ -164,7 +165,12 @@ pk_result pk_set_place_bake(pk_set* set, pk_id bake, const pk_placement* placeme
 pk_result pk_set_weigh_bake(pk_set* set, pk_id bake, float weight) {
   SetBake* found = set ? find_id(set->bakes, bake) : nullptr;
   if (!found || !(weight >= 0 && weight <= 1)) return PK_ERROR_ARGUMENT;
-  if (std::exchange(found->weight, weight) != weight) place_parts(*set, *found);
+  if ((std::exchange(found->weight, weight) > 0) != (weight > 0)) place_parts(*set, *found);
+  for (SetProbe& probe : set->probes) {
+    if (probe.bake == bake) probe.weight = weight;
+  }
+  set->ranked_probes.reweigh([set](uint32_t i) { return set->probes[i].weight; });
+  set->ranked_grids.reweigh([set](uint32_t i) { return find_id(set->bakes, set->grids[i].bake)->weight; });
   return PK_OK;
 }
 

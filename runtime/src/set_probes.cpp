@@ -5,6 +5,8 @@
 namespace probekiln::runtime {
 namespace {
 
+using VolumeWords = std::array<std::uint32_t, sizeof(pk_volume) / 4>;
+
 bool take_volume(pk_volume& volume) {
   const float* m = volume.margin;
   if (volume.shape == PK_SHAPE_SPHERE) {
@@ -18,12 +20,13 @@ bool take_volume(pk_volume& volume) {
 
 bool take_probe_desc(const pk_probe_desc* given, pk_probe_desc& desc) {
   desc = take_in(given);
-  return desc.struct_size > 0 && is_in_range(desc.position) && take_volume(desc.volume) &&
+  return given && is_sized(given) && is_in_range(desc.position) && take_volume(desc.volume) &&
          take_volume(desc.projection_box);
 }
 
 const SetProbe* sky_or_earliest(const pk_set& set, pk_id id) {
-  if (const SetProbe* chosen = find_id(set.probes, id)) return chosen;
+  const SetProbe* chosen = find_id(set.probes, id);
+  if (chosen && (chosen->is_baked() || chosen->has_sh())) return chosen;
   const SetProbe* first = std::find_if(set.probes.begin(), set.probes.end(), [](const SetProbe& probe) {
     return probe.is_sky() && probe.bake != 0;
   });
@@ -66,7 +69,7 @@ void place_probe(const pk_set& set, SetProbe& probe) {
   probe.cube = is_captured || !probe.baked ? probe.own_cube : probe.baked->cube;
   probe.cube_axes = is_captured ? no_turn : placement.rotation;
   if (!probe.has_own_sh) probe.sh = probe.baked ? bake.turn.apply(probe.baked->sh) : pk_sh9{};
-  const bool is_baked_sky = probe.is_sky() && bake.bake && !is_captured && !probe.has_own_sh;
+  const bool is_baked_sky = probe.is_sky() && bake.bake && !is_captured;
   probe.tint = is_baked_sky ? tint_of(set, bake.bake->sky_group) : pk_rgb{1, 1, 1};
 }
 
@@ -126,9 +129,13 @@ pk_result pk_set_change_probe(pk_set* set, pk_id probe, const pk_probe_desc* des
   pk_probe_desc taken;
   if (!found || !take_probe_desc(desc, taken) || ((taken.flags ^ found->desc.flags) & PK_PROBE_SKY))
     return PK_ERROR_ARGUMENT;
+  const bool is_same_to_blending =
+      ((taken.flags ^ found->desc.flags) & PK_PROBE_OFF) == 0 &&
+      length(taken.position - found->desc.position) == 0 &&
+      same_bits<VolumeWords>(taken.volume) == same_bits<VolumeWords>(found->desc.volume);
   found->desc = taken;
   place_probe(*set, *found);
-  rank_probes(*set);
+  if (!is_same_to_blending) rank_probes(*set);
   return PK_OK;
 }
 
@@ -161,8 +168,10 @@ pk_result pk_set_get_probe_state(const pk_set* set, pk_id probe, pk_probe_state*
 pk_result pk_set_capture(pk_set* set, pk_id probe, const pk_capture* capture) {
   SetProbe* found = set ? find_id(set->probes, probe) : nullptr;
   const pk_capture taken = take_in(capture);
-  if (!found || taken.gpu_levels > PK_MAX_LEVELS || (taken.cube && taken.gpu_levels > 0))
+  if (!found || !is_sized(capture) || taken.gpu_levels > PK_MAX_LEVELS ||
+      (taken.cube && taken.gpu_levels > 0))
     return PK_ERROR_ARGUMENT;
+  const bool was_baked = found->is_baked();
   if (taken.sh) {
     for (const pk_rgb& c : taken.sh->coefficients) {
       if (!is_in_range(pk_vec3{c.r, c.g, c.b})) return PK_ERROR_ARGUMENT;
@@ -176,8 +185,7 @@ pk_result pk_set_capture(pk_set* set, pk_id probe, const pk_capture* capture) {
     ++found->revision;
   }
   if (capture) found->desc.flags &= ~uint32_t{PK_PROBE_DIRTY};
-  const bool was_baked = found->is_baked();
   place_probe(*set, *found);
-  if (found->is_baked() != was_baked) rank_probes(*set);
+  found->is_baked() != was_baked ? rank_probes(*set) : find_skies(*set);
   return PK_OK;
 }

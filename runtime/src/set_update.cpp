@@ -38,7 +38,7 @@ float importance_of(const pk_volume& volume, const pk_frame& frame) {
 using namespace probekiln::runtime;
 
 pk_result pk_set_update(pk_set* set, const pk_frame* frame) {
-  if (!set || !frame) return PK_ERROR_ARGUMENT;
+  if (!set || !frame || !is_sized(frame)) return PK_ERROR_ARGUMENT;
   pk_frame now = take_in(frame);
   now.field_of_view = now.field_of_view > 0 ? std::min(now.field_of_view, 4 * right_angle) : right_angle;
   if (!set->ranked_grids.index(set->allocator) || !set->ranked_probes.index(set->allocator) ||

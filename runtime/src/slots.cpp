@@ -126,6 +126,7 @@ using namespace probekiln::runtime;
 pk_result pk_slots_create(const pk_set_desc* desc, pk_slots** slots) {
   if (!slots) return PK_ERROR_ARGUMENT;
   *slots = nullptr;
+  if (!is_sized(desc)) return PK_ERROR_ARGUMENT;
   const pk_set_desc settings = take_in(desc);
   return create_object(settings.allocator, slots,
                        [&](pk_slots& made) { return start_slots(settings, made); });

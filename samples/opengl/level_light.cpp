@@ -2,10 +2,14 @@
 #include "level_light.h"
 
 bool LevelLight::load(const char* folder) {
+  pk::Bake fresh;
   pk_probe_info sky{sizeof sky};
-  if (!set || pk::load(folder, bake) != PK_OK) return false;
-  if (pk_set_add_bake(set.get(), bake.get(), nullptr, &bake_id) != PK_OK) return false;
-  pk_bake_probe_info(bake.get(), PK_SKY, &sky);
+  if (!set || pk::load(folder, fresh) != PK_OK) return false;
+  if (pk_bake_probe_info(fresh.get(), PK_SKY, &sky) != PK_OK || !sky.cube) return false;
+  const pk_result taken = bake ? pk_set_replace_bake(set.get(), bake_id, fresh.get())
+                               : pk_set_add_bake(set.get(), fresh.get(), nullptr, &bake_id);
+  if (taken != PK_OK) return false;
+  bake = std::move(fresh);  // The set has let go of the old one.
   gpu = std::make_unique<ProbeLighting>(set.get(), sky.cube, 8);
   return true;
 }
@@ -27,8 +31,5 @@ void LevelLight::carry_lantern(pk_vec3 position, float flicker) {
 void LevelLight::reload_if_changed(const char* folder) {
   const pk_load_desc source{sizeof source, folder};
   int changed = 0;
-  pk::Bake fresh;
-  if (pk_bake_has_changed(bake.get(), &source, &changed) != PK_OK || !changed) return;
-  if (pk::load(source, fresh) != PK_OK) return;
-  if (pk_set_replace_bake(set.get(), bake_id, fresh.get()) == PK_OK) bake = std::move(fresh);
+  if (pk_bake_has_changed(bake.get(), &source, &changed) == PK_OK && changed) load(folder);
 }

@@ -59,7 +59,8 @@ void ProbeLighting::upload_cubes() const {
     const pk_slot slot = pk_set_get_slot(set_, layer);
     pk_probe_state probe{sizeof probe};
     pk_texture cube{sizeof cube};
-    if (!slot.needs_upload || pk_set_get_probe_state(set_, slot.id, &probe) != PK_OK ||
+    const bool is_new = slot.needs_upload || row_count_ == 0;  // This object may be newer than the set.
+    if (!is_new || pk_set_get_probe_state(set_, slot.id, &probe) != PK_OK ||
         pk_cube_get_texture(probe.cube, &cube) != PK_OK)
       continue;
     for (uint32_t level = 0; level < cube.level_count; ++level) {

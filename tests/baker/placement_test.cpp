@@ -79,6 +79,29 @@ TEST_CASE("a huge ground and a stray object take no probes, and the outdoors ran
   CHECK((probes[2].volume.priority < probes[0].volume.priority && !probes[2].projection));
 }
 
+TEST_CASE("a turned corridor on a slab of ground ends at its front door") {
+  for (const double degrees : {0, 20, 30, 45}) {
+    Scene scene = under_sky(1);
+    const Material wall = matte(glm::vec3(0.5F));
+    add_box(scene, {0, -0.1F, 0}, {20, 0.1F, 18}, Facing::outward, wall);
+    add_box(scene, {0, 3.1F, 0}, {8.2F, 0.1F, 1.2F}, Facing::outward, wall);
+    add_box(scene, {8.1F, 1.5F, 0}, {0.1F, 1.5F, 1}, Facing::outward, wall);
+    add_box(scene, {-8.1F, 2.6F, 0}, {0.1F, 0.4F, 0.7F}, Facing::outward, wall);
+    add_box(scene, {-15, 0.5F, 0}, glm::vec3(0.5F), Facing::outward, wall);
+    for (const float side : {-1.0F, 1.0F}) {
+      add_box(scene, {0, 1.5F, side * 1.1F}, {8.2F, 1.5F, 0.1F}, Facing::outward, wall);
+      add_box(scene, {-8.1F, 1.5F, side * 0.85F}, {0.1F, 1.5F, 0.15F}, Facing::outward, wall);
+    }
+    transform_scene(scene, degrees, {});
+    const TracedLevel level(scene);
+    const GridSpec grid = level.choose_grids({}, 16384).at(0);
+    CHECK(grid.volume().box.half_size.x * grid.volume().box.half_size.z < 14 * 3);
+    const glm::dvec3 half = level.choose_reflections({}, 16).at(0).volume.box.half_size;
+    CHECK(glm::distance(glm::dvec3(std::max(half.x, half.z), half.y, std::min(half.x, half.z)), {8, 1.5, 1}) <
+          0.15);
+  }
+}
+
 TEST_CASE("grids keep to their budget") {
   Scene scene = under_sky(1);
   add_house(scene);

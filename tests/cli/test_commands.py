@@ -125,7 +125,8 @@ class Reading(Case):
 
     def test_query_answers_each_line(self):
         grid, edge = self.query(FROZEN, "\ufeff# a", "0.5 1 -0.5  0 2 0\r", "", "11.5,0,0, +1,0,0, 1 # b")
-        self.assert_near(grid["irradiance"], np.pi * np.array([12.5, 13, 11.5]), 1e-5)
+        # A surface is looked up a tenth of a cell along its normal.
+        self.assert_near(grid["irradiance"], np.pi * np.array([12.5, 13.1, 11.5]), 1e-5)
         self.assert_near(edge["radiance"], [0.5, 0.5, 0], 1e-5)
         self.assertEqual((edge["version"], edge["weights"]), (1, {"ball": 0.5, "sky": 0.5}))
 
@@ -179,7 +180,7 @@ class Reading(Case):
         text = self.call(FROZEN, 0, 1, 0, program=sample).stdout
         for axis, line in zip(AXES, text.splitlines()[2:8], strict=True):
             irradiance = [float(word) for word in line.split()[1:4]]
-            self.assert_near(irradiance, np.pi * (np.array([10, 11, 10]) + 2 * axis[1]), 1e-3)
+            self.assert_near(irradiance, np.pi * (np.array([10, 11, 10]) + 0.1 * axis + 2 * axis[1]), 1e-3)
         self.assertIn('100% of the reflection is from "hall"', text)
         self.assertIn("probes.index", self.call("absent", 0, 0, 0, program=sample, code=1).stderr)
         self.assertIn("usage", self.call(FROZEN, program=sample, code=2).stderr)

@@ -31,6 +31,7 @@ class Placing(Case):
         before = self.files(".")
         self.assert_fails(["init", "room.gltf", "-q"], "room.json", "--force")
         self.assert_fails(["init", "room.json", "-q", "--force"], ".glb")
+        self.assert_fails(["init", "room.gltf", "-o", "room.gltf", "--force"], ".json", code=2)
         self.assertEqual(self.files("."), before)
         self.call("init", "room.gltf", "--force")
         self.assertIn(b'"markers"', self.files(".")["room.json"])

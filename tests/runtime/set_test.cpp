@@ -178,6 +178,7 @@ TEST_CASE("weights among many probes sum to 1, are continuous, and are the same 
       pk_id id = 0;
       pk_set_add_probe(set.get(), "p", &desc, &id);
       pk_set_capture(set.get(), id, &capture);
+      RC_ASSERT(desc.volume.priority < 2 || weights_at(set, std::bit_cast<glm::vec3>(center)).contains(id));
     }
     std::vector<std::pair<glm::vec3, Weights>> unindexed(40);
     for (auto& [point, weights] : unindexed) weights = weights_at(set, point = any_vector(-13, 13));
@@ -212,6 +213,18 @@ TEST_CASE("a shiny floor in a tunnel does not show the sky") {
   CHECK(reflected(-9, 1, 0.4F) == doctest::Approx(0.4).epsilon(1e-3));
   CHECK(reflected(-9, 0, 0.4F) == doctest::Approx(std::sqrt(std::sqrt(0.5) + 0.4) - 0.6));
   CHECK(reflected(-9, 0, 0) == 0);
+}
+
+TEST_CASE("a descriptor whose size was not set is refused") {
+  const pk_set_desc desc{};
+  const pk_frame frame{};
+  const pk_capture capture{};
+  CHECK((!pk::make_set(&desc) && !pk::make_slots(&desc)));
+  const pk::Bake bake = room(red, blue);
+  const pk::Set set = pk::make_set();
+  add_bake(set, bake);
+  CHECK(pk_set_update(set.get(), &frame) == PK_ERROR_ARGUMENT);
+  CHECK(pk_set_capture(set.get(), pk_set_find_probe(set.get(), 0, "room"), &capture) == PK_ERROR_ARGUMENT);
 }
 
 TEST_CASE("NaN and far-off input gives finite light") {
@@ -263,6 +276,7 @@ TEST_CASE("every failed allocation in a set returns a code, changes nothing and 
       CHECK(error(pk_sh9_irradiance(std::array{pk_set_sh9(set.get(), {1, 1, 1})}.data(), up),
                   pi * (2.0F * red + green)) < 1e-3);
       const int calls = heap.calls;
+      pk_set_weigh_bake(set.get(), id, 0.5F);
       update(set, 0.1F);
       CHECK(heap.calls == calls);
     }

@@ -175,6 +175,7 @@ TEST_CASE("the guide's code is the samples', and it lights a frozen bake") {
   const Gpu gpu;
   LevelLight level;
   REQUIRE(level.load(PROBEKILN_SOURCE "/tests/frozen/v1"));
+  REQUIRE(level.load(PROBEKILN_SOURCE "/tests/frozen/v1"));
   level.reload_if_changed(PROBEKILN_SOURCE "/tests/frozen/v1");
   level.set_daylight(0.5F);
   level.carry_lantern({21, 0, 0}, 2);
