@@ -93,11 +93,11 @@ void split_into_blocks(const ProbeSites& placed, std::span<std::uint32_t> probes
   Bounds box;
   for (const std::uint32_t probe : probes) box.add(placed.sites[probe].cell);
   const int axis = major_axis(box.size());
-  const auto rest = std::ranges::stable_partition(probes, [&](std::uint32_t probe) {
+  const auto rest = std::stable_partition(probes.begin(), probes.end(), [&](std::uint32_t probe) {
     return static_cast<float>(placed.sites[probe].cell[axis]) < box.center()[axis];
   });
-  split_into_blocks(placed, {probes.begin(), rest.begin()}, blocks);
-  split_into_blocks(placed, rest, blocks);
+  split_into_blocks(placed, {probes.begin(), rest}, blocks);
+  split_into_blocks(placed, {rest, probes.end()}, blocks);
 }
 
 class Block {
@@ -109,8 +109,8 @@ class Block {
       for (int side = 0; side < 6; ++side) {
         glm::ivec3 cell = job_.placed.sites[probes_[i]].cell;
         cell[side / 2] += side % 2 ? 1 : -1;
-        const auto found = std::ranges::equal_range(probes_, job_.placed.find(cell));
-        if (!found.empty()) sides_[i].push_back(found.begin() - probes_.begin());
+        const auto [found, end] = std::equal_range(probes_.begin(), probes_.end(), job_.placed.find(cell));
+        if (found != end) sides_[i].push_back(found - probes_.begin());
       }
     });
   }

@@ -39,7 +39,8 @@ class Placer {
       return {cell, step_away(point, around.contacts()[0].surface.normal), false, true};
     }
     // A probe in the outer wall serves the grid's inside.
-    std::ranges::stable_partition(targets, [this](glm::vec3 target) { return is_in_lattice(target); });
+    std::stable_partition(targets.begin(), targets.end(),
+                          [this](glm::vec3 target) { return is_in_lattice(target); });
     for (const glm::vec3& target : targets) {
       if (may_move && is_open(target)) return {cell, target, false, true};
     }

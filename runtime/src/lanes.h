@@ -14,7 +14,6 @@
 namespace probekiln::runtime {
 
 #ifdef PK_SSE2
-// NOLINTBEGIN(portability-simd-intrinsics)
 class Lanes {
  public:
   Lanes() : v_(_mm_setzero_ps()) {}
@@ -49,7 +48,6 @@ class Lanes {
 
   __m128 v_;
 };
-// NOLINTEND(portability-simd-intrinsics)
 #else
 class Lanes {
  public:

@@ -7,7 +7,6 @@
 #ifdef PK_SSE2
 namespace probekiln::runtime {
 
-// NOLINTBEGIN(portability-simd-intrinsics)
 inline std::array<float, 3> narrow_irradiance(const std::uint8_t* records, const std::uint32_t* probes,
                                               const float* weights, std::size_t count, float scale,
                                               const Lobe& lobe) {
@@ -49,7 +48,6 @@ inline std::array<float, 3> narrow_irradiance(const std::uint8_t* records, const
   _mm_storeu_ps(lanes.data(), _mm_mul_ps(sum, _mm_set1_ps(scale)));
   return {lanes[0], lanes[1], lanes[2]};
 }
-// NOLINTEND(portability-simd-intrinsics)
 
 }  // namespace probekiln::runtime
 #endif

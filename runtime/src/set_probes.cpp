@@ -51,7 +51,8 @@ bool make_room_for_probes(pk_set& set, std::size_t more) {
 
 void place_probe(const pk_set& set, SetProbe& probe) {
   const SetBake alone;
-  const SetBake& bake = probe.bake != 0 ? *find_id(set.bakes, probe.bake) : alone;
+  const SetBake* owner = find_id(set.bakes, probe.bake);
+  const SetBake& bake = owner ? *owner : alone;
   const pk_placement& placement = bake.placement;
   const auto placed = [&placement](pk_volume volume) {
     volume.center = placement.position + rotate(placement.rotation, volume.center);

@@ -62,7 +62,7 @@ TEST_CASE("a wrong edit is named with its place") {
     } catch (const InputError& error) {
       message = error.what();
     }
-    const std::string told = members + " gave: " + message;
+    const std::string told = fmt::format("{} gave: {}", members, message);
     CHECK_MESSAGE(message.find(words) != std::string::npos, told);
   }
 }
