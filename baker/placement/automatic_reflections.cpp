@@ -17,6 +17,9 @@ constexpr std::size_t tries_a_round = 24;
 // Of a box's six faces.
 constexpr int fewest_walls = 4;
 
+// Of the space in a room's box.
+constexpr double least_indoors = 0.7;
+
 // A space narrower than this share of its height is a cavity between walls.
 constexpr double narrowest = 0.25;
 
@@ -182,12 +185,14 @@ class Placer {
     Candidate candidate{spot.world, room.volume};
     const glm::dvec3 half = room.volume.box.half_size;
     if (room.walls < fewest_walls || std::min(half.x, half.z) < narrowest * half.y) return candidate;
-    double inside = 0;
+    double inside = 0, indoors = 0;
     for (std::size_t i = 0; i < points_.size(); ++i) {
       if (!contains(room.volume, points_[i].world, 0)) continue;
       ++inside;
+      indoors += points_[i].is_indoors ? 1 : 0;
       if (is_in_view(stage_, spot.position, points_[i].position)) candidate.seen.push_back(i);
     }
+    if (indoors < least_indoors * inside) return candidate;
     candidate.fitness =
         square(room.closure) * static_cast<double>(candidate.seen.size()) / std::max(inside, 1.0);
     return candidate;
