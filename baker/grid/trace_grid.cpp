@@ -35,9 +35,13 @@ struct Job {
     return estimate;
   }
 
-  // The rest of the target is the cache's.
+  // The rest of the target is the cache's, which errs more where it has to widen gloss.
   [[nodiscard]] double target_noise() const {
-    return settings.target_error * (tracer.is_unbiased() ? 1 : 0.87);
+    if (tracer.is_unbiased()) return settings.target_error;
+    const bool has_gloss = std::ranges::any_of(
+        tracer.stage().geometry.scene().materials,
+        [](const Material& m) { return m.specular > 0 || m.metallic > 0 || m.clearcoat > 0; });
+    return settings.target_error * (has_gloss ? 0.65 : 0.87);
   }
 
   // Too few samples can miss a small bright thing, and with it the noise that would have asked for more.
