@@ -19,7 +19,7 @@ constexpr float nominal_density = sphere_density;
 constexpr float norm_of_unit_mean = 984;
 
 // A shaded ray costs several times a glance, so a glance may add this share of the typical sample's noise.
-constexpr double glance_tolerance = 0.7;
+constexpr double glance_tolerance = 0.55;
 
 // About this much of the spread within a packet is left as noise by its stratification.
 constexpr float stratified_share = 0.4F;
@@ -27,11 +27,14 @@ constexpr float stratified_share = 0.4F;
 // A glance's deviation is noise that may be there unseen. It counts this much beside the noise that was seen.
 constexpr float unseen_share = 0.3F;
 
-// Point i of an eight-point Fibonacci lattice in the unit square, shifted by an amount that `bits` picks.
+// Point i of a 16-point lattice in the unit square, shifted by an amount that `bits` picks. Most noise is at
+// edges, where one lattice beats two of half its size. Its even points come first. They differ from the odd
+// ones only in detail about as fine as the whole misses, so the difference measures the noise of the whole.
 glm::vec2 shifted_lattice(std::uint64_t bits, std::uint32_t i) {
-  static_assert(half_packet == 8);
-  const glm::uvec2 at(static_cast<std::uint32_t>(bits) + (i << 29),
-                      static_cast<std::uint32_t>(bits >> 32) + (3 * i << 29));
+  static_assert(packet_size == 16);
+  const std::uint32_t step = i % half_packet * 2 + i / half_packet;
+  const glm::uvec2 at(static_cast<std::uint32_t>(bits) + (step << 28),
+                      static_cast<std::uint32_t>(bits >> 32) + (3 * step << 28));
   return glm::vec2(glm::ivec2(at >> 8U)) * 0x1p-24F;
 }
 
@@ -123,12 +126,12 @@ ProbeEstimate::Halves ProbeEstimate::sample_directions(const Round& round, std::
     const std::uint32_t serial = round.first_blocks[index] + block;
     const glm::vec2 corner =
         stratum.corner + glm::vec2(glm::uvec2(block % stratum.blocks.x, block / stratum.blocks.x)) * size;
-    const std::array<std::uint64_t, 2> shifts = {hash(keys[0], serial), hash(keys[1], serial)};
+    const std::uint64_t shift = hash(keys[0], serial);
     Packet<glm::vec2> places;
     Packet<Ray> rays;
     Packet<Sampler> samplers;
     for (std::uint32_t i = 0; i < packet_size; ++i) {
-      places[i] = corner + shifted_lattice(shifts[i / half_packet], i % half_packet) * size;
+      places[i] = corner + shifted_lattice(shift, i) * size;
       rays[i] = {position_, sample_sphere(places[i])};
       samplers[i] = {keys[i / half_packet], serial * half_packet + i % half_packet};
     }

@@ -10,7 +10,7 @@ namespace probekiln {
 
 // Each round gives more samples to the strata that were noisy in earlier ones, such as a window or a patch of
 // sun. A round's allotment and weight are fixed before it starts, so that adds no bias. Each stratum is
-// sampled as two independent halves, and their difference measures the noise.
+// sampled as two halves, and their difference measures the noise.
 class ProbeEstimate {
  public:
   ProbeEstimate(const PathTracer& tracer, glm::vec3 position, std::uint64_t key);
