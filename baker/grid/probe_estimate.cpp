@@ -28,14 +28,50 @@ constexpr float stratified_share = 0.4F;
 constexpr float unseen_share = 0.3F;
 
 // Point i of a 16-point lattice in the unit square, shifted by an amount that `bits` picks. Most noise is at
-// edges, where one lattice beats two of half its size. Its even points come first. They differ from the odd
-// ones only in detail about as fine as the whole misses, so the difference measures the noise of the whole.
+// edges, where one lattice beats two of half its size. The first eight points differ from the last eight only
+// in detail nearly as fine as the whole misses, so their difference measures its noise, or a little more.
 glm::vec2 shifted_lattice(std::uint64_t bits, std::uint32_t i) {
   static_assert(packet_size == 16);
-  const std::uint32_t step = i % half_packet * 2 + i / half_packet;
+  const std::uint32_t step = i % 2 + i / half_packet * 2 + i % half_packet / 2 * 4;
   const glm::uvec2 at(static_cast<std::uint32_t>(bits) + (step << 28),
-                      static_cast<std::uint32_t>(bits >> 32) + (3 * step << 28));
+                      static_cast<std::uint32_t>(bits >> 32) + (7 * step << 28));
   return glm::vec2(glm::ivec2(at >> 8U)) * 0x1p-24F;
+}
+
+// A row for each component, so that the loops over a packet vectorise.
+template <std::size_t Components>
+using Rows = std::array<Packet<float>, Components>;
+
+std::pair<Rows<2>, Rows<3>> aim_packet(std::uint64_t shift, glm::vec2 corner, glm::vec2 size) {
+  Rows<2> places;
+  Rows<3> directions;
+  for (std::uint32_t i = 0; i < packet_size; ++i) {
+    const glm::vec2 place = corner + shifted_lattice(shift, i) * size;
+    const glm::vec3 direction = sample_sphere(place);
+    for (int axis = 0; axis < 2; ++axis) places[axis][i] = place[axis];
+    for (int axis = 0; axis < 3; ++axis) directions[axis][i] = direction[axis];
+  }
+  return {places, directions};
+}
+
+void add_packet(const Rows<3>& directions, const Packet<glm::vec3>& radiances,
+                std::array<RadianceSh, 2>& halves) {
+  Rows<sh::count> bases;
+  for (std::uint32_t i = 0; i < packet_size; ++i) {
+    const auto basis = sh::basis(directions[0][i], directions[1][i], directions[2][i]);
+    for (int k = 0; k < sh::count; ++k) bases[k][i] = basis[k];
+  }
+  for (std::uint32_t half = 0; half < 2; ++half) {
+    std::array<std::array<float, 4>, sh::count> sums{};
+    for (std::uint32_t i = half * half_packet; i < (half + 1) * half_packet; ++i) {
+      const std::array<float, 4> radiance = {radiances[i].r, radiances[i].g, radiances[i].b, 0};
+      for (int k = 0; k < sh::count; ++k) {
+        for (int c = 0; c < 4; ++c) sums[k][c] += radiance[c] * bases[k][i];
+      }
+    }
+    for (int k = 0; k < sh::count; ++k)
+      halves[half].coefficients[k] += glm::vec3(sums[k][0], sums[k][1], sums[k][2]);
+  }
 }
 
 // Calls add(block, sums) for each block. They are summed in runs, so that floats keep their precision.
@@ -127,23 +163,22 @@ ProbeEstimate::Halves ProbeEstimate::sample_directions(const Round& round, std::
     const glm::vec2 corner =
         stratum.corner + glm::vec2(glm::uvec2(block % stratum.blocks.x, block / stratum.blocks.x)) * size;
     const std::uint64_t shift = hash(keys[0], serial);
-    Packet<glm::vec2> places;
+    const auto [places, directions] = aim_packet(shift, corner, size);
     Packet<Ray> rays;
     Packet<Sampler> samplers;
     for (std::uint32_t i = 0; i < packet_size; ++i) {
-      places[i] = corner + shifted_lattice(shift, i) * size;
-      rays[i] = {position_, sample_sphere(places[i])};
+      rays[i] = {position_, {directions[0][i], directions[1][i], directions[2][i]}};
       samplers[i] = {keys[i / half_packet], serial * half_packet + i % half_packet};
     }
     const auto [radiances, deviations, any_escaped] = tracer_.radiances(rays, departure, samplers, tolerance);
     if (any_escaped) is_in_the_open_.store(true, std::memory_order_relaxed);
+    add_packet(directions, radiances, sums);
     float mean = 0;
     for (const glm::vec3& radiance : radiances) mean += mean_component(radiance) / packet_size;
     for (std::uint32_t i = 0; i < packet_size; ++i) {
-      sums[i / half_packet].add(rays[i].direction, radiances[i]);
       const float variance = square((mean_component(radiances[i]) - mean) * round.note_weight) +
                              unseen_share * square(deviations[i] * round.note_weight);
-      noise_map_.note_ray(stratum, places[i], ray_area,
+      noise_map_.note_ray(stratum, {places[0][i], places[1][i]}, ray_area,
                           variance * (stratified_share * norm_of_unit_mean / packet_size));
     }
   });

@@ -41,7 +41,7 @@ struct Job {
     const bool has_gloss = std::ranges::any_of(
         tracer.stage().geometry.scene().materials,
         [](const Material& m) { return m.specular > 0 || m.metallic > 0 || m.clearcoat > 0; });
-    return settings.target_error * (has_gloss ? 0.65 : 0.93);
+    return settings.target_error * (has_gloss ? 0.65 : 0.95);
   }
 
   // Too few samples can miss a small bright thing, and with it the noise that would have asked for more.

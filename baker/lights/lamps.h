@@ -20,6 +20,7 @@ class LampGroup {
 
   [[nodiscard]] LightSample sample(const Receiver& receiver, float choice, glm::vec2 u) const;
   [[nodiscard]] LightSample sample(const Receiver& receiver, Sampler& sampler) const {
+    if (size() == 1) return lamps_[0].sample(receiver, is_sharp_ ? glm::vec2(0) : sampler.next2());
     const float choice = sampler.next();
     return sample(receiver, choice, is_sharp_ ? glm::vec2(0) : sampler.next2());
   }

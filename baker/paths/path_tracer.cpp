@@ -20,6 +20,10 @@ constexpr float widest_spread = 4;
 // A glance can be wrong by more than its deviation says.
 constexpr float least_shading_chance = 0.05F;
 
+Filter filter_for(const Shortcuts& shortcuts, float spread) {
+  return shortcuts.level && spread > picture_spread ? Filter::one_texel : Filter::bilinear;
+}
+
 class Path {
  public:
   Path(const Stage& stage, const Shortcuts& shortcuts, const Ray& ray, const Departure& departure,
@@ -38,7 +42,8 @@ class Path {
       if (!has_seen_beyond_) add_direct_light(hit, surface);
       width_ += spread_ * hit.distance;
       Bsdf bsdf =
-          stage_.bsdf(hit, surface, ray_.direction, spread_ > mirror_spread ? shortcuts_.least_roughness : 0);
+          stage_.bsdf(hit, surface, ray_.direction, spread_ > mirror_spread ? shortcuts_.least_roughness : 0,
+                      filter_for(shortcuts_, spread_));
       if (!shade(surface, bsdf) || !scatter(surface, bsdf)) return sum_;
     }
     return has_seen_beyond_ ? sum_ : sum_ + throughput_ * stage_.weighted_sky(departure_, ray_.direction);
@@ -117,6 +122,7 @@ class Path {
     if (!with_direct || found != 0)
       sample_lights(surface, bsdf.only_diffuse(), found | (with_direct ? 0 : cache.cached_kinds));
 
+    if (bsdf.is_matte()) return false;
     const float whole = bsdf.albedo();
     if (gloss) sum_ += throughput_ * bsdf.gloss_albedo() * *gloss * (1 / pi);
     bsdf.remove_diffuse();
@@ -243,7 +249,7 @@ glm::vec3 PathTracer::radiance(const Ray& ray, const Hit& hit, const Departure& 
 }
 
 PathTracer::Radiances PathTracer::radiances(const Packet<Ray>& rays, const Departure& departure,
-                                            Packet<Sampler> samplers, float tolerance) const {
+                                            const Packet<Sampler>& samplers, float tolerance) const {
   const Packet<Hit> hits = stage_.intersector.nearest(rays);
   Packet<std::uint64_t> keys{};
   for (int i = 0; i < packet_size && tolerance > 0; ++i) keys[i] = glance_key(rays[i], hits[i]);
@@ -254,8 +260,11 @@ PathTracer::Radiances PathTracer::radiances(const Packet<Ray>& rays, const Depar
   Packet<Gamble> gambles;
   Packet<int> lanes;
   int count = 0;
+  const float shift = samplers[0].aside();
   for (int i = 0; i < packet_size; ++i) {
-    gambles[i] = {shortcuts_.level, patches[i], tolerance, samplers[i].next()};
+    // The lanes that are shaded by chance are spread evenly over the packet.
+    const float u = shift + static_cast<float>(i * 7 % packet_size) / packet_size;
+    gambles[i] = {shortcuts_.level, patches[i], tolerance, u - static_cast<float>(static_cast<int>(u))};
     result.values[i] = hits[i] ? gambles[i].guess
                                : stage_.weighted_sky(departure, rays[i].direction) +
                                      stage_.weighted_lamps(departure, rays[i].direction);
@@ -270,7 +279,8 @@ PathTracer::Radiances PathTracer::radiances(const Packet<Ray>& rays, const Depar
     if (patches[i] != Patch::none) shortcuts_.level->prefetch(patches[i]);
   }
   for (const int i : shaded) stage_.geometry.prefetch_corners(hits[i]);
-  for (const int i : shaded) stage_.geometry.prefetch_texels(hits[i]);
+  for (const int i : shaded)
+    stage_.geometry.prefetch_texels(hits[i], filter_for(shortcuts_, shortcuts_.spread));
   for (const int i : shaded)
     result.values[i] = gambles[i].settle(radiance(rays[i], hits[i], departure, samplers[i]));
   return result;

@@ -44,7 +44,7 @@ class PathTracer {
     bool any_escaped = false;
   };
   [[nodiscard]] Radiances radiances(const Packet<Ray>& rays, const Departure& departure,
-                                    Packet<Sampler> samplers, float tolerance) const;
+                                    const Packet<Sampler>& samplers, float tolerance) const;
 
  private:
   [[nodiscard]] std::uint64_t glance_key(const Ray& ray, const Hit& hit) const;

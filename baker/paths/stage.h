@@ -60,8 +60,8 @@ class Stage {
   [[nodiscard]] std::uint32_t shown_layers(const ReflectionSpec& spec) const;
 
   [[nodiscard]] Bsdf bsdf(const Hit& hit, const SurfacePoint& surface, glm::vec3 direction,
-                          float least_roughness = 0) const {
-    SurfaceMaterial material = read_material(geometry.mesh_point(hit));
+                          float least_roughness = 0, Filter filter = Filter::bilinear) const {
+    SurfaceMaterial material = read_material(geometry.mesh_point(hit, filter));
     material.roughness = std::max(material.roughness, least_roughness);
     material.clearcoat_roughness = std::max(material.clearcoat_roughness, least_roughness);
     return {material, geometry.shading_normal(hit, surface, direction), -direction};

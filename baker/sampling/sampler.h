@@ -29,6 +29,11 @@ class Sampler {
   Sampler() = default;
   Sampler(std::uint64_t key, std::uint32_t index) : state_(key), reversed_index_(reverse_bits(index)) {}
 
+  // A plain random number that is independent of the draws.
+  [[nodiscard]] float aside() const {
+    return static_cast<float>(hash(state_, reversed_index_) >> 40) * 0x1p-24F;
+  }
+
   float next() {
     const std::uint64_t seeds = next_seeds();
     return to_unit(scramble(shuffled_index(seeds), static_cast<std::uint32_t>(seeds >> 32)));

@@ -50,6 +50,8 @@ class Bsdf {
   [[nodiscard]] glm::vec3 normal() const { return normal_; }
   [[nodiscard]] bool reflects() const { return diffuse_chance_ + gloss_chance_ + coat_chance_ > 0; }
 
+  [[nodiscard]] bool is_matte() const { return gloss_chance_ + coat_chance_ + pass_chance_ == 0; }
+
   // The share of the light from straight behind that reaches the viewer.
   [[nodiscard]] glm::vec3 passed() const { return passed_; }
 

@@ -179,12 +179,12 @@ void Geometry::prefetch_corners(const Hit& hit) const {
   if (!part.mesh->uv_sets.empty()) fetch(part.mesh->uv_sets[0]);
 }
 
-void Geometry::prefetch_texels(const Hit& hit) const {
+void Geometry::prefetch_texels(const Hit& hit, Filter filter) const {
   const Material& material = *parts_[hit.part].material;
-  for (const Texture* texture :
-       {&material.base_color_texture, &material.metallic_roughness_texture, &material.normal_texture}) {
-    if (*texture) mesh_point(hit).prefetch(*texture);
+  for (const Texture* texture : {&material.base_color_texture, &material.metallic_roughness_texture}) {
+    if (*texture) mesh_point(hit, filter).prefetch(*texture);
   }
+  if (material.normal_texture) mesh_point(hit).prefetch(material.normal_texture);
 }
 
 }  // namespace probekiln

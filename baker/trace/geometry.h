@@ -63,8 +63,8 @@ class Geometry {
   // `direction` is that of the ray.
   [[nodiscard]] SurfacePoint surface_point(const Hit& hit, glm::vec3 direction) const;
 
-  [[nodiscard]] MeshPoint mesh_point(const Hit& hit) const {
-    return {scene_, *parts_[hit.part].mesh, hit.triangle, hit.weights};
+  [[nodiscard]] MeshPoint mesh_point(const Hit& hit, Filter filter = Filter::bilinear) const {
+    return {scene_, *parts_[hit.part].mesh, hit.triangle, hit.weights, filter};
   }
 
   // With vertex normals and the normal map. It is on the ray's side, and faces the ray.
@@ -74,7 +74,7 @@ class Geometry {
   // Shading reads these three in turn, and each is seldom in the processor's cache.
   void prefetch_triangle(const Hit& hit) const;
   void prefetch_corners(const Hit& hit) const;
-  void prefetch_texels(const Hit& hit) const;
+  void prefetch_texels(const Hit& hit, Filter filter) const;
 
  private:
   const Scene& scene_;
