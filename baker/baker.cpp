@@ -4,39 +4,65 @@
 #include "baker/cube/capture.h"
 #include "baker/cube/prefilter.h"
 #include "baker/cube/sky_cube.h"
-#include "baker/grid/bake_grid.h"
+#include "baker/grid/trace_grid.h"
 #include "baker/solve/level_light.h"
 #include "baker/solve/view_light.h"
+#include "baker/work/parallel.h"
 
 namespace probekiln {
 
 struct Baker::State {
   TraceSettings settings;
   TracedLevel traced;
-  const Stage& stage = traced.stage();
+  std::unique_ptr<Stage> group_stage;
+  const Stage& stage = group_stage ? *group_stage : traced.stage();
   std::optional<LightCache> level;  // For the fast method.
 
-  State(TracedLevel traced_level, const TraceSettings& trace_settings)
-      : settings(trace_settings), traced(std::move(traced_level)) {}
+  State(TracedLevel traced_level, const TraceSettings& trace_settings,
+        const std::optional<std::string>& group)
+      : settings(trace_settings),
+        traced(std::move(traced_level)),
+        group_stage(group ? std::make_unique<Stage>(traced.stage(), *group) : nullptr) {}
 };
 
 Baker::Baker(const Scene& scene, const TraceSettings& settings, const Progress& progress)
-    : Baker(TracedLevel(scene), settings, progress) {}
+    : Baker(TracedLevel(scene), settings, std::nullopt, progress) {}
 
-Baker::Baker(const TracedLevel& level, const TraceSettings& settings, const Progress& progress,
-             bool only_grids)
-    : state_(std::make_unique<State>(level, settings)) {
-  const bool needs_light =
-      settings.method == Method::fast && !(only_grids && has_light_groups(state_->stage.geometry.scene()));
+Baker::Baker(const TracedLevel& level, const TraceSettings& settings, const std::optional<std::string>& group,
+             const Progress& progress)
+    : state_(std::make_unique<State>(level, settings, group)) {
+  const bool needs_light = settings.method == Method::fast;
   progress.advance(needs_light ? 0.02 : 1);
   if (needs_light) state_->level.emplace(solve_level(state_->stage, settings, progress.part(0.98)));
 }
 
+Baker::Baker(const TracedLevel& level, const TraceSettings& settings, const std::optional<std::string>& group,
+             std::span<const std::uint8_t> solved)
+    : state_(std::make_unique<State>(level, settings, group)) {
+  if (settings.method == Method::fast) state_->level.emplace(load_solved(state_->stage, solved));
+}
+
 Baker::~Baker() = default;
 
-std::vector<BakedGrid> Baker::bake_grids(std::span<const GridSpec> specs, const Progress& progress) const {
-  return probekiln::bake_grids(state_->stage, state_->level ? &*state_->level : nullptr, specs,
-                               state_->settings, progress);
+std::vector<std::uint8_t> Baker::solved_light() const {
+  return state_->level ? save_solved(*state_->level) : std::vector<std::uint8_t>();
+}
+
+BlockLight Baker::bake_block(const GridSpec& spec, const GridLayout& layout, std::size_t block,
+                             const Progress& progress) const {
+  const State& state = *state_;
+  const PathTracer tracer(state.stage,
+                          state.level ? probe_shortcuts(*state.level, state.settings) : Shortcuts{});
+  return trace_block(tracer, spec, layout, block, state.settings, progress);
+}
+
+BakedGrid Baker::bake_grid(const GridSpec& spec, const Progress& progress) const {
+  GridLayout layout = lay_out_grid(state_->traced, spec, progress);
+  LayerLight light{{}, std::vector<BlockLight>(layout.blocks.size())};
+  const Progress each = progress.part(1 / static_cast<double>(layout.blocks.size()));
+  parallel_each(light.blocks.size(),
+                [&](std::size_t i) { light.blocks[i] = bake_block(spec, layout, i, each); });
+  return finish_grid(spec, std::move(layout), {&light, 1}, state_->settings);
 }
 
 BakedCube Baker::bake_reflection(const ReflectionSpec& spec, const Progress& progress) const {

@@ -4,28 +4,34 @@
 #include <memory>
 #include <span>
 
-#include "baker/model/progress.h"
-#include "baker/model/results.h"
-#include "baker/traced_level.h"
+#include "baker/grid/bake_grid.h"
 
 namespace probekiln {
 
-// Each result depends only on the scene, the settings and its own description. Work runs on the current TBB
-// arena.
+// A level in one light: all of it, or one light group's. Each result depends only on the scene, the settings
+// and its own description. Work runs on the current TBB arena, and the scene must outlive this.
 class Baker {
  public:
-  // The scene must outlive this.
+  // These two solve the bounce light, which is most of a small bake's time.
   Baker(const Scene& scene, const TraceSettings& settings, const Progress& progress = {});
+  Baker(const TracedLevel& level, const TraceSettings& settings, const std::optional<std::string>& group,
+        const Progress& progress = {});
 
-  // With `only_grids` it may skip work that only reflection probes need.
-  Baker(const TracedLevel& level, const TraceSettings& settings, const Progress& progress = {},
-        bool only_grids = false);
+  // `solved` is what solved_light() gave for the same arguments.
+  Baker(const TracedLevel& level, const TraceSettings& settings, const std::optional<std::string>& group,
+        std::span<const std::uint8_t> solved);
   Baker(const Baker&) = delete;
   Baker& operator=(const Baker&) = delete;
   ~Baker();
 
-  [[nodiscard]] std::vector<BakedGrid> bake_grids(std::span<const GridSpec> specs,
-                                                  const Progress& progress = {}) const;
+  [[nodiscard]] std::vector<std::uint8_t> solved_light() const;
+
+  [[nodiscard]] BlockLight bake_block(const GridSpec& spec, const GridLayout& layout, std::size_t block,
+                                      const Progress& progress = {}) const;
+
+  // Every step of a grid, with no layers.
+  [[nodiscard]] BakedGrid bake_grid(const GridSpec& spec, const Progress& progress = {}) const;
+
   [[nodiscard]] BakedCube bake_reflection(const ReflectionSpec& spec, const Progress& progress = {}) const;
 
  private:

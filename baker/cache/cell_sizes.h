@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include "baker/model/archive.h"
 #include "scenes/model/bounds.h"
 
 namespace probekiln {
@@ -33,6 +34,7 @@ struct Clearance {
 // An octree whose leaves are about as large as the rooms in them, with cells that are a share of that.
 class ZonedSizes final : public CellSizes {
  public:
+  ZonedSizes() = default;  // To be loaded.
   ZonedSizes(const Bounds& bounds, std::vector<Clearance> points, float share_of_reach);
   [[nodiscard]] CellSize at(glm::vec3 position) const override;
 
@@ -46,8 +48,10 @@ class ZonedSizes final : public CellSizes {
 
   void build(std::uint32_t zone, std::span<Clearance> points, float inherited);
 
-  float share_of_reach_;
+  float share_of_reach_ = 0;
   std::vector<Zone> zones_;
+
+  friend auto fields(ZonedSizes& sizes) { return std::tie(sizes.zones_); }
 };
 
 // Cells that look about equally large from one point.

@@ -45,6 +45,7 @@ class PatchMap {
   PatchMap(const Stage& stage, std::unique_ptr<CellSizes> sizes, int patches_a_key);
 
   [[nodiscard]] const Stage& stage() const { return stage_; }
+  [[nodiscard]] const CellSizes& sizes() const { return *sizes_; }
   [[nodiscard]] std::uint32_t count() const { return static_cast<std::uint32_t>(patches_.size()); }
   [[nodiscard]] const Patch& patch(std::uint32_t index) const { return patches_[index]; }
   [[nodiscard]] const PatchShape& shape(std::uint32_t index) const { return shapes_[index]; }
@@ -87,7 +88,9 @@ class PatchMap {
   std::vector<Slot> slots_;  // Open addressing, at most half full.
   std::vector<Patch> patches_;
   std::vector<PatchShape> shapes_;
+
+  // All but what the constructor is given.
+  friend auto fields(PatchMap& map) { return std::tie(map.slots_, map.patches_, map.shapes_); }
 };
 
-// The axis that a vector is longest along.
 }  // namespace probekiln

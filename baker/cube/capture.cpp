@@ -7,8 +7,6 @@
 namespace probekiln {
 namespace {
 
-constexpr std::uint32_t half_packet = packet_size / 2;
-
 // Every texel is sampled as two independent halves, whose difference measures its noise. One texel's
 // difference says little, so the texels of a tile are judged, and given more samples, together.
 class Sampling {

@@ -1,19 +1,17 @@
-// Bakes irradiance grids.
+// The first and the last step of baking a grid. Between them, each of its blocks is traced in each light.
 #pragma once
 
-#include "baker/cache/light_cache.h"
+#include "baker/model/grid_parts.h"
 #include "baker/model/progress.h"
-#include "baker/model/results.h"
+#include "baker/traced_level.h"
 
 namespace probekiln {
 
-// Whether a level's grids get a layer for each light group.
-bool has_light_groups(const Scene& scene);
+// Places the probes and finds what they see.
+GridLayout lay_out_grid(const TracedLevel& level, const GridSpec& spec, const Progress& progress = {});
 
-// `level` is the stage's solved light, or null for the reference method. With light groups it is not used:
-// each group's is solved here.
-std::vector<BakedGrid> bake_grids(const Stage& stage, const LightCache* level,
-                                  std::span<const GridSpec> specs, const TraceSettings& settings,
-                                  const Progress& progress);
+// Sums the layers, derings, and fills the buried. It needs no level.
+BakedGrid finish_grid(const GridSpec& spec, GridLayout layout, std::span<const LayerLight> layers,
+                      const TraceSettings& settings);
 
 }  // namespace probekiln

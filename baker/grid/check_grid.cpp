@@ -9,43 +9,51 @@ namespace probekiln {
 namespace {
 
 // A checked probe costs as much as dozens of fast ones.
-constexpr std::size_t probes_a_check = 1024, fewest_checks = 4, most_checks = 24;
+constexpr std::size_t fewest_checks = 4, most_checks = 24;
 
 // Times the inverse square of the target error.
 constexpr double fewest_samples = 8, most_samples = 60;
 
-struct Comparison {
-  double difference = 0, reference_noise = 0, own_noise = 0;  // Squared, and relative.
-};
+std::size_t checks_in(std::size_t block, std::size_t blocks) {
+  const std::size_t total = std::clamp(blocks * 2 / 3, fewest_checks, most_checks);
+  return (block + 1) * total / blocks - block * total / blocks;
+}
 
 }  // namespace
 
-GridCheck check_grid(const Stage& stage, std::span<const ProbeSite> sites, std::span<const RadianceSh> probes,
-                     std::span<const Accuracy> errors, double floor_squared, const TraceSettings& settings,
-                     const Progress& progress) {
+std::vector<Comparison> check_block(const Stage& stage, const GridLayout& layout, std::size_t block,
+                                    const BlockLight& light, double floor_squared,
+                                    const TraceSettings& settings, const Progress& progress) {
+  const std::vector<RadianceSh>& probes = light.probes;
   std::vector<std::size_t> lit;
   for (std::size_t i = 0; i < probes.size(); ++i) {
     if (probes[i].irradiance_norm_squared() > 4 * floor_squared) lit.push_back(i);
   }
-  const std::size_t count =
-      std::min(lit.size(), std::clamp(lit.size() / probes_a_check, fewest_checks, most_checks));
+  const std::size_t count = std::min(lit.size(), checks_in(block, layout.blocks.size()));
   const double allowed = square(settings.target_error);
   const PathTracer tracer(stage);
   std::vector<Comparison> comparisons(count);
   parallel_each(count, [&](std::size_t k) {
-    const std::size_t stride = lit.size() / count, probe = lit[k * stride + hash(settings.seed, k) % stride];
-    const glm::vec3 position = sites[probe].position;
-    const double light = probes[probe].irradiance_norm_squared();
+    const std::size_t stride = lit.size() / count,
+                      probe = lit[k * stride + hash(hash(settings.seed, block), k) % stride];
+    const glm::vec3 position = layout.sites[layout.blocks[block][probe]].position;
+    const double norm = probes[probe].irradiance_norm_squared();
     ProbeEstimate truth(tracer, position, hash(hash(settings.seed, glm::dvec3(position)), 1));
     while (truth.samples() < fewest_samples / allowed ||
-           (truth.variance() > light * allowed / 4 && truth.samples() < most_samples / allowed)) {
+           (truth.variance() > norm * allowed / 4 && truth.samples() < most_samples / allowed)) {
       truth.refine(truth.noise_map().allot(truth.samples(), {}), progress);
     }
     RadianceSh difference = truth.sh();
     difference.add(probes[probe], -1);
-    comparisons[k] = {difference.irradiance_norm_squared() / light, truth.variance() / light,
-                      square(errors[probe].error)};
+    comparisons[k] = {difference.irradiance_norm_squared() / norm, truth.variance() / norm,
+                      square(light.accuracies[probe].error)};
   });
+  return comparisons;
+}
+
+GridCheck weigh_comparisons(std::span<const Comparison> comparisons, const TraceSettings& settings) {
+  if (comparisons.empty()) return {};
+  const double allowed = square(settings.target_error);
 
   // A probe counts for less where the noise hides more.
   double sum = 0, total = 0, doubt = 0;
@@ -55,9 +63,9 @@ GridCheck check_grid(const Stage& stage, std::span<const ProbeSite> sites, std::
     doubt += weight * weight * noise * noise;
     total += weight;
   }
-  if (count == 0) return {};
   // Most of a probe's noise lies in two or three coefficients, so its square varies by about its own size.
-  return {static_cast<std::uint32_t>(count), static_cast<float>(std::sqrt(std::max(sum / total, 0.0))),
+  return {static_cast<std::uint32_t>(comparisons.size()),
+          static_cast<float>(std::sqrt(std::max(sum / total, 0.0))),
           static_cast<float>(std::sqrt(std::max((sum - 2 * std::sqrt(doubt)) / total, 0.0)))};
 }
 

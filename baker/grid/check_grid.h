@@ -1,16 +1,17 @@
 // Holds a few probes of a fast bake against the unbiased tracer.
 #pragma once
 
+#include "baker/model/grid_parts.h"
 #include "baker/model/progress.h"
-#include "baker/model/results.h"
-#include "baker/space/probe_sites.h"
+#include "baker/paths/stage.h"
 
 namespace probekiln {
 
-// `probes` are not deringed yet, `errors` are their own estimates of their noise, and probes with less light
-// than `floor_squared` count as black.
-GridCheck check_grid(const Stage& stage, std::span<const ProbeSite> sites, std::span<const RadianceSh> probes,
-                     std::span<const Accuracy> errors, double floor_squared, const TraceSettings& settings,
-                     const Progress& progress);
+// Takes this block's share of the grid's checks. Probes with less light than `floor_squared` count as black.
+std::vector<Comparison> check_block(const Stage& stage, const GridLayout& layout, std::size_t block,
+                                    const BlockLight& light, double floor_squared,
+                                    const TraceSettings& settings, const Progress& progress);
+
+GridCheck weigh_comparisons(std::span<const Comparison> comparisons, const TraceSettings& settings);
 
 }  // namespace probekiln

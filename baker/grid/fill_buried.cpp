@@ -18,17 +18,18 @@ bool would_see(const Stage& stage, glm::vec3 buried, glm::vec3 point) {
 
 }  // namespace
 
-void fill_buried(const Stage& stage, const ProbeSites& placed, std::span<RadianceSh> probes) {
+std::vector<Fill> plan_fills(const Stage& stage, const ProbeSites& placed) {
   enum class State : std::uint8_t { empty, queued, lit };
-  std::vector<State> states(probes.size(), State::empty);
+  std::vector<State> states(placed.sites.size(), State::empty);
   const auto each_neighbour = [&](std::uint32_t probe, State state, auto visit) {
     placed.lattice.each_neighbour(placed.sites[probe].cell, [&](std::uint32_t number, glm::ivec3) {
       const std::uint32_t other = placed.by_cell[number];
       if (other != ProbeSites::none && states[other] == state) visit(other);
     });
   };
+  std::vector<Fill> fills;
   std::vector<std::uint32_t> layer;
-  for (std::uint32_t i = 0; i < probes.size(); ++i) {
+  for (std::uint32_t i = 0; i < placed.sites.size(); ++i) {
     if (!placed.sites[i].is_buried) layer.push_back(i);
   }
   while (!layer.empty()) {
@@ -40,22 +41,24 @@ void fill_buried(const Stage& stage, const ProbeSites& placed, std::span<Radianc
         next.push_back(other);
       });
     }
+    std::vector<std::vector<Fill>> shares(next.size());
     parallel_each(next.size(), [&](std::size_t i) {
       const ProbeSite& site = placed.sites[next[i]];
-      RadianceSh sum;
       float total = 0;
       each_neighbour(next[i], State::lit, [&](std::uint32_t other) {
         const ProbeSite& source = placed.sites[other];
         const glm::vec3 step(source.cell - site.cell);
         const bool is_seen = source.is_buried || would_see(stage, site.position, source.position);
         const float weight = (is_seen ? 1 : hidden_weight) / square(glm::dot(step, step));
-        sum.add(probes[other], weight);
+        shares[i].push_back({next[i], other, weight});
         total += weight;
       });
-      probes[next[i]].add(sum, 1 / total);
+      for (Fill& fill : shares[i]) fill.weight /= total;
     });
+    for (const std::vector<Fill>& some : shares) fills.insert(fills.end(), some.begin(), some.end());
     layer = std::move(next);
   }
+  return fills;
 }
 
 }  // namespace probekiln

@@ -1,13 +1,11 @@
-// Gives light to the probes that were not traced.
+// Works out where buried probes get their light from.
 #pragma once
 
-#include "baker/model/sh9.h"
 #include "baker/space/probe_sites.h"
 
 namespace probekiln {
 
-// The runtime gives these probes no weight outside a solid. They serve points inside one, and engines that
-// interpolate plainly.
-void fill_buried(const Stage& stage, const ProbeSites& placed, std::span<RadianceSh> probes);
+// Each takes it from the neighbours that it would see if it were in the open.
+std::vector<Fill> plan_fills(const Stage& stage, const ProbeSites& placed);
 
 }  // namespace probekiln

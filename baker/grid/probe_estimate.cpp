@@ -9,7 +9,6 @@ namespace probekiln {
 namespace {
 
 constexpr std::uint32_t slices_a_light = 8;
-constexpr std::uint32_t half_packet = packet_size / 2;
 
 // The density at which rays from the probe are weighed against light sampling. Any constant is unbiased.
 // One well below the true density leaves all but the largest and dimmest lights to light sampling.
@@ -77,11 +76,11 @@ void add_packet(const Rows<3>& directions, const Packet<glm::vec3>& radiances,
 // Calls add(block, sums) for each block. They are summed in runs, so that floats keep their precision.
 template <typename Add>
 std::array<RadianceSh, 2> sum_halves(std::uint32_t blocks, float scale, Add add) {
-  constexpr std::uint32_t run_length = 128;
+  constexpr std::uint32_t summed_run = 128;
   std::array<RadianceSh, 2> halves{};
-  for (std::uint32_t start = 0; start < blocks; start += run_length) {
+  for (std::uint32_t start = 0; start < blocks; start += summed_run) {
     std::array<RadianceSh, 2> sums{};
-    for (std::uint32_t i = start; i < std::min(start + run_length, blocks); ++i) add(i, sums);
+    for (std::uint32_t i = start; i < std::min(start + summed_run, blocks); ++i) add(i, sums);
     for (int half = 0; half < 2; ++half)
       halves[half].add(sums[half], scale / static_cast<float>(packet_size * blocks));
   }

@@ -10,9 +10,6 @@
 namespace probekiln {
 namespace {
 
-// Probes meet the target together in boxes of at most this many, each of which needs nothing from the others.
-constexpr std::size_t block_capacity = 1024;
-
 // No probe's estimated noise may be more than this many times the grid's.
 constexpr double worst_ratio = 2.5;
 
@@ -21,16 +18,17 @@ constexpr double round_growth = 2.1, round_gain = 0.6;
 
 struct Job {
   const PathTracer& tracer;
-  const ProbeSites& placed;
+  const GridSpec& spec;
+  const GridLayout& layout;
   const TraceSettings& settings;
   const Progress& progress;
 
   double floor_squared = 0;
 
   [[nodiscard]] std::unique_ptr<ProbeEstimate> start(std::size_t probe) const {
-    const ProbeSite& site = placed.sites[probe];
-    auto estimate = std::make_unique<ProbeEstimate>(
-        tracer, site.position, hash(settings.seed, placed.lattice.spec.position(site.cell)));
+    const ProbeSite& site = layout.sites[probe];
+    auto estimate =
+        std::make_unique<ProbeEstimate>(tracer, site.position, hash(settings.seed, spec.position(site.cell)));
     estimate->refine(estimate->noise_map().allot(0, {}), progress);
     return estimate;
   }
@@ -58,7 +56,7 @@ struct Job {
   // The cap bounds a grid's time, so a grid of few probes can afford a higher one.
   [[nodiscard]] double most_samples() const {
     if (tracer.is_unbiased()) return 2000 / square(settings.target_error);
-    return std::clamp(25600 / static_cast<double>(placed.sites.size()), 100.0, 1600.0) /
+    return std::clamp(25600 / static_cast<double>(layout.sites.size()), 100.0, 1600.0) /
            square(std::min(settings.target_error, 0.02F));
   }
 
@@ -73,11 +71,13 @@ struct Job {
 };
 
 // A probe 256 times darker than its grid's mean is held to the error of one that bright.
-double find_floor_squared(const Job& job, std::span<const std::uint32_t> traced) {
-  const std::size_t count = std::min(traced.size(), std::size_t{64});
+double find_floor_squared(const Job& job) {
+  const auto& blocks = job.layout.blocks;
+  const std::size_t count = std::min(blocks.size() > 1 ? SIZE_MAX : blocks[0].size(), std::size_t{64});
   std::vector<double> lights(count);
   parallel_each(count, [&](std::size_t i) {
-    lights[i] = std::sqrt(job.start(traced[hash(0, i) % traced.size()])->sh().irradiance_norm_squared());
+    const std::vector<std::uint32_t>& block = blocks[i * blocks.size() / count];
+    lights[i] = std::sqrt(job.start(block[hash(0, i) % block.size()])->sh().irradiance_norm_squared());
   });
   // The brightest are left out, since one probe beside a baked lamp could outweigh all the rest.
   std::sort(lights.begin(), lights.end());
@@ -87,34 +87,20 @@ double find_floor_squared(const Job& job, std::span<const std::uint32_t> traced)
   return std::pow(mean / 256, 2);
 }
 
-// Each block's probes are in rising order.
-void split_into_blocks(const ProbeSites& placed, std::span<std::uint32_t> probes,
-                       std::vector<std::span<const std::uint32_t>>& blocks) {
-  if (probes.size() <= block_capacity) {
-    blocks.emplace_back(probes);
-    return;
-  }
-  Bounds box;
-  for (const std::uint32_t probe : probes) box.add(placed.sites[probe].cell);
-  const int axis = major_axis(box.size());
-  const auto rest = std::stable_partition(probes.begin(), probes.end(), [&](std::uint32_t probe) {
-    return static_cast<float>(placed.sites[probe].cell[axis]) < box.center()[axis];
-  });
-  split_into_blocks(placed, {probes.begin(), rest}, blocks);
-  split_into_blocks(placed, {rest, probes.end()}, blocks);
-}
-
 class Block {
  public:
   Block(const Job& job, std::span<const std::uint32_t> probes)
-      : job_(job), probes_(probes), estimates_(probes.size()), sides_(probes.size()) {
-    parallel_each(probes.size(), [this](std::size_t i) {
-      estimates_[i] = job_.start(probes_[i]);
+      : job_(job), estimates_(probes.size()), sides_(probes.size()) {
+    std::vector<std::uint32_t> numbers;
+    for (const std::uint32_t probe : probes) numbers.push_back(job.spec.number(job.layout.sites[probe].cell));
+    parallel_each(probes.size(), [&](std::size_t i) {
+      estimates_[i] = job.start(probes[i]);
       for (int side = 0; side < 6; ++side) {
-        glm::ivec3 cell = job_.placed.sites[probes_[i]].cell;
+        glm::ivec3 cell = job.layout.sites[probes[i]].cell;
         cell[side / 2] += side % 2 ? 1 : -1;
-        const auto [found, end] = std::equal_range(probes_.begin(), probes_.end(), job_.placed.find(cell));
-        if (found != end) sides_[i].push_back(found - probes_.begin());
+        if (!job.spec.has(cell)) continue;
+        const auto [found, end] = std::equal_range(numbers.begin(), numbers.end(), job.spec.number(cell));
+        if (found != end) sides_[i].push_back(found - numbers.begin());
       }
     });
   }
@@ -136,15 +122,16 @@ class Block {
     }
   }
 
-  void store(GridLight& grid, std::vector<Accuracy>& accuracies) const {
-    parallel_each(estimates_.size(), [&](std::size_t i) {
-      const ProbeEstimate& estimate = *estimates_[i];
-      grid.probes[probes_[i]] = estimate.sh();
-      const auto error = static_cast<float>(job_.error(estimate));
-      const bool capped = estimate.samples() >= job_.most_samples() && error > job_.settings.target_error;
-      accuracies[probes_[i]] = {error, error, capped ? 1U : 0U,
-                                static_cast<std::uint64_t>(estimate.samples())};
-    });
+  [[nodiscard]] BlockLight light() const {
+    BlockLight light;
+    for (const auto& estimate : estimates_) {
+      light.probes.push_back(estimate->sh());
+      const auto error = static_cast<float>(job_.error(*estimate));
+      const bool capped = estimate->samples() >= job_.most_samples() && error > job_.settings.target_error;
+      light.accuracies.push_back(
+          {error, error, capped ? 1U : 0U, static_cast<std::uint64_t>(estimate->samples())});
+    }
+    return light;
   }
 
  private:
@@ -202,45 +189,23 @@ class Block {
   }
 
   const Job& job_;
-  std::span<const std::uint32_t> probes_;
   std::vector<std::unique_ptr<ProbeEstimate>> estimates_;
   std::vector<std::vector<std::size_t>> sides_;  // The probes of this block that are next to each.
 };
 
 }  // namespace
 
-GridLight trace_grid(const PathTracer& tracer, const ProbeSites& placed, const TraceSettings& settings,
-                     const Progress& progress) {
-  const std::size_t count = placed.sites.size();
-  GridLight light{std::vector<RadianceSh>(count)};
-  std::vector<std::uint32_t> traced;
-  for (std::uint32_t i = 0; i < count; ++i) {
-    if (!placed.sites[i].is_buried) traced.push_back(i);
-  }
-  if (traced.empty()) return light;
-
-  Job job{tracer, placed, settings, progress};
-  job.floor_squared = find_floor_squared(job, traced);
-  std::vector<Accuracy> accuracies(count), traced_accuracies;
-  std::vector<std::span<const std::uint32_t>> blocks;
-  split_into_blocks(placed, traced, blocks);
-  parallel_each(blocks.size(), [&](std::size_t i) {
-    Block block(job, blocks[i]);
-    block.refine();
-    block.store(light, accuracies);
-    progress.advance(static_cast<double>(blocks[i].size()) / static_cast<double>(traced.size()));
-  });
-  traced_accuracies.reserve(traced.size());
-  for (const std::uint32_t probe : traced) traced_accuracies.push_back(accuracies[probe]);
-  light.accuracy = combine(traced_accuracies);
-  if (tracer.is_unbiased()) return light;
-
-  light.check = check_grid(tracer.stage(), placed.sites, light.probes, accuracies, job.floor_squared,
-                           settings, progress);
-  const float surely =
-      light.check.least_bias > 0 ? std::hypot(light.accuracy.error, light.check.least_bias) : 0;
-  light.accuracy.error = std::hypot(light.accuracy.error, light.check.bias);
-  light.misses_target = surely > settings.target_error || light.accuracy.error > 2 * settings.target_error;
+BlockLight trace_block(const PathTracer& tracer, const GridSpec& spec, const GridLayout& layout,
+                       std::size_t block, const TraceSettings& settings, const Progress& progress) {
+  Job job{tracer, spec, layout, settings, progress};
+  job.floor_squared = find_floor_squared(job);
+  Block probes(job, layout.blocks[block]);
+  probes.refine();
+  BlockLight light = probes.light();
+  if (!tracer.is_unbiased())
+    light.comparisons =
+        check_block(tracer.stage(), layout, block, light, job.floor_squared, settings, progress);
+  progress.advance(1);
   return light;
 }
 

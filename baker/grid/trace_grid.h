@@ -1,21 +1,14 @@
-// Traces the open probes of one grid.
+// Traces the open probes of a grid, a block at a time.
 #pragma once
 
-#include "baker/model/results.h"
+#include "baker/model/grid_parts.h"
+#include "baker/model/progress.h"
 #include "baker/paths/path_tracer.h"
-#include "baker/space/probe_sites.h"
 
 namespace probekiln {
 
-// Buried probes are black, and none is deringed.
-struct GridLight {
-  std::vector<RadianceSh> probes;
-  Accuracy accuracy;
-  GridCheck check;
-  bool misses_target = false;
-};
-
-GridLight trace_grid(const PathTracer& tracer, const ProbeSites& placed, const TraceSettings& settings,
-                     const Progress& progress);
+// A block needs nothing from the others.
+BlockLight trace_block(const PathTracer& tracer, const GridSpec& spec, const GridLayout& layout,
+                       std::size_t block, const TraceSettings& settings, const Progress& progress);
 
 }  // namespace probekiln

@@ -17,6 +17,10 @@ enum class Method {
   reference,  // Unbiased path tracing.
 };
 
+// The baseline is SSE2 on x86, and all that there is on other processors.
+enum class InstructionSet { baseline, sse4, avx2, avx512 };
+constexpr std::array<const char*, 4> instruction_set_names = {"baseline", "sse4", "avx2", "avx512"};
+
 struct TraceSettings {
   Method method = Method::fast;
   float target_error = 0.02F;

@@ -18,7 +18,7 @@ constexpr double trimmed = 0.15, widest_gap = 0.75;
 constexpr float rim_aspect = 10;
 
 // Less than this share of the level is not worth covering.
-constexpr double least_share = 0.03;
+constexpr double least_level_share = 0.03;
 
 struct Sample {
   glm::dvec3 point;
@@ -144,7 +144,7 @@ std::optional<LevelShape> measure_level(const Stage& stage, std::span<const Volu
     return std::ranges::any_of(taken,
                                [&](const Volume& volume) { return contains(volume, sample.point, 0.6); });
   });
-  if (static_cast<double>(samples.size()) < least_share * sample_count) return {};
+  if (static_cast<double>(samples.size()) < least_level_share * sample_count) return {};
   if (shape.has_walls) drop_rims(stage.geometry, samples);
 
   std::vector<WallNormal> walls;

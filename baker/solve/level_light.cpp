@@ -85,7 +85,33 @@ GatherPlan plan_gathering(const PatchMap& map, const TraceSettings& settings, st
   return plan;
 }
 
+template <typename Stream>
+void transfer_light(Stream& stream, LightCache& level) {
+  auto& [map, cached_kinds, light, glances] = level;
+  archive::transfer(stream, map);
+  archive::transfer(stream, cached_kinds);
+  archive::transfer(stream, light);
+  archive::transfer(stream, glances);
+}
+
 }  // namespace
+
+std::vector<std::uint8_t> save_solved(const LightCache& level) {
+  archive::Saver saver;
+  ZonedSizes sizes = dynamic_cast<const ZonedSizes&>(level.map.sizes());
+  archive::transfer(saver, sizes);
+  transfer_light(saver, const_cast<LightCache&>(level));
+  return std::move(saver.saved);
+}
+
+LightCache load_solved(const Stage& stage, std::span<const std::uint8_t> saved) {
+  archive::Loader loader{saved};
+  auto sizes = std::make_unique<ZonedSizes>();
+  archive::transfer(loader, *sizes);
+  LightCache level{{stage, std::move(sizes), patches_a_key}};
+  transfer_light(loader, level);
+  return level;
+}
 
 // A probe sees the patches next to it too large for their errors to cancel. A patch is only one of many.
 Shortcuts probe_shortcuts(const LightCache& level, const TraceSettings& settings) {

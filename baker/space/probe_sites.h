@@ -1,16 +1,11 @@
 // Decides which cells of a grid have probes, and where each probe stands.
 #pragma once
 
+#include "baker/model/grid_parts.h"
 #include "baker/model/progress.h"
 #include "baker/space/lattice.h"
 
 namespace probekiln {
-
-struct ProbeSite {
-  glm::ivec3 cell;
-  glm::vec3 position;  // In the tracer's space.
-  bool is_buried = false, is_moved = false;
-};
 
 struct ProbeSites {
   static constexpr std::uint32_t none = 0xffffffff;

@@ -12,6 +12,8 @@
 #include <map>
 #include <stdexcept>
 
+#include "baker/work/instruction_set.h"
+
 namespace probekiln {
 namespace {
 
@@ -48,6 +50,12 @@ void intersect(RTCScene scene, const int* valid, RTCRayHit16& query) {
   rtcIntersect16(valid, scene, &context, &query);
 }
 #endif
+
+const char* device_settings() {
+  constexpr std::array limits = {"max_isa=sse2", "max_isa=sse4.2", "max_isa=avx2", "max_isa=avx512"};
+  const bool is_x86 = best_instruction_set() != InstructionSet::baseline;
+  return is_x86 ? limits[static_cast<std::size_t>(pinned_instruction_set())] : nullptr;
+}
 
 struct Release {
   void operator()(RTCDevice device) const { rtcReleaseDevice(device); }
@@ -86,7 +94,7 @@ Hit make_hit(unsigned geometry, unsigned instance, unsigned triangle, glm::vec2 
 }  // namespace
 
 struct Intersector::Embree {
-  std::unique_ptr<RTCDeviceTy, Release> device{rtcNewDevice(nullptr)};
+  std::unique_ptr<RTCDeviceTy, Release> device{rtcNewDevice(device_settings())};
   std::deque<MaskedMesh> masked;
   std::map<const Mesh*, SceneHandle> shared;
   SceneHandle top;

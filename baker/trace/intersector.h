@@ -8,6 +8,7 @@
 namespace probekiln {
 
 constexpr int packet_size = 16;
+constexpr std::uint32_t half_packet = packet_size / 2;
 
 template <typename T>
 using Packet = std::array<T, packet_size>;

@@ -17,7 +17,7 @@ constexpr float overlap = 0.015F;
 constexpr float most_cut = 0.03F;
 
 // An edge must fence off this weight.
-constexpr float least_weight = 0.004F;
+constexpr float least_outline_weight = 0.004F;
 
 }  // namespace
 
@@ -83,7 +83,7 @@ Outline PlaneSurvey::outline(bool is_hole) const {
   }
   while (result.count < sight::most_edges && !outer.empty()) {
     int best = -1;
-    float most = least_weight;
+    float most = least_outline_weight;
     for (int i = 0; i < edge_directions; ++i) {
       float weight = 0;
       for (const Spot& spot : outer) weight += candidates[i].depth(spot.point) > 0 ? spot.weight : 0;

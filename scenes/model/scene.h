@@ -66,6 +66,12 @@ inline std::set<std::string> light_groups(const Scene& scene) {
   return groups;
 }
 
+// Whether grids get a layer for each.
+inline bool has_light_groups(const Scene& scene) {
+  const std::set<std::string> groups = light_groups(scene);
+  return groups.size() > groups.count(default_group);
+}
+
 inline std::uint64_t triangle_count(const Scene& scene) {
   std::uint64_t count = 0;
   for (const Instance& instance : scene.instances) count += scene.meshes[instance.mesh].triangles.size();

@@ -149,9 +149,10 @@ TEST_CASE("the check measures an error that is not noise") {
   const GridSpec grid{.name = "grid", .counts = {2, 2, 1}};
   RadianceSh too_dim;
   too_dim.coefficients[0] = glm::vec3(2 * std::sqrt(4 * pi) / 1.05F);
-  const Stage stage(scene);
-  const GridCheck check = check_grid(stage, place_sites(stage, grid).sites, std::vector(4, too_dim),
-                                     std::vector<Accuracy>(4), 0, {}, {});
+  const TracedLevel level(scene);
+  const BlockLight light{std::vector(4, too_dim), std::vector<Accuracy>(4)};
+  const GridCheck check =
+      weigh_comparisons(check_block(level.stage(), lay_out_grid(level, grid), 0, light, 0, {}, {}), {});
   CHECK(check.bias == within(0.05, 0.15));
   CHECK(check.least_bias > 0.04F);
 }
@@ -176,17 +177,27 @@ TEST_CASE("ground a kilometre wide takes few more patches than the house on it")
   CHECK(patches(500) < 3 * patches(5));
 }
 
+TEST_CASE("light that was saved and loaded gives the same bits as light just solved") {
+  const Scene scene = two_rooms(matte(glm::vec3(0.6F)));
+  const TracedLevel level(scene);
+  const TraceSettings settings{Method::fast, 0.1F};
+  const Baker solved(level, settings, {}), loaded(level, settings, {}, solved.solved_light());
+  const GridSpec grid = one_probe({1, 0, 0});
+  CHECK((solved.bake_grid(grid).probes[0].coefficients == loaded.bake_grid(grid).probes[0].coefficients));
+  const ReflectionSpec probe{.position = {1, 0, 0}, .cube = {.resolution = 16}};
+  CHECK((solved.bake_reflection(probe).levels[0].texels == loaded.bake_reflection(probe).levels[0].texels));
+}
+
 TEST_CASE("a bake that is cancelled at any step stops") {
   const Scene scene = two_rooms(matte(glm::vec3(0.6F)));
-  const std::array<GridSpec, 2> grids = {
-      {{"a", {-2, -1, -1}, {0.1, 0.2, 0.2}, {40, 10, 6}}, one_probe({1, 0, 0})}};
+  const GridSpec grid{"a", {-2, -1, -1}, {0.1, 0.2, 0.2}, {40, 10, 6}};
   std::atomic<bool> cancel = false;
   const Progress progress{[&](double) { cancel = true; }, &cancel};
   CHECK_THROWS_AS(Baker(scene, {}, progress), Cancelled);
   for (const Method method : {Method::fast, Method::reference}) {
     const Baker baker(scene, {method, 0.05F});
     cancel = false;
-    CHECK_THROWS_AS(static_cast<void>(baker.bake_grids(grids, progress)), Cancelled);
+    CHECK_THROWS_AS(static_cast<void>(baker.bake_grid(grid, progress)), Cancelled);
     cancel = false;
     CHECK_THROWS_AS(static_cast<void>(baker.bake_reflection({}, progress)), Cancelled);
   }

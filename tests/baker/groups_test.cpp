@@ -4,6 +4,15 @@
 namespace probekiln::test {
 namespace {
 
+BakedGrid bake_layers(const Scene& scene, const GridSpec& spec, const TraceSettings& settings) {
+  const TracedLevel level(scene);
+  const GridLayout layout = lay_out_grid(level, spec);
+  std::vector<LayerLight> layers;
+  for (const std::string& group : light_groups(scene))
+    layers.push_back({group, {Baker(level, settings, group).bake_block(spec, layout, 0)}});
+  return finish_grid(spec, layout, layers, settings);
+}
+
 TEST_CASE("each layer holds its own light and its bounces, and the layers sum to the plain bake") {
   // In a closed box of albedo 1/2, walls that emit 1 give a radiance of 2.
   Scene scene = under_sky(0);
@@ -18,7 +27,7 @@ TEST_CASE("each layer holds its own light and its bounces, and the layers sum to
     Scene grouped = scene;
     for (Material& material : grouped.materials) material.group = "walls";
     grouped.lights[0].group = "lamp";
-    const BakedGrid grid = bake(grouped, spec, {method});
+    const BakedGrid grid = bake_layers(grouped, spec, {method});
     REQUIRE(grid.layers.size() == 3);
     CHECK((grid.layers[0].group == "default" && grid.layers[1].group == "lamp" &&
            grid.layers[2].group == "walls"));
@@ -40,7 +49,7 @@ TEST_CASE("the sky is a layer of its own when it has a group") {
   Scene scene = under_sky(1);
   scene.sky.group = "day";
   add_light(scene, LightType::directional, {}, LightMode::baked);
-  const BakedGrid grid = bake(scene, one_probe({}), {});
+  const BakedGrid grid = bake_layers(scene, one_probe({}), {});
   REQUIRE(grid.layers.size() == 2);
   CHECK(mean_radiance(grid.layers[0].probes[0]).r == within(1, 1e-3));
   CHECK(mean_radiance(grid.layers[1].probes[0]).r == within(1 / (4 * pi), 1e-3));

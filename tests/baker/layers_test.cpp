@@ -13,7 +13,7 @@ glm::vec3 seen(const Scene& scene, ReflectionSpec spec, Method method, int face)
   return sum;
 }
 
-constexpr int up = 2, down = 3;
+constexpr int up_face = 2, down_face = 3;
 
 TEST_CASE("a roof that casts no shadow is seen, and lets sun, sky and glow reach the floor") {
   for (const Method method : {Method::fast, Method::reference}) {
@@ -23,17 +23,17 @@ TEST_CASE("a roof that casts no shadow is seen, and lets sun, sky and glow reach
       Material roof = matte({});
       roof.alpha_mode = opacity < 1 ? AlphaMode::blend : AlphaMode::opaque;
       roof.base_color.a = opacity;
-      add_floor(scene, 1, 100, roof);
+      add_floor(scene, 1, 40, roof);
       scene.instances[0].casts_shadows = false;
-      add_floor(scene, -1, 100, matte(glm::vec3(0.5F)));
+      add_floor(scene, -1, 40, matte(glm::vec3(0.5F)));
       add_light(scene, LightType::directional, {}, LightMode::indirect).color = {pi, 0, 0};
-      CHECK(seen(scene, {}, method, up).g == doctest::Approx(1 - opacity).epsilon(0.01));
-      const glm::vec3 floor = seen(scene, {}, method, down);
+      CHECK(seen(scene, {}, method, up_face).g == doctest::Approx(1 - opacity).epsilon(0.01));
+      const glm::vec3 floor = seen(scene, {}, method, down_face);
       CHECK(floor.r == within(0.5, 0.01));
       CHECK(floor.g == within(0.5, 0.01));
 
-      add_quad(scene, {0, 2, 0}, {100, 0, 0}, {0, 0, 100}, matte({}, {0, 0, 1}));
-      CHECK(seen(scene, {}, method, down).b == within(0.5, 0.015));
+      add_quad(scene, {0, 2, 0}, {40, 0, 0}, {0, 0, 40}, matte({}, {0, 0, 1}));
+      CHECK(seen(scene, {}, method, down_face).b == within(0.5, 0.015));
     }
   }
 }
@@ -43,16 +43,16 @@ TEST_CASE("a layer that is left out is not seen, and still lights and shades the
     Scene scene = under_sky(0);
     scene.sky.radiance.texels[0] = {0, 1, 0};
     scene.layers.emplace_back("roof");
-    add_quad(scene, {0, 1, 0}, {100, 0, 0}, {0, 0, 100}, matte({}, {1, 0, 0}));
+    add_quad(scene, {0, 1, 0}, {40, 0, 0}, {0, 0, 40}, matte({}, {1, 0, 0}));
     scene.instances[0].layer = 1;
-    add_floor(scene, -1, 100, matte(glm::vec3(0.5F)));
+    add_floor(scene, -1, 40, matte(glm::vec3(0.5F)));
     for (const ReflectionSpec& spec : {ReflectionSpec{.hidden_layers = {"roof"}},
                                        ReflectionSpec{.shown_layers = std::vector<std::string>{"default"}}}) {
-      CHECK(glm::distance(seen(scene, spec, method, up), glm::vec3(0, 1, 0)) < 1e-3F);
-      CHECK(glm::distance(seen(scene, spec, method, down), glm::vec3(0.5F, 0, 0)) < 0.01F);
+      CHECK(glm::distance(seen(scene, spec, method, up_face), glm::vec3(0, 1, 0)) < 1e-3F);
+      CHECK(glm::distance(seen(scene, spec, method, down_face), glm::vec3(0.5F, 0, 0)) < 0.01F);
     }
-    CHECK(seen(scene, {}, method, up).r == within(1, 0.01));
-    CHECK(seen(scene, {.shown_layers = std::vector<std::string>{}}, method, down).g == within(1, 1e-3));
+    CHECK(seen(scene, {}, method, up_face).r == within(1, 0.01));
+    CHECK(seen(scene, {.shown_layers = std::vector<std::string>{}}, method, down_face).g == within(1, 1e-3));
   }
 }
 

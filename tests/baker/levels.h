@@ -96,7 +96,7 @@ inline GridSpec one_probe(glm::dvec3 position) {
 }
 
 inline BakedGrid bake(const Scene& scene, const GridSpec& spec, const TraceSettings& settings) {
-  return Baker(scene, settings).bake_grids({&spec, 1})[0];
+  return Baker(scene, settings).bake_grid(spec);
 }
 
 inline RadianceSh light_at(const Scene& scene, glm::dvec3 position, Method method, float error = 0.01F) {

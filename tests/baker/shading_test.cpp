@@ -8,7 +8,7 @@
 namespace probekiln::test {
 namespace {
 
-constexpr glm::vec3 up(0, 0, 1);
+constexpr glm::vec3 z_axis(0, 0, 1);
 
 glm::vec3 at_cosine(float cosine, float angle = 0) {
   const float sine = std::sqrt(1 - cosine * cosine);
@@ -36,7 +36,7 @@ double albedo_by_quadrature(const std::function<double(glm::vec3)>& reflected, g
 }
 
 double albedo(const SurfaceMaterial& material, glm::vec3 view) {
-  const Bsdf bsdf(material, up, view);
+  const Bsdf bsdf(material, z_axis, view);
   return albedo_by_quadrature([&](glm::vec3 light) { return bsdf.evaluate(light).reflected.r; }, view) +
          bsdf.passed().r;
 }
@@ -94,8 +94,8 @@ TEST_CASE("swapping the view and the light changes nothing") {
     const SurfaceMaterial material = any_material();
     const glm::vec3 a = at_cosine(0.05F + 0.95F * unit_number());
     const glm::vec3 b = at_cosine(0.05F + 0.95F * unit_number(), 6 * unit_number());
-    const float there = Bsdf(material, up, a).evaluate(b).reflected.r / b.z;
-    const float back = Bsdf(material, up, b).evaluate(a).reflected.r / a.z;
+    const float there = Bsdf(material, z_axis, a).evaluate(b).reflected.r / b.z;
+    const float back = Bsdf(material, z_axis, b).evaluate(a).reflected.r / a.z;
     RC_ASSERT(std::abs(there - back) <= 1e-3F * there);
   }));
 }
@@ -103,7 +103,7 @@ TEST_CASE("swapping the view and the light changes nothing") {
 TEST_CASE("with no specular a surface is Lambertian") {
   Scene scene;
   add_floor(scene, 0, 1, matte(glm::vec3(0.6F)));
-  const Bsdf bsdf(read_material({scene, scene.meshes[0], 0, {0.2F, 0.2F}}), up, at_cosine(0.1F));
+  const Bsdf bsdf(read_material({scene, scene.meshes[0], 0, {0.2F, 0.2F}}), z_axis, at_cosine(0.1F));
   CHECK(bsdf.evaluate(at_cosine(0.3F, 3)).reflected.g == within(0.6 / pi * 0.3, 1e-5));
 }
 
@@ -133,7 +133,7 @@ TEST_CASE("a normal map's red tips toward growing u, and its green toward fallin
     if (stored_tangents) scene.meshes[0].tangents.assign(4, {1, 0, 0, 1});
     const Geometry geometry(scene);
     const Hit hit{0, 0, {0.3F, 0.3F}};
-    const glm::vec3 normal = geometry.shading_normal(hit, geometry.surface_point(hit, -up), -up);
+    const glm::vec3 normal = geometry.shading_normal(hit, geometry.surface_point(hit, -z_axis), -z_axis);
     CHECK(glm::distance(normal, glm::normalize(glm::vec3(1))) < 1e-3F);
   }
 }

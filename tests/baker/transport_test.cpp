@@ -202,7 +202,8 @@ TEST_CASE("a result depends on the seed, but not on the threads or the other pro
     const auto run = [&](int threads, std::uint32_t seed, std::size_t grid_count) {
       return tbb::task_arena(threads).execute([&] {
         const Baker baker(scene, {method, 0.1F, seed});
-        const auto probe = baker.bake_grids({grids.data(), grid_count})[0].probes[3].coefficients;
+        if (grid_count > 1) static_cast<void>(baker.bake_grid(grids[1]));
+        const auto probe = baker.bake_grid(grids[0]).probes[3].coefficients;
         return std::pair(probe, baker.bake_reflection({.cube = {.resolution = 16}}).levels[1].texels);
       });
     };

@@ -9,13 +9,13 @@ namespace {
 
 constexpr double pi = std::numbers::pi;
 
-BakeConfig parse(const std::string& members) {
+BakeConfig parse_edits(const std::string& members) {
   Warnings warnings;
   return parse_bake_file(R"({"scene": "a.glb", )" + members + "}", "maps", warnings);
 }
 
 TEST_CASE("a light's angles are degrees, and a sun's is its diameter") {
-  const auto lights = parse(R"("lights": [
+  const auto lights = parse_edits(R"("lights": [
       {"name": "a", "type": "Spot", "inner_angle": 30, "outer_angle": 60, "cookie": "c.png", "shadows": 0},
       {"name": "b", "angle": 10, "size": 3}, {"name": "c", "size": [1, 2]}])")
                           .edits.lights;
@@ -31,7 +31,8 @@ TEST_CASE("a light's angles are degrees, and a sun's is its diameter") {
 
 TEST_CASE("a neighbour is turned, and then moved") {
   const auto context =
-      parse(R"("context": ["b.glb", {"scene": "c.glb", "position": [5, 0, 0], "rotation": 90}])").context;
+      parse_edits(R"("context": ["b.glb", {"scene": "c.glb", "position": [5, 0, 0], "rotation": 90}])")
+          .context;
   CHECK(context.at(0).scene == "maps/b.glb");
   CHECK(context[0].placement == glm::dmat4(1));
   CHECK(glm::distance(context.at(1).placement * glm::dvec4(1, 0, 0, 1), glm::dvec4(5, 0, -1, 1)) < 1e-9);
@@ -58,7 +59,7 @@ TEST_CASE("a wrong edit is named with its place") {
   for (const auto& [members, words] : cases) {
     std::string message;
     try {
-      parse(members);
+      parse_edits(members);
     } catch (const InputError& error) {
       message = error.what();
     }

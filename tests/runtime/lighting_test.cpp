@@ -7,7 +7,6 @@ namespace probekiln::test {
 namespace {
 
 const glm::dquat quarter_turn(std::sqrt(0.5), 0, std::sqrt(0.5), 0);  // About +Y: +X goes to -Z.
-constexpr pk_vec3 up{0, 1, 0};
 
 pk::Bake load_probes(const std::vector<BakedCube>& probes) {
   return load(encode({.reflections = probes, .sky = uniform_cube("sky", green)}));
@@ -37,7 +36,7 @@ float any_number(int low, int high) {
   return static_cast<float>(*rc::gen::resize(100, rc::gen::inRange(low * 100, high * 100))) / 100;
 }
 
-glm::vec3 any_vector(int low, int high) {
+glm::vec3 any_round_vector(int low, int high) {
   return {any_number(low, high), any_number(low, high), any_number(low, high)};
 }
 
@@ -76,7 +75,7 @@ TEST_CASE("a grid reproduces a trilinear field, turned or not") {
       load_grids({make_grid({"a", origin, spacing, {3, 4, 5}, quarter_turn}, field)}, green);
   CHECK(rc::check([&] {
     // A surface is looked up a tenth of the least spacing along its normal.
-    const glm::vec3 at = any_vector(0, 1) * glm::vec3(2, 2.97, 4), d = at * spacing,
+    const glm::vec3 at = any_round_vector(0, 1) * glm::vec3(2, 2.97, 4), d = at * spacing,
                     cell = at + glm::vec3(0, 0.025, 0);
     RC_ASSERT(error(pk_bake_irradiance(plain.get(), to_pk(origin + d), up), pi * field(cell)) < 1e-4F);
     const pk_vec3 there = to_pk(origin + glm::vec3(d.z, d.y, -d.x));
@@ -155,8 +154,8 @@ TEST_CASE("weights sum to 1 and change continuously") {
   CHECK(rc::check([] {
     std::vector<BakedCube> probes;
     for (int left = *rc::gen::inRange(1, 7); left > 0; --left) {
-      const glm::dquat rotation(glm::dvec3(any_vector(-3, 3)));
-      Volume volume{{any_vector(-3, 3), any_vector(1, 3), rotation}};
+      const glm::dquat rotation(glm::dvec3(any_round_vector(-3, 3)));
+      Volume volume{{any_round_vector(-3, 3), any_round_vector(1, 3), rotation}};
       for (double& margin : volume.margin) margin = any_number(1, 3);
       if (*rc::gen::arbitrary<bool>()) volume = sphere_volume(volume.box.center, any_number(1, 3), 1);
       volume.priority = *rc::gen::inRange(0, 3);
@@ -164,7 +163,8 @@ TEST_CASE("weights sum to 1 and change continuously") {
     }
     const pk::Bake bake = load_probes(probes);
     // With sizes and margins of at least 1, a step of 2 mm moves no weight by as much as 0.05.
-    const glm::vec3 through = any_vector(-2, 2), step = 0.002F * glm::normalize(any_vector(-1, 1) + 0.005F);
+    const glm::vec3 through = any_round_vector(-2, 2),
+                    step = 0.002F * glm::normalize(any_round_vector(-1, 1) + 0.005F);
     std::vector<float> before;
     float worst_sum = 0, worst_jump = 0, least = 0;
     for (int i = -4000; i < 4000; ++i) {

@@ -15,6 +15,7 @@ namespace probekiln::test {
 
 constexpr float pi = std::numbers::pi_v<float>;
 constexpr glm::vec3 red(1, 0, 0), green(0, 1, 0), blue(0, 0, 1);
+constexpr pk_vec3 up{0, 1, 0};
 
 inline pk_vec3 to_pk(glm::vec3 v) {
   return {v.x, v.y, v.z};

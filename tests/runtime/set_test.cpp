@@ -4,8 +4,6 @@
 namespace probekiln::test {
 namespace {
 
-constexpr pk_vec3 up{0, 1, 0};
-
 glm::vec3 any_vector(float low, float high) {
   return {any_between(low, high), any_between(low, high), any_between(low, high)};
 }

@@ -11,7 +11,7 @@
 namespace probekiln::test {
 namespace {
 
-constexpr double pi = std::numbers::pi;
+using std::numbers::pi;
 
 glm::dmat4 placed(glm::dvec3 position, double angle = 0) {
   return glm::rotate(glm::translate(glm::dmat4(1), position), angle, {0, 1, 0});

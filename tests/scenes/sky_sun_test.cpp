@@ -9,7 +9,9 @@
 namespace probekiln::test {
 namespace {
 
-constexpr double pi = std::numbers::pi, degree = pi / 180;
+using std::numbers::pi;
+
+constexpr double degree = pi / 180;
 constexpr glm::vec3 blue(0.2F, 0.4F, 1);
 
 glm::dvec3 toward(double azimuth, double elevation) {

@@ -54,8 +54,10 @@ Lighting house(float storage_error, cube::Flip flip, cube::Curve curve) {
                                            .priority = -1}}};
   const CubeSettings settings{64, 16, curve, flip};
   const glm::dquat turn = glm::angleAxis(0.4, glm::normalize(glm::dvec3(1, 3, 0)));
+  const Baker baker(scene, {Method::reference, 0.5F});
   Lighting lighting{
-      .grids = Baker(scene, {Method::reference, 0.5F}).bake_grids(specs),
+      .grids = {baker.bake_grid(specs[0]), baker.bake_grid(specs[1])},
+
       .reflections = {sloped_cube("a", settings, {1, 0.2F, 0.2F},
                                   {{{-2, 0, 0}, {2, 2, 3}, turn}, false, {0.3, 1, 0, 2, 0.5, 1}}),
                       sloped_cube("b", settings, {0.1F, 4e4F, 0.3F}, box_volume({{1, 0, 1}, {1, 1, 2}}, 1)),

@@ -1,0 +1,48 @@
+// The parts that a grid is baked in. Each can be kept, or made on another machine.
+#pragma once
+
+#include "baker/model/results.h"
+
+namespace probekiln {
+
+struct ProbeSite {
+  glm::ivec3 cell;
+  glm::vec3 position;  // In the tracer's space.
+  bool is_buried = false, is_moved = false;
+};
+
+// A share of one probe's light that goes to a buried one.
+struct Fill {
+  std::uint32_t probe, source;
+  float weight;
+};
+
+// What follows from the level's surfaces alone.
+struct GridLayout {
+  std::vector<ProbeSite> sites;  // In the order of their cells.
+  std::uint32_t buried = 0;      // Cells that were left out count too.
+  std::vector<Sights> sights;
+  std::vector<Fill> fills;  // A probe is filled before it is a source.
+
+  // The open probes, rising, in boxes that each meet the target on their own.
+  std::vector<std::vector<std::uint32_t>> blocks;
+};
+
+// One probe, held against the unbiased tracer. The values are squared, and relative.
+struct Comparison {
+  double difference = 0, reference_noise = 0, own_noise = 0;
+};
+
+// None of it is deringed.
+struct BlockLight {
+  std::vector<RadianceSh> probes;
+  std::vector<Accuracy> accuracies;
+  std::vector<Comparison> comparisons;
+};
+
+struct LayerLight {
+  std::optional<std::string> group;  // None for all the light of a level that has no groups.
+  std::vector<BlockLight> blocks;
+};
+
+}  // namespace probekiln
