@@ -1,3 +1,6 @@
-add_executable(probekiln bake.cpp console.cpp init.cpp inspect.cpp jobs.cpp main.cpp prefilter.cpp preview.cpp query.cpp)
+add_executable(probekiln
+  arguments.cpp bake.cpp completion.cpp console.cpp diff.cpp init.cpp inspect.cpp jobs.cpp main.cpp merge.cpp
+  prefilter.cpp preview.cpp query.cpp submit.cpp summary.cpp)
+add_executable(probekiln::probekiln ALIAS probekiln)
 target_link_libraries(probekiln PRIVATE probekiln_pipeline probekiln::runtime CLI11::CLI11)
-set_source_files_properties(main.cpp PROPERTIES COMPILE_DEFINITIONS PROBEKILN_VERSION="${PROJECT_VERSION}")
+set_source_files_properties(arguments.cpp PROPERTIES COMPILE_DEFINITIONS PROBEKILN_VERSION="${PROJECT_VERSION}")

@@ -1,10 +1,78 @@
 // probekiln bake
+#include <fmt/core.h>
+
+#include <map>
+#include <thread>
+#include <utility>
+
+#include "cli/console.h"
 #include "cli/jobs.h"
+#include "pipeline/batch/depfile.h"
+#include "pipeline/batch/watcher.h"
+#include "runtime/conventions/file_layout.h"
 
 namespace probekiln::cli {
+namespace {
+
+class Batch {
+ public:
+  explicit Batch(const Options& options) : options_(options) {}
+
+  ExitCode run(std::span<const JobRequest> requests) {
+    const ExitCode code = run_jobs(options_, requests, [this](const JobRequest& request, JobEvents events) {
+      Watcher& watcher = watchers_[request.input] = {};
+      watcher.add(request.input);
+      events.on_input = [&watcher](const std::filesystem::path& path) { watcher.add(path); };
+      JobReport report = run_bake(request, events);
+      const std::filesystem::path& target = options_.depfile_target;
+      if (!options_.depfile.empty())
+        rules_[request.input] =
+            depfile_rule(target.empty() ? request.output / layout::index_name : target, report);
+      return report;
+    });
+    std::string rules;
+    for (const auto& [input, rule] : rules_) rules += rule;
+    if (code == exit_done && !rules.empty()) write_depfile(options_.depfile, rules);
+    return code;
+  }
+
+  // Levels that are new to a folder count too. Empty if the user has had enough.
+  std::vector<JobRequest> wait_for_changes() {
+    if (!options_.quiet) fmt::print(stderr, "watching; Ctrl-C stops\n");
+    std::vector<JobRequest> known, changed;
+    for (int round = 0; changed.empty() && !is_interrupted(); ++round) {
+      std::this_thread::sleep_for(std::chrono::milliseconds(200));
+      try {
+        if (round % 10 == 0) known = make_requests(options_);
+      } catch (const std::exception& error) {
+        if (std::exchange(last_error_, error.what()) != error.what()) print_error(error.what());
+      }
+      std::ranges::copy_if(known, std::back_inserter(changed), [this](const JobRequest& request) {
+        const auto watcher = watchers_.find(request.input);
+        return watcher == watchers_.end() || watcher->second.poll();
+      });
+    }
+    return changed;
+  }
+
+ private:
+  const Options& options_;
+  std::map<std::filesystem::path, Watcher> watchers_;
+  std::map<std::filesystem::path, std::string> rules_;
+  std::string last_error_;
+};
+
+}  // namespace
 
 ExitCode bake(const Options& options) {
-  return run_jobs(options, run_bake);
+  Batch batch(options);
+  const ProgressDisplay catches_signals(true);
+  ExitCode code = batch.run(make_requests(options));
+  while (options.watch && code != exit_interrupted) {
+    const std::vector<JobRequest> changed = batch.wait_for_changes();
+    code = is_interrupted() ? exit_interrupted : batch.run(changed);
+  }
+  return code;
 }
 
 }  // namespace probekiln::cli

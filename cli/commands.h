@@ -3,7 +3,8 @@
 
 #include <stdexcept>
 
-#include "pipeline/preview.h"
+#include "pipeline/batch/slurm.h"
+#include "pipeline/review/preview.h"
 
 namespace probekiln::cli {
 
@@ -22,7 +23,11 @@ struct Options {
   JobRequest request;
   PreviewSettings preview;
   std::optional<glm::dvec3> from, to;
-  bool json = false, quiet = false;
+  FarmRequest farm;
+  std::optional<InstructionSet> instruction_set;
+  std::filesystem::path depfile, depfile_target;
+  std::optional<float> threshold;
+  bool json = false, quiet = false, watch = false, wait = false;
 };
 
 ExitCode bake(const Options& options);
@@ -31,5 +36,15 @@ ExitCode preview(const Options& options);
 ExitCode prefilter(const Options& options);
 ExitCode query(const Options& options);
 ExitCode inspect(const Options& options);
+ExitCode diff(const Options& options);
+ExitCode merge(const Options& options);
+ExitCode submit(const Options& options);
+
+struct CommandWords {
+  std::string name;
+  std::vector<std::pair<std::string, std::string>> flags;  // Each with its choices, between commas.
+};
+
+ExitCode completion(const std::vector<CommandWords>& commands);
 
 }  // namespace probekiln::cli

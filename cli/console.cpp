@@ -40,6 +40,10 @@ void print_error(std::string_view message) noexcept {
   std::fputs(("error: " + printable(message) + "\n").c_str(), stderr);
 }
 
+bool is_interrupted() {
+  return interrupted;
+}
+
 void flush_results() {
   if (std::fflush(stdout) != 0 || std::ferror(stdout)) throw std::runtime_error(output_failure);
 }

@@ -14,6 +14,9 @@ std::string printable(std::string_view text);
 std::string message_of(const std::exception& error);
 void print_error(std::string_view message) noexcept;
 
+// By Ctrl-C, once a ProgressDisplay has been made.
+bool is_interrupted();
+
 // Throws if anything printed to standard output has been lost.
 void flush_results();
 

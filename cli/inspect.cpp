@@ -7,10 +7,6 @@
 namespace probekiln::cli {
 namespace {
 
-glm::vec3 to_glm(pk_vec3 v) {
-  return {v.x, v.y, v.z};
-}
-
 Volume to_volume(const pk_volume& v) {
   Volume volume{
       {to_glm(v.center), to_glm(v.half_size), {v.rotation.w, v.rotation.x, v.rotation.y, v.rotation.z}},
@@ -28,8 +24,7 @@ OutputJson describe_sh(const pk_sh9& sh) {
 }
 
 OutputJson describe_grid(const pk_grid* grid, bool with_probes) {
-  pk_grid_info info{.struct_size = sizeof info};
-  pk_grid_get_info(grid, &info);
+  const pk_grid_info info = grid_info(grid);
   const Volume volume = to_volume(info.volume);
   OutputJson probes = OutputJson::array();
   std::uint32_t valid = 0;

@@ -4,7 +4,9 @@
 namespace probekiln::cli {
 
 ExitCode prefilter(const Options& options) {
-  return run_jobs(options, run_prefilter);
+  if (std::error_code unreadable; std::filesystem::is_directory(options.inputs[0], unreadable))
+    throw UsageError("prefilter takes one image, not a folder");
+  return run_jobs(options, make_requests(options), run_prefilter);
 }
 
 }  // namespace probekiln::cli

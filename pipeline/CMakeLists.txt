@@ -1,6 +1,25 @@
+# Cached work is keyed by the code that made it.
+set(folders scenes baker formats pipeline runtime/conventions)
+list(TRANSFORM folders PREPEND ${PROJECT_SOURCE_DIR}/)
+list(TRANSFORM folders APPEND /*.cpp OUTPUT_VARIABLE source_patterns)
+list(TRANSFORM folders APPEND /*.h OUTPUT_VARIABLE header_patterns)
+file(GLOB_RECURSE hashed CONFIGURE_DEPENDS ${source_patterns} ${header_patterns})
+list(JOIN hashed "\n" hashed_lines)
+file(GENERATE OUTPUT hashed.txt CONTENT "${hashed_lines}")
+add_custom_command(OUTPUT build_id.cpp
+  COMMAND ${CMAKE_COMMAND} -D LIST=hashed.txt -D OUTPUT=build_id.cpp
+    "-DTOOLS=${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION} ${CMAKE_SYSTEM_PROCESSOR} ${CMAKE_CXX_FLAGS} ${embree_VERSION}"
+    -P ${PROJECT_SOURCE_DIR}/cmake/build_id.cmake
+  DEPENDS ${hashed} VERBATIM)
+
 add_library(probekiln_pipeline STATIC
-  automatic_placement.cpp findings.cpp job.cpp level.cpp os.cpp output_folder.cpp placement.cpp preview.cpp
-  steps.cpp)
+  automatic_placement.cpp findings.cpp job.cpp level.cpp os.cpp output_folder.cpp placement.cpp report_json.cpp
+  small_jobs.cpp steps.cpp
+  batch/depfile.cpp batch/find_levels.cpp batch/slurm.cpp batch/watcher.cpp
+  review/diff.cpp review/panorama.cpp review/preview.cpp
+  work/assembly.cpp work/key.cpp work/planning.cpp work/recipe.cpp work/scene_keys.cpp work/shards.cpp
+  work/store.cpp work/tracing.cpp
+  ${CMAKE_CURRENT_BINARY_DIR}/build_id.cpp)
 target_link_libraries(probekiln_pipeline
-  PUBLIC probekiln_formats
-  PRIVATE probekiln_baker probekiln_scenes probekiln::runtime TBB::tbb)
+  PUBLIC probekiln_formats probekiln::runtime
+  PRIVATE probekiln_baker probekiln_scenes TBB::tbb PkgConfig::xxHash)

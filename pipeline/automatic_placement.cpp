@@ -41,20 +41,19 @@ std::vector<Spec> choose_beside(const std::vector<Spec>& others, Choose choose) 
 
 }  // namespace
 
-Plan choose_automatically(const BakeConfig& config, const TracedLevel& level, const Plan& plan,
-                          const Progress& progress) {
-  Plan chosen;
-  if (config.grids.automatic) {
-    chosen.grids = choose_beside(plan.grids, [&](std::span<const Volume> taken) {
-      return level.choose_grids(taken, config.budget.probes, progress);
-    });
-  }
-  if (config.reflections.automatic) {
-    chosen.reflections = choose_beside(plan.reflections, [&](std::span<const Volume> taken) {
-      return level.choose_reflections(taken, config.budget.reflections, progress);
-    });
-  }
-  for (ReflectionSpec& probe : chosen.reflections) probe.cube = config.cube;
+std::vector<GridSpec> choose_grids(const BakeConfig& config, const TracedLevel& level, const Plan& plan,
+                                   const Progress& progress) {
+  return choose_beside(plan.grids, [&](std::span<const Volume> taken) {
+    return level.choose_grids(taken, config.budget.probes, progress);
+  });
+}
+
+std::vector<ReflectionSpec> choose_reflections(const BakeConfig& config, const TracedLevel& level,
+                                               const Plan& plan, const Progress& progress) {
+  std::vector<ReflectionSpec> chosen = choose_beside(plan.reflections, [&](std::span<const Volume> taken) {
+    return level.choose_reflections(taken, config.budget.reflections, progress);
+  });
+  for (ReflectionSpec& probe : chosen) probe.cube = config.cube;
   return chosen;
 }
 

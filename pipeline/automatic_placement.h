@@ -6,8 +6,10 @@
 
 namespace probekiln {
 
-// For each list that has "auto": entries for what the plan leaves uncovered, ranked below it and named apart.
-Plan choose_automatically(const BakeConfig& config, const TracedLevel& level, const Plan& plan,
-                          const Progress& progress = {});
+// Entries for what the plan leaves uncovered, ranked below it and named apart.
+std::vector<GridSpec> choose_grids(const BakeConfig& config, const TracedLevel& level, const Plan& plan,
+                                   const Progress& progress = {});
+std::vector<ReflectionSpec> choose_reflections(const BakeConfig& config, const TracedLevel& level,
+                                               const Plan& plan, const Progress& progress = {});
 
 }  // namespace probekiln

@@ -1,7 +1,9 @@
 // Warnings about the error reached, buried grids and missing light.
 #include "pipeline/findings.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
+
+#include "scenes/input/errors.h"
 
 namespace probekiln {
 namespace {
@@ -42,17 +44,17 @@ void review_grid(const BakedGrid& grid, bool is_own, float target, Warnings& war
 
 }  // namespace
 
-void review_lighting(const Lighting& lighting, std::size_t own_grids, bool has_lamps, Warnings& warnings) {
+void review_lighting(const Lighting& lighting, const Recipe& recipe, Warnings& warnings) {
   bool has_probes = !lighting.reflections.empty(), has_light = false;
   for (std::size_t i = 0; i < lighting.grids.size(); ++i) {
     const BakedGrid& grid = lighting.grids[i];
-    review_grid(grid, i < own_grids, lighting.settings.target_error, warnings);
+    review_grid(grid, recipe.grids[i].is_own, lighting.settings.target_error, warnings);
     has_probes |= grid.probes.size() > grid.buried;
     has_light |= !std::ranges::all_of(grid.probes, is_black);
   }
   for (const BakedCube& cube : lighting.reflections) has_light |= !is_black(cube.sh);
   // Probes may be black under a lamp, since they leave its direct light to the game.
-  if (has_probes && !has_light && !has_lamps) {
+  if (has_probes && !has_light && !recipe.has_lamps) {
     warnings.push_back({"no-light",
                         "no light reaches any probe; if they are in the open, add a lamp or a glowing "
                         "material, or let in the sky"});
@@ -64,6 +66,16 @@ void review_lighting(const Lighting& lighting, std::size_t own_grids, bool has_l
       warnings.push_back(
           {"dark-probe", what + " sees no light; its room has no lamp, and no opening to one"});
   }
+}
+
+void enforce_strictness(const JobRequest& request, const Warnings& warnings) {
+  std::set<std::string> codes;
+  for (const Warning& warning : warnings) {
+    if (request.strict && !request.allowed_warnings.contains(warning.code)) codes.insert(warning.code);
+  }
+  if (codes.empty()) return;
+  fail("{}: --strict, and there are warnings: {}; mend them, or accept them with --allow CODE",
+       to_utf8(request.input.empty() ? request.output : request.input), fmt::join(codes, ", "));
 }
 
 }  // namespace probekiln

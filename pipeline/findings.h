@@ -1,12 +1,13 @@
 // What a finished bake shows that an artist should fix.
 #pragma once
 
-#include "baker/model/results.h"
-#include "scenes/model/warning.h"
+#include "pipeline/work/recipe.h"
 
 namespace probekiln {
 
-// The first `own_grids` are the user's own, whose place is theirs to change.
-void review_lighting(const Lighting& lighting, std::size_t own_grids, bool has_lamps, Warnings& warnings);
+void review_lighting(const Lighting& lighting, const Recipe& recipe, Warnings& warnings);
+
+// Fails if the request is strict and does not allow one of them.
+void enforce_strictness(const JobRequest& request, const Warnings& warnings);
 
 }  // namespace probekiln

@@ -1,189 +1,216 @@
-// Chains loading, baking and writing.
+// A bake is planned as a recipe, traced into the store, and assembled from it. A shard does a share of the
+// second step, and a merge does the third.
 #include "pipeline/job.h"
 
-#include "baker/baker.h"
+#include <utility>
+
 #include "formats/bake_file/placements.h"
-#include "formats/bake_file/starter_file.h"
-#include "formats/files/bake_files.h"
-#include "pipeline/automatic_placement.h"
 #include "pipeline/findings.h"
-#include "pipeline/level.h"
-#include "pipeline/output_folder.h"
-#include "pipeline/placement.h"
-#include "pipeline/steps.h"
-#include "runtime/conventions/file_layout.h"
-#include "scenes/edits/context.h"
+#include "pipeline/work/assembly.h"
+#include "pipeline/work/shards.h"
+#include "pipeline/work/tracing.h"
 #include "scenes/input/errors.h"
 
 namespace probekiln {
 namespace {
 
-std::vector<std::string> file_names(const Plan& plan, const std::set<CubeFormat>& formats) {
-  std::vector<std::string> names = cube_file_names("sky", formats);
-  for (const GridSpec& grid : plan.grids) names.push_back(grid_file_name(grid.name));
-  for (const ReflectionSpec& probe : plan.reflections) {
-    for (std::string& name : cube_file_names(probe.name, formats)) names.push_back(std::move(name));
-  }
-  names.emplace_back(manifest_name);
-  return names;
+namespace fs = std::filesystem;
+
+std::string absolute_text(const fs::path& path) {
+  return to_utf8(fs::absolute(path));
+}
+
+Key key_of_request(const JobRequest& request) {
+  const auto& [error, seed, probes, reflections, sky, sun, punctual_scale, resolution, gltf_scene, formats,
+               reference, allow_missing] = static_cast<const Overrides&>(request);
+  Hasher hasher;
+  hasher.add(absolute_text(request.input), request.input_text, instruction_set_in_use(), error, seed, probes,
+             reflections, sun, punctual_scale, resolution, gltf_scene, formats, reference, allow_missing);
+  if (!sky) return hasher.key();
+  const auto& [color, image, intensity, rotation, group] = *sky;
+  return hasher.add(color, image.empty() ? std::string() : absolute_text(image), intensity, rotation, group)
+      .key();
 }
 
 class Job {
  public:
-  Job(const JobRequest& request, const JobEvents& events) : request_(request), events_(events) {}
-
-  JobReport bake() {
-    const LoadedLevel level = load();
-    Plan plan = place_own(level.scene);
-    step("placing");
-    const TracedLevel traced(level.scene);
-    warn_of_buried_probes(traced, plan);
-    const std::size_t own_grids = plan.grids.size();
-    const Plan chosen = choose_automatically(config_, traced, plan, events_.progress);
-    plan.grids.insert(plan.grids.end(), chosen.grids.begin(), chosen.grids.end());
-    plan.reflections.insert(plan.reflections.end(), chosen.reflections.begin(), chosen.reflections.end());
-    within(to_utf8(request_.input), [&] { check_placements(plan.grids, plan.reflections); });
-
-    OutputFolder output(request_.output, file_names(plan, config_.formats));
-    lighting_.settings = config_.trace;
-    if (!plan.grids.empty() || !plan.reflections.empty()) trace(traced, plan);
-    const bool has_lamps = std::ranges::any_of(
-        level.scene.lights, [](const Light& light) { return light.mode != LightMode::off; });
-    review_lighting(lighting_, own_grids, has_lamps, report_.warnings);
-    return finish(level, output);
+  Job(const JobRequest& request, const JobEvents& events, Steps& steps, JobReport& report)
+      : request_(request), events_(events), steps_(steps), report_(report) {
+    if (const auto record = store_.find_record(LastBake::record_name))
+      last_ = archive::load<LastBake>(*record);
   }
 
-  JobReport init() {
-    if (!is_level(request_.input)) fail("{}: init takes a .gltf or a .glb", to_utf8(request_.input));
-    if (!request_.force && std::filesystem::exists(request_.output))
-      fail("{} is already there; give another name with -o, or replace it with --force",
-           to_utf8(request_.output));
-    const LoadedLevel level = load();
-    const Plan own = place_own(level.scene);
-    step("placing");
-    const Plan chosen = choose_automatically(config_, TracedLevel(level.scene), own, events_.progress);
-    config_.grids.listed = chosen.grids;
-    config_.reflections.listed = chosen.reflections;
-    for (const GridSpec& grid : chosen.grids) report_.grids.push_back({grid});
-    for (const ReflectionSpec& probe : chosen.reflections) report_.reflections.push_back({probe});
-    step("writing");
-    const std::filesystem::path folder = std::filesystem::absolute(request_.output).parent_path();
-    replace_file(request_.output, as_bytes(write_starter_file(config_, folder)));
-    steps_.end();
-    return std::move(report_);
+  void bake() {
+    if (is_up_to_date()) return report_last_bake();
+    steps_.start("loading");
+    const InputNotice notice = [this](const fs::path& path) { note_input(path); };
+    const BakeConfig config = read_config(request_, report_.warnings, notice);
+    const LoadedLevel loaded = load_level(config, request_.input, report_.warnings, notice);
+    const Plan own = within(to_utf8(request_.input), [&] {
+      return place_probes(config, loaded.scene, request_.resolution.has_value(), report_.warnings);
+    });
+    if (!request_.dry_run) lock();
+
+    steps_.start("placing");
+    LazyLevel level(loaded.scene);
+    recipe_.request = key_of_request(request_);
+    recipe_.level = describe_level(config, loaded);
+    plan_recipe(config, own, level, store_, steps_.progress(), recipe_, report_.warnings);
+    if (!request_.only.empty()) narrow();
+    recipe_.warnings = report_.warnings;
+    review_recipe();
+
+    if (request_.dry_run) {
+      foresee();
+    } else if (request_.prepare) {
+      prepare_work(recipe_, request_.shard.value_or(Shard()), level, store_, steps_, report_);
+      report_.status = Status::prepared;
+    } else if (request_.shard) {
+      trace_work(recipe_, *request_.shard, level, store_, steps_, report_);
+      record_shard(store_, *request_.shard, recipe_);
+      report_.status = Status::shard;
+    } else {
+      trace_work(recipe_, {}, level, store_, steps_, report_);
+      finish();
+    }
   }
 
-  JobReport prefilter() {
-    step("loading");
-    apply_overrides(request_, config_, report_.warnings);
-    config_.sky = {.image = request_.input};
-    const LoadedLevel level = load_sky_only(config_, report_.warnings);
-    OutputFolder output(request_.output, file_names({}, config_.formats));
-    return finish(level, output);
+  void merge() {
+    steps_.start("loading");
+    if (fs::exists(store_.folder())) lock();
+    recipe_ = gather_shards(store_);
+    report_.warnings = recipe_.warnings;
+    review_recipe();
+    finish();
   }
 
  private:
-  void step(const std::string& name) { steps_.start(name); }
+  [[nodiscard]] bool is_a_share() const { return request_.shard || request_.prepare; }
+  [[nodiscard]] const Recipe* previous() const { return last_ ? &last_->recipe : nullptr; }
 
-  LoadedLevel load() {
-    step("loading");
-    config_ = read_config(request_.input, report_.warnings);
-    apply_overrides(request_, config_, report_.warnings);
-    LoadedLevel level = load_level(config_, request_.input, report_.warnings);
-    report_.context_triangles = context_triangle_count(level.scene);
-    report_.triangles = triangle_count(level.scene) - report_.context_triangles;
-    report_.lights = level.scene.lights.size();
-    report_.groups = light_groups(level.scene);
-    if (report_.groups == std::set<std::string>{default_group}) report_.groups.clear();
-    return level;
-  }
-
-  Plan place_own(const Scene& scene) {
-    return within(to_utf8(request_.input), [&] {
-      return place_probes(config_, scene, request_.resolution.has_value(), report_.warnings);
-    });
-  }
-
-  void warn_of_buried_probes(const TracedLevel& level, const Plan& plan) {
-    for (const ReflectionSpec& probe : plan.reflections) {
-      if (!level.is_buried(probe)) continue;
-      report_.warnings.push_back(
-          {"buried-probe",
-           fmt::format(R"(reflection probe "{}" is inside a solid or on a surface; move it into the open)",
-                       probe.name)});
-    }
-  }
-
-  void trace(const TracedLevel& level, const Plan& plan) {
-    step("preparing");
-    const Baker baker(level, config_.trace, events_.progress, plan.reflections.empty());
-    if (!plan.grids.empty()) step("grids");
-    lighting_.grids = baker.bake_grids(plan.grids, events_.progress);
-    for (const BakedGrid& grid : lighting_.grids) {
-      const auto filled = static_cast<std::size_t>(std::ranges::count(grid.valid, 0));
-      report_.grids.push_back({grid.spec, grid.accuracy, grid.check, grid.probes.size(), grid.moved, filled});
-    }
-    if (!plan.reflections.empty()) step("reflections");
-    const Progress each = events_.progress.part(1 / static_cast<double>(plan.reflections.size()));
-    for (const ReflectionSpec& probe : plan.reflections) {
-      const BakedCube& cube = lighting_.reflections.emplace_back(baker.bake_reflection(probe, each));
-      report_.reflections.push_back({probe, cube.accuracy});
-    }
-  }
-
-  JobReport finish(const LoadedLevel& level, OutputFolder& output) {
-    step("sky");
-    lighting_.sky = bake_sky(level.scene.sky, config_.cube, events_.progress);
-    lighting_.sky_group = level.scene.sky.group;
-    report_.settings = lighting_.settings = config_.trace;
-    report_.default_sky = !config_.sky;
-    report_.sky_resolution = config_.cube.resolution;
-    report_.sun = level.sun;
-    report_.sun_mode = config_.sun;
-
-    step("writing");
-    const auto count = [this](std::string_view name, ByteSpan bytes) {
-      report_.files.emplace_back(name);
-      report_.bytes += bytes.size();
+  // It decodes no input, and writes nothing.
+  [[nodiscard]] bool is_up_to_date() const {
+    if (!last_ || request_.force || is_a_share() || !request_.only.empty() ||
+        last_->recipe.request != key_of_request(request_))
+      return false;
+    const auto is_unchanged = [this](const InputFile& input) {
+      if (events_.on_input) events_.on_input(path_from_utf8(input.path));
+      return key_of_file(path_from_utf8(input.path)) == input.content;
     };
-    const Bytes index = encode_bake(lighting_, config_.formats, [&](const std::string& name, ByteSpan bytes) {
-      events_.progress.check();
-      output.stage(name, bytes);
-      count(name, bytes);
-    });
-    output.commit(index);
-    count(layout::index_name, index);
+    return std::ranges::all_of(last_->recipe.inputs, is_unchanged) &&
+           holds_exactly(request_.output, last_->index_checksum);
+  }
+
+  void report_last_bake() {
+    const JobReport so_far = std::exchange(report_, last_->report);
+    report_.step_seconds = so_far.step_seconds;
+    report_.seconds = so_far.seconds;
+    report_.status = Status::up_to_date;
+    for (GridReport& grid : report_.grids) grid.reasons.clear();
+    for (ReflectionReport& probe : report_.reflections) probe.reasons.clear();
+    report_.sky_reasons.clear();
+    report_.written = report_.removed = {};
+    report_.traced_parts = 0;
+    enforce();
+  }
+
+  // A file is hashed before it is read, so one that is saved in between is found changed by the next bake.
+  void note_input(const fs::path& path) {
+    if (!noted_.insert(absolute_text(path)).second) return;
+    if (events_.on_input) events_.on_input(path);
+    recipe_.inputs.push_back({absolute_text(path), key_of_file(path)});
+  }
+
+  void lock() {
+    if (!is_a_share()) output_.emplace(request_.output);
+    cache_lock_.emplace(store_.folder(),
+                        is_a_share() ? os::FileLock::Kind::shared : os::FileLock::Kind::sole);
+  }
+
+  void narrow() {
+    if (!last_ && !listed_files(request_.output).empty()) {
+      fail(
+          "--only cannot keep the rest of the bake in {}, since its work is not in the cache; leave out "
+          "--only",
+          to_utf8(request_.output));
+    }
+    keep_all_but(request_.only, previous(), recipe_, report_.warnings);
+  }
+
+  void enforce() {
     steps_.end();
-    return std::move(report_);
+    enforce_strictness(request_, report_.warnings);
+  }
+
+  void review_recipe() {
+    Plan plan;
+    for (const GridRecipe& grid : recipe_.grids) plan.grids.push_back(grid.spec);
+    for (const CubeRecipe& probe : recipe_.reflections) plan.reflections.push_back(probe.spec);
+    within(to_utf8(request_.input), [&] { check_placements(plan.grids, plan.reflections); });
+    const std::vector<std::string> names = file_names(recipe_);
+    check_names_are_free(request_.output, names);
+    std::set<std::string> listed = listed_files(request_.output);
+    const Reason fresh = fs::exists(store_.folder() / LastBake::record_name) ? Reason::program
+                         : listed.empty()                                    ? Reason::added
+                                                                             : Reason::cache;
+    describe_recipe(recipe_, previous(), fresh, store_, request_.force, report_);
+    for (const std::string& name : names) listed.erase(name);
+    if (!is_a_share()) report_.removed.assign(listed.begin(), listed.end());
+    enforce();
+  }
+
+  void foresee() {
+    const bool is_same = last_ && !request_.force && last_->recipe.key() == recipe_.key() &&
+                         holds_exactly(request_.output, last_->index_checksum);
+    if (is_same) return report_last_bake();
+    report_.status = Status::would_bake;
+    report_.files = file_names(recipe_);
+  }
+
+  void finish() {
+    steps_.start("writing");
+    std::set<Key> used;
+    const Lighting lighting = assemble(recipe_, Store(store_.folder()), report_, used);
+    review_lighting(lighting, recipe_, report_.warnings);
+    enforce();
+    const std::uint64_t index_checksum =
+        write_bake(lighting, recipe_.formats, *output_, steps_.progress(), report_);
+    if (report_.written.empty() && report_.traced_parts == 0) report_.status = Status::up_to_date;
+    store_.keep_only(used);
+    forget_other_shards(store_, recipe_);
+    try {
+      store_.put_record(LastBake::record_name, archive::save(LastBake{recipe_, report_, index_checksum}));
+    } catch (const InputError& error) {
+      // The bake has taken effect, so the job has not failed.
+      report_.warnings.push_back({"cache-not-written", error.what()});
+    }
   }
 
   const JobRequest& request_;
   const JobEvents& events_;
+  Steps& steps_;
+  JobReport& report_;
 
-  BakeConfig config_;
-  Lighting lighting_;
-  JobReport report_;
-  Steps steps_{events_, report_};
+  Store store_{request_.cache_folder(), request_.dry_run ? Store::Mode::read_only
+                                        : request_.force ? Store::Mode::fresh
+                                                         : Store::Mode::normal};
+  std::optional<LastBake> last_;
+  Recipe recipe_;
+  std::set<std::string> noted_;
+  std::optional<OutputFolder> output_;
+  std::optional<CacheLock> cache_lock_;
 };
-
-JobReport run(const JobRequest& request, const JobEvents& events, JobReport (Job::*work)()) {
-  JobReport report;
-  with_threads(request.threads, [&] { report = (Job(request, events).*work)(); });
-  return report;
-}
 
 }  // namespace
 
 JobReport run_bake(const JobRequest& request, const JobEvents& events) {
-  return run(request, events, &Job::bake);
+  return run_steps(request, events,
+                   [&](Steps& steps, JobReport& report) { Job(request, events, steps, report).bake(); });
 }
 
-JobReport run_init(const JobRequest& request, const JobEvents& events) {
-  return run(request, events, &Job::init);
-}
-
-JobReport run_prefilter(const JobRequest& request, const JobEvents& events) {
-  return run(request, events, &Job::prefilter);
+JobReport run_merge(const JobRequest& request, const JobEvents& events) {
+  return run_steps(request, events,
+                   [&](Steps& steps, JobReport& report) { Job(request, events, steps, report).merge(); });
 }
 
 }  // namespace probekiln

@@ -2,16 +2,15 @@
 // either leaves the previous bake whole.
 #pragma once
 
+#include <span>
+
 #include "baker/model/progress.h"
-#include "baker/model/results.h"
-#include "formats/bake_file/bake_config.h"
-#include "scenes/model/warning.h"
+#include "pipeline/report.h"
 
 namespace probekiln {
 
-// What is set here overrides the bake file.
-struct JobRequest {
-  std::filesystem::path input, output;
+// These replace what the bake file says.
+struct Overrides {
   std::optional<float> target_error;
   std::optional<std::uint32_t> seed, probe_budget, reflection_budget;
   std::optional<SkySource> sky;
@@ -20,51 +19,54 @@ struct JobRequest {
   std::optional<int> resolution;
   std::optional<std::string> gltf_scene;
   std::set<CubeFormat> formats;
-  bool reference = false, allow_missing_textures = false, force = false;
+  bool reference = false, allow_missing_textures = false;
+};
+
+// One of `count` even shares of some work.
+struct Shard {
+  std::uint32_t index = 0, count = 1;
+};
+
+constexpr std::uint32_t most_shards = 100'000;
+
+struct JobRequest : Overrides {
+  std::filesystem::path input, output;
+  std::optional<std::string> input_text;  // A bake file, which then stands in for the one at `input`.
+  std::filesystem::path cache;            // Empty for the hidden folder in `output`.
+  std::vector<std::string> only;          // If any are named, other grids and probes stay as they were.
+  std::optional<Shard> shard;
+  bool prepare = false;  // Do only the work that shards share.
+  bool force = false, dry_run = false;
+  bool strict = false;  // A warning fails the job, unless its code is allowed.
+  std::set<std::string> allowed_warnings;
   int threads = 0;  // 0 for every core.
+
+  [[nodiscard]] std::filesystem::path cache_folder() const {
+    return cache.empty() ? output / ".probekiln" : cache;
+  }
 };
 
 struct JobEvents {
   std::function<void(const std::string&)> on_step;  // Each step's progress runs from 0 to 1.
   std::function<void(const Warning&)> on_warning;
   Progress progress;
+  std::function<void(const std::filesystem::path&)> on_input;  // Just before each file is read.
 };
 
-struct JobReport {
-  struct Grid {
-    GridSpec spec;
-    Accuracy accuracy;
-    GridCheck check;
-    std::size_t probes = 0, moved = 0, filled = 0;
-  };
-  struct Reflection {
-    ReflectionSpec spec;
-    Accuracy accuracy;
-  };
-
-  TraceSettings settings;
-  std::uint64_t triangles = 0, context_triangles = 0, lights = 0;
-  std::set<std::string> groups;  // Of light.
-  bool default_sky = false;
-  int sky_resolution = 0;
-  std::optional<Light> sun;  // The one in the sky image, whatever became of it.
-  SunMode sun_mode = SunMode::keep;
-  std::vector<Grid> grids;
-  std::vector<Reflection> reflections;
-  std::vector<std::string> files;
-  std::uint64_t bytes = 0;
-  std::vector<std::pair<std::string, double>> step_seconds;
-  double seconds = 0;
-  Warnings warnings;
-};
-
-// The input is a .gltf, a .glb or a bake file.
+// The input is a .gltf, a .glb or a bake file. Only work that is not in the cache is done.
 JobReport run_bake(const JobRequest& request, const JobEvents& events);
+
+// Joins the shards in the output's cache. There is no input.
+JobReport run_merge(const JobRequest& request, const JobEvents& events);
 
 // The input is a .gltf or a .glb, and the output a bake file with the automatic choices.
 JobReport run_init(const JobRequest& request, const JobEvents& events);
 
 // The input is a panorama.
 JobReport run_prefilter(const JobRequest& request, const JobEvents& events);
+
+// For every later job of the process. Fails if this processor lacks the set. Without one, the best is used.
+void use_instruction_set(InstructionSet set);
+InstructionSet instruction_set_in_use();
 
 }  // namespace probekiln

@@ -45,13 +45,21 @@ std::vector<Neighbour> group_context(const BakeConfig& config) {
   return neighbours;
 }
 
-void load_context(const BakeConfig& config, Scene& scene, Warnings& warnings) {
+Scene load_part(const ContextLevel& level, const BakeConfig& config, Warnings& warnings,
+                const InputNotice& notice) {
+  if (notice) notice(level.scene);
+  const auto read = [&notice](const std::filesystem::path& path) {
+    if (notice) notice(path);
+    return read_file(path);
+  };
+  return load_gltf(level.scene, {level.gltf_scene, config.allow_missing_textures, {}, read}, warnings);
+}
+
+void load_context(const BakeConfig& config, Scene& scene, Warnings& warnings, const InputNotice& notice) {
   for (const Neighbour& neighbour : group_context(config)) {
     const ContextLevel& level = config.context[neighbour.first_entry];
-    within(fmt::format("context[{}]", neighbour.first_entry), [&] {
-      add_context(load_gltf(level.scene, {level.gltf_scene, config.allow_missing_textures}, warnings),
-                  neighbour.placements, scene);
-    });
+    within(fmt::format("context[{}]", neighbour.first_entry),
+           [&] { add_context(load_part(level, config, warnings, notice), neighbour.placements, scene); });
   }
 }
 
@@ -73,7 +81,18 @@ BakeConfig read_config(const std::filesystem::path& input, Warnings& warnings) {
   });
 }
 
-void apply_overrides(const JobRequest& request, BakeConfig& config, Warnings& warnings) {
+BakeConfig read_config(const JobRequest& request, Warnings& warnings, const InputNotice& notice) {
+  if (notice && !request.input_text) notice(request.input);
+  const auto parse = [&] {
+    return parse_bake_file(*request.input_text, request.input.parent_path(), warnings);
+  };
+  BakeConfig config =
+      request.input_text ? within(to_utf8(request.input), parse) : read_config(request.input, warnings);
+  apply_overrides(request, config, warnings);
+  return config;
+}
+
+void apply_overrides(const Overrides& request, BakeConfig& config, Warnings& warnings) {
   config.trace.target_error = request.target_error.value_or(config.trace.target_error);
   config.trace.seed = request.seed.value_or(config.trace.seed);
   config.budget = {request.probe_budget.value_or(config.budget.probes),
@@ -113,12 +132,17 @@ LoadedLevel load_sky_only(const BakeConfig& config, Warnings& warnings) {
   return level;
 }
 
-LoadedLevel load_level(const BakeConfig& config, const std::filesystem::path& source, Warnings& warnings) {
+LoadedLevel load_level(const BakeConfig& config, const std::filesystem::path& source, Warnings& warnings,
+                       const InputNotice& notice) {
+  if (notice && config.sky && !config.sky->image.empty()) notice(config.sky->image);
+  for (const LightEdit& light : config.edits.lights) {
+    if (notice && light.cookie && !light.cookie->empty()) notice(*light.cookie);
+  }
   LoadedLevel outdoors = load_sky_only(config, warnings);
-  Scene scene = load_gltf(config.scene, {config.gltf_scene, config.allow_missing_textures}, warnings);
+  Scene scene = load_part({config.scene, config.gltf_scene}, config, warnings, notice);
   scene.sky = std::move(outdoors.scene.sky);
   within(to_utf8(source), [&] {
-    load_context(config, scene, warnings);
+    load_context(config, scene, warnings, notice);
     std::ranges::copy(outdoors.scene.lights, std::back_inserter(scene.lights));
     std::ranges::copy(apply_edits(config.edits, scene), std::back_inserter(warnings));
   });
@@ -127,6 +151,18 @@ LoadedLevel load_level(const BakeConfig& config, const std::filesystem::path& so
     warnings.push_back({"no-geometry", fmt::format("{} has no triangles to bake", to_utf8(config.scene))});
   }
   return {std::move(scene), outdoors.sun};
+}
+
+LevelFacts describe_level(const BakeConfig& config, const LoadedLevel& level) {
+  const Scene& scene = level.scene;
+  const std::uint64_t context = context_triangle_count(scene);
+  return {triangle_count(scene) - context,
+          context,
+          scene.lights.size(),
+          has_light_groups(scene) ? light_groups(scene) : std::set<std::string>(),
+          !config.sky,
+          level.sun,
+          config.sun};
 }
 
 }  // namespace probekiln

@@ -8,9 +8,15 @@ namespace probekiln {
 
 bool is_level(const std::filesystem::path& input);
 
+// Is told of each file just before it is read.
+using InputNotice = std::function<void(const std::filesystem::path&)>;
+
 // The bake file if the input is one; for a level, the defaults.
 BakeConfig read_config(const std::filesystem::path& input, Warnings& warnings);
-void apply_overrides(const JobRequest& request, BakeConfig& config, Warnings& warnings);
+
+// The same, with the request's overrides.
+BakeConfig read_config(const JobRequest& request, Warnings& warnings, const InputNotice& notice = {});
+void apply_overrides(const Overrides& request, BakeConfig& config, Warnings& warnings);
 
 struct LoadedLevel {
   Scene scene;
@@ -21,6 +27,9 @@ struct LoadedLevel {
 LoadedLevel load_sky_only(const BakeConfig& config, Warnings& warnings);
 
 // `source` is the bake file, for messages.
-LoadedLevel load_level(const BakeConfig& config, const std::filesystem::path& source, Warnings& warnings);
+LoadedLevel load_level(const BakeConfig& config, const std::filesystem::path& source, Warnings& warnings,
+                       const InputNotice& notice = {});
+
+LevelFacts describe_level(const BakeConfig& config, const LoadedLevel& level);
 
 }  // namespace probekiln

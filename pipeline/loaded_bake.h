@@ -30,6 +30,43 @@ inline pk_probe_info probe_info(const pk::Bake& bake, std::uint32_t probe) {
   return info;
 }
 
+inline pk_grid_info grid_info(const pk_grid* grid) {
+  pk_grid_info info{.struct_size = sizeof info};
+  pk_grid_get_info(grid, &info);
+  return info;
+}
+
+// All zero for a null cube.
+inline pk_cube_info cube_info(const pk_cube* cube) {
+  pk_cube_info info{.struct_size = sizeof info};
+  pk_cube_get_info(cube, &info);
+  return info;
+}
+
+inline glm::vec3 to_glm(pk_vec3 v) {
+  return {v.x, v.y, v.z};
+}
+inline glm::vec3 to_glm(pk_rgb c) {
+  return {c.r, c.g, c.b};
+}
+inline pk_vec3 to_pk(glm::vec3 v) {
+  return {v.x, v.y, v.z};
+}
+
+inline RadianceSh to_sh(const pk_sh9& light) {
+  RadianceSh result;
+  for (int i = 0; i < sh::count; ++i) result.coefficients[i] = to_glm(light.coefficients[i]);
+  return result;
+}
+
+// The index of a reflection probe, or PK_SKY for "sky".
+inline std::optional<std::uint32_t> find_probe(const pk::Bake& bake, const std::string& name) {
+  for (std::uint32_t i = 0; i < pk_bake_probe_count(bake.get()); ++i) {
+    if (probe_info(bake, i).name == name) return i;
+  }
+  return name == "sky" ? std::optional(PK_SKY) : std::nullopt;
+}
+
 inline OutputJson json_of(pk_rgb c) {
   return {c.r, c.g, c.b};
 }

@@ -27,19 +27,28 @@ int create(const std::filesystem::path& path, int flags) {
 bool flush_to_disk(int file) {
   return _commit(file) == 0;
 }
-bool is_locked_by_another(int file) {
-  return _locking(file, _LK_NBLCK, 1) != 0;
+int open_folder(const std::filesystem::path& /*folder*/) {
+  return -1;
 }
+bool is_locked_by_another(int file, FileLock::Kind kind) {
+  return kind == FileLock::Kind::sole && _locking(file, _LK_NBLCK, 1) != 0;
+}
+#define popen _popen
+#define pclose _pclose
 #else
 int create(const std::filesystem::path& path, int flags) {
-  return open(path.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC | flags, 0666);
+  return open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC | flags, 0666);
 }
 bool flush_to_disk(int file) {
   return fsync(file) == 0;
 }
+int open_folder(const std::filesystem::path& folder) {
+  return open(folder.c_str(), O_RDONLY | O_CLOEXEC);
+}
 // Some network file systems have no locks, and must still take a bake.
-bool is_locked_by_another(int file) {
-  return flock(file, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+bool is_locked_by_another(int file, FileLock::Kind kind) {
+  return flock(file, (kind == FileLock::Kind::sole ? LOCK_EX : LOCK_SH) | LOCK_NB) != 0 &&
+         errno == EWOULDBLOCK;
 }
 #endif
 
@@ -49,7 +58,7 @@ bool is_locked_by_another(int file) {
 
 }  // namespace
 
-void write_durably(const std::filesystem::path& path, ByteSpan bytes) {
+void write_file(const std::filesystem::path& path, ByteSpan bytes, Flush flush) {
   const int file = create(path, O_TRUNC);
   if (file < 0) fail_to_write(path, errno);
   int error = 0;
@@ -62,32 +71,68 @@ void write_durably(const std::filesystem::path& path, ByteSpan bytes) {
       error = errno;
     }
   }
-  if (error == 0 && !flush_to_disk(file)) error = errno;
+  if (error == 0 && flush == Flush::yes && !flush_to_disk(file)) error = errno;
   if (close(file) != 0 && error == 0) error = errno;
   if (error != 0) fail_to_write(path, error);
 }
 
-void sync_folder([[maybe_unused]] const std::filesystem::path& folder) {
-#ifndef _WIN32
-  // Not every file system can, and the bake is whole either way.
-  const int file = open(folder.c_str(), O_RDONLY | O_CLOEXEC);
+void replace_through(const std::filesystem::path& temporary, const std::filesystem::path& path,
+                     ByteSpan bytes, Flush flush) {
+  std::error_code error;
+  try {
+    write_file(temporary, bytes, flush);
+    std::filesystem::rename(temporary, path, error);
+    if (error) fail("{}: cannot be written: {}", to_utf8(path), error.message());
+  } catch (const InputError&) {
+    std::filesystem::remove(temporary, error);
+    throw;
+  }
+}
+
+void create_folder(const std::filesystem::path& folder) {
+  std::error_code error;
+  std::filesystem::create_directories(folder, error);
+  if (error) fail("{}: the folder cannot be written: {}", to_utf8(folder), error.message());
+}
+
+std::vector<std::filesystem::path> list_folder(const std::filesystem::path& folder) {
+  std::error_code error;
+  std::vector<std::filesystem::path> paths(std::filesystem::directory_iterator(folder, error), {});
+  if (error && error != std::errc::no_such_file_or_directory)
+    fail("{}: cannot be read: {}", to_utf8(folder), error.message());
+  std::ranges::sort(paths);
+  return paths;
+}
+
+// Not every system can, and the bake is whole either way.
+void sync_folder(const std::filesystem::path& folder) {
+  const int file = open_folder(folder);
   if (file < 0) return;
-  fsync(file);
+  flush_to_disk(file);
   close(file);
-#endif
+}
+
+std::optional<std::string> run_shell(const std::string& command) {
+  std::FILE* pipe = popen(command.c_str(), "r");
+  if (!pipe) return std::nullopt;
+  std::string output;
+  for (int c = 0; (c = std::fgetc(pipe)) != EOF;) output += static_cast<char>(c);
+  return pclose(pipe) == 0 ? std::optional(output) : std::nullopt;
 }
 
 bool is_terminal(std::FILE* stream) {
   return isatty(fileno(stream)) != 0;
 }
 
-FileLock::FileLock(const std::filesystem::path& path) : file_(create(path, 0)) {
-  if (file_ < 0) fail_to_write(path, errno);
-  held_ = !is_locked_by_another(file_);
+FileLock::FileLock(const std::filesystem::path& path, Kind kind) {
+  const bool is_folder = std::filesystem::is_directory(path);
+  file_ = is_folder ? open_folder(path) : create(path, 0);
+  if (file_ < 0 && !is_folder) fail_to_write(path, errno);
+  if (file_ >= 0) held_ = !is_locked_by_another(file_, kind);
 }
 
 FileLock::~FileLock() {
-  close(file_);
+  if (file_ >= 0) close(file_);
 }
 
 }  // namespace probekiln::os

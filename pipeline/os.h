@@ -2,23 +2,41 @@
 #pragma once
 
 #include <cstdio>
+#include <optional>
 
 #include "scenes/input/files.h"
 
 namespace probekiln::os {
 
-// Returns once the bytes are on the disk.
-void write_durably(const std::filesystem::path& path, ByteSpan bytes);
+enum class Flush { no, yes };
+
+// With a flush, it returns once the bytes are on the disk.
+void write_file(const std::filesystem::path& path, ByteSpan bytes, Flush flush = Flush::yes);
+
+// Writes `temporary`, and renames it to `path`. A failure leaves `path` as it was, and no `temporary`.
+void replace_through(const std::filesystem::path& temporary, const std::filesystem::path& path,
+                     ByteSpan bytes, Flush flush = Flush::yes);
+
+void create_folder(const std::filesystem::path& folder);
+
+// Sorted. A folder that is not there is empty.
+std::vector<std::filesystem::path> list_folder(const std::filesystem::path& folder);
 
 // Makes earlier renames in the folder survive a power cut.
 void sync_folder(const std::filesystem::path& folder);
 
 bool is_terminal(std::FILE* stream);
 
-// Held until it is destroyed or the process ends, however it ends.
+// Runs a command of the shell, and returns its standard output, or nothing if it failed.
+std::optional<std::string> run_shell(const std::string& command);
+
+// On a file, which is created, or on a folder. Held until it is destroyed or the process ends, however it
+// ends.
 class FileLock {
  public:
-  explicit FileLock(const std::filesystem::path& path);
+  enum class Kind { sole, shared };
+
+  explicit FileLock(const std::filesystem::path& path, Kind kind = Kind::sole);
   FileLock(const FileLock&) = delete;
   FileLock& operator=(const FileLock&) = delete;
   ~FileLock();
@@ -27,8 +45,8 @@ class FileLock {
   [[nodiscard]] bool is_held() const { return held_; }
 
  private:
-  int file_;
-  bool held_ = false;
+  int file_ = -1;
+  bool held_ = true;
 };
 
 }  // namespace probekiln::os

@@ -14,17 +14,19 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr const char* private_folder = ".probekiln";
+// These are beside the index only during a commit, since a rename cannot cross file systems. The first is the
+// index of the bake before, kept until its leftover files are gone.
+constexpr const char* previous_index = ".probekiln-previous";
+constexpr const char* partial_file = ".probekiln-partial";
 
-// The index of the bake before the last commit, kept until its leftover files are gone.
-constexpr const char* previous_index = "previous.index";
-constexpr const char* next_index = "next.index";
+const std::regex& staged_pattern() {
+  static const std::regex pattern(R"((.+)\.([0-9a-f]{16})\.staged)");
+  return pattern;
+}
 
-fs::path create_lock_path(const fs::path& folder) {
-  std::error_code error;
-  fs::create_directories(folder / private_folder, error);
-  if (error) fail("{}: the output folder cannot be written: {}", to_utf8(folder), error.message());
-  return folder / private_folder / "lock";
+const fs::path& created(const fs::path& folder) {
+  os::create_folder(folder);
+  return folder;
 }
 
 struct Index {
@@ -53,38 +55,61 @@ bool is_listed(const Index& index, const std::string& name, std::uintmax_t size,
 
 }  // namespace
 
-void replace_file(const std::filesystem::path& path, ByteSpan bytes) {
-  const std::filesystem::path staged = std::filesystem::path(path) +=
-      layout::staged_suffix(checksum(bytes)).data();
-  std::error_code error;
-  std::filesystem::create_directories(std::filesystem::absolute(path).parent_path(), error);
-  if (!error) os::write_durably(staged, bytes);
-  if (!error) std::filesystem::rename(staged, path, error);
-  if (!error) return;
-  std::error_code ignored;
-  std::filesystem::remove(staged, ignored);
-  fail("{}: cannot be written: {}", to_utf8(path), error.message());
+bool has_bytes(const fs::path& path, ByteSpan bytes) {
+  std::error_code missing;
+  return fs::file_size(path, missing) == bytes.size() &&
+         as_text(within(to_utf8(path), [&] { return read_file(path); })) == as_text(bytes);
 }
 
-OutputFolder::OutputFolder(const fs::path& folder, const std::vector<std::string>& names)
-    : folder_(folder), lock_(create_lock_path(folder)) {
-  if (!lock_.is_held()) fail("{}: another bake is writing to this folder", to_utf8(folder));
-  settle();
-  // Finding out now saves the wait for a bake that could not be stored.
-  const fs::path trial = folder_ / (std::string(layout::index_name) + layout::staged_suffix(0).data());
-  os::write_durably(trial, {});
-  fs::remove(trial);
+void replace_file(const fs::path& path, ByteSpan bytes) {
+  os::create_folder(fs::absolute(path).parent_path());
+  os::replace_through(fs::path(path) += layout::staged_suffix(checksum(bytes)).data(), path, bytes);
+}
 
+std::set<std::string> listed_files(const fs::path& folder) {
+  return read_index(folder / layout::index_name).value_or(Index()).files;
+}
+
+void check_names_are_free(const fs::path& folder, const std::vector<std::string>& names) {
   std::set<std::string> owned;
-  for (const std::string& name : ours_) owned.insert(ascii_lower(name));
+  for (const std::string& name : listed_files(folder)) owned.insert(ascii_lower(name));
   for (const std::string& name : names) {
-    const fs::path path = folder_ / path_from_utf8(name);
+    const fs::path path = folder / path_from_utf8(name);
     if (!fs::exists(path) || (owned.contains(ascii_lower(name)) && !fs::is_directory(path))) continue;
     fail(
         "{}: this file is not listed in a {} beside it, so probekiln will not replace it; remove it or "
         "choose another output folder",
         to_utf8(path), layout::index_name);
   }
+}
+
+bool holds_exactly(const fs::path& folder, std::uint64_t index_checksum) {
+  const std::optional<Index> index = read_index(folder / layout::index_name);
+  if (!index || checksum(index->bytes) != index_checksum) return false;
+  const auto is_leftover = [](const fs::path& path) {
+    const std::string name = to_utf8(path.filename());
+    return name == previous_index || name == partial_file || std::regex_match(name, staged_pattern());
+  };
+  const auto is_whole = [&](const std::string& name) {
+    const fs::path path = folder / path_from_utf8(name);
+    if (!fs::is_regular_file(path)) return false;
+    const Bytes bytes = within(to_utf8(path), [&] { return read_file(path); });
+    return is_listed(*index, name, bytes.size(), checksum(bytes));
+  };
+  return std::ranges::none_of(os::list_folder(folder), is_leftover) &&
+         std::ranges::all_of(index->files, is_whole);
+}
+
+CacheLock::CacheLock(const fs::path& cache, os::FileLock::Kind kind) : lock_(created(cache) / "lock", kind) {
+  if (!lock_.is_held()) fail("{}: another bake is writing to this folder", to_utf8(cache));
+}
+
+OutputFolder::OutputFolder(const fs::path& folder) : folder_(folder), lock_(created(folder)) {
+  if (!lock_.is_held()) fail("{}: another bake is writing to this folder", to_utf8(folder));
+  settle();
+  // Finding out now saves the wait for a bake that could not be stored.
+  os::write_file(folder_ / partial_file, {});
+  fs::remove(folder_ / partial_file);
 }
 
 OutputFolder::~OutputFolder() {
@@ -95,47 +120,45 @@ OutputFolder::~OutputFolder() {
   }
 }
 
-fs::path OutputFolder::private_file(const char* name) const {
-  return folder_ / private_folder / name;
-}
-
-void OutputFolder::stage(const std::string& name, ByteSpan bytes) {
+bool OutputFolder::stage(const std::string& name, ByteSpan bytes) {
+  if (has_bytes(folder_ / path_from_utf8(name), bytes)) return false;
   // A staged name is only ever given to a whole file.
-  within(name, [&] { os::write_durably(private_file("partial"), bytes); });
-  fs::rename(private_file("partial"),
-             folder_ / path_from_utf8(name + layout::staged_suffix(checksum(bytes)).data()));
+  const fs::path staged = folder_ / path_from_utf8(name + layout::staged_suffix(checksum(bytes)).data());
+  within(name, [&] { os::replace_through(folder_ / partial_file, staged, bytes); });
+  return true;
 }
 
-void OutputFolder::commit(ByteSpan index) {
-  if (const auto old = read_index(folder_ / layout::index_name))
-    os::write_durably(private_file(previous_index), old->bytes);
-  os::write_durably(private_file(next_index), index);
-  os::sync_folder(folder_);
-  fs::rename(private_file(next_index), folder_ / layout::index_name);
-  os::sync_folder(folder_);
+bool OutputFolder::commit(ByteSpan index) {
+  const bool is_new = !has_bytes(folder_ / layout::index_name, index);
+  if (is_new) {
+    if (const auto old = read_index(folder_ / layout::index_name))
+      os::write_file(folder_ / previous_index, old->bytes);
+    os::sync_folder(folder_);
+    os::replace_through(folder_ / partial_file, folder_ / layout::index_name, index);
+    os::sync_folder(folder_);
+  }
   settle();
+  return is_new;
 }
 
 // Brings the folder into line with its index. It can be stopped and repeated at any point.
 void OutputFolder::settle() {
   const std::optional<Index> index = read_index(folder_ / layout::index_name);
-  ours_ = index ? index->files : std::set<std::string>();
 
   // Removal comes first, so that where case is ignored a renamed probe does not lose its new file.
-  if (const auto previous = read_index(private_file(previous_index)); previous && index) {
+  if (const auto previous = read_index(folder_ / previous_index); previous && index) {
     for (const std::string& name : previous->files) {
       const fs::path path = folder_ / path_from_utf8(name);
-      if (!ours_.contains(name) && !fs::is_directory(path)) fs::remove(path);
+      if (!index->files.contains(name) && !fs::is_directory(path)) fs::remove(path);
     }
   }
-  for (const char* name : {previous_index, next_index, "partial"}) fs::remove(private_file(name));
+  for (const char* name : {previous_index, partial_file}) fs::remove(folder_ / name);
 
-  static const std::regex staged(R"((.+)\.([0-9a-f]{16})\.staged)");
   for (const fs::directory_entry& entry :
        std::vector(fs::directory_iterator(folder_), fs::directory_iterator())) {
     const std::string file = to_utf8(entry.path().filename());
     std::smatch parts;
-    if (!std::regex_match(file, parts, staged) || !entry.is_regular_file()) continue;
+    if (!std::regex_match(file, parts, staged_pattern()) || !entry.is_regular_file()) continue;
     if (index && is_listed(*index, parts[1], entry.file_size(), std::stoull(parts[2], nullptr, 16))) {
       fs::rename(entry.path(), folder_ / path_from_utf8(parts[1].str()));
     } else {

@@ -14,25 +14,45 @@ namespace probekiln {
 // For a file on its own: it is the old one or the new one, whole.
 void replace_file(const std::filesystem::path& path, ByteSpan bytes);
 
+// Keeps other bakes from a cache folder, which it creates. Shards share theirs.
+class CacheLock {
+ public:
+  CacheLock(const std::filesystem::path& cache, os::FileLock::Kind kind);
+
+ private:
+  os::FileLock lock_;
+};
+
 class OutputFolder {
  public:
-  // Creates and locks the folder. Fails if it cannot be written, or if one of `names`, the files to come, is
-  // already there and is not probekiln's.
-  OutputFolder(const std::filesystem::path& folder, const std::vector<std::string>& names);
+  // Creates and locks the folder. Fails if it cannot be written.
+  explicit OutputFolder(const std::filesystem::path& folder);
   OutputFolder(const OutputFolder&) = delete;
   OutputFolder& operator=(const OutputFolder&) = delete;
   ~OutputFolder();
 
-  void stage(const std::string& name, ByteSpan bytes);
-  void commit(ByteSpan index);
+  // A file that is there already, with these bytes, is left alone. Both return whether they wrote anything.
+  bool stage(const std::string& name, ByteSpan bytes);
+  bool commit(ByteSpan index);
 
  private:
-  [[nodiscard]] std::filesystem::path private_file(const char* name) const;
   void settle();
 
   std::filesystem::path folder_;
   os::FileLock lock_;
-  std::set<std::string> ours_;  // Files under their final names that a bake wrote.
 };
+
+// These only read.
+
+bool has_bytes(const std::filesystem::path& path, ByteSpan bytes);
+
+// The names that a folder's index lists.
+std::set<std::string> listed_files(const std::filesystem::path& folder);
+
+// Fails if one of the files to come is already there and is not probekiln's.
+void check_names_are_free(const std::filesystem::path& folder, const std::vector<std::string>& names);
+
+// Whether the index has this checksum, every file is as it says, and no bake has left anything half done.
+bool holds_exactly(const std::filesystem::path& folder, std::uint64_t index_checksum);
 
 }  // namespace probekiln

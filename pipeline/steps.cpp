@@ -1,8 +1,11 @@
-// Threads and the clock.
+// Threads, instructions and the clock.
 #include "pipeline/steps.h"
 
 #include <tbb/global_control.h>
 #include <tbb/task_arena.h>
+
+#include "baker/work/instruction_set.h"
+#include "scenes/input/errors.h"
 
 namespace probekiln {
 
@@ -12,16 +15,30 @@ void with_threads(int threads, const std::function<void()>& work) {
   tbb::task_arena(threads).execute(work);
 }
 
+void use_instruction_set(InstructionSet set) {
+  if (set > best_instruction_set()) {
+    fail("--isa {}: this processor's best is {}", instruction_set_names[static_cast<std::size_t>(set)],
+         instruction_set_names[static_cast<std::size_t>(best_instruction_set())]);
+  }
+  pin_instruction_set(set);
+}
+
+InstructionSet instruction_set_in_use() {
+  return pinned_instruction_set();
+}
+
 void Steps::start(const std::string& name) {
   end();
   events_.progress.check();
-  report_.step_seconds.emplace_back(name, 0);
+  auto& steps = report_.step_seconds;
+  current_ = std::ranges::find(steps, name, [](const auto& step) { return step.first; }) - steps.begin();
+  if (current_ == steps.size()) steps.emplace_back(name, 0);
   if (events_.on_step) events_.on_step(name);
 }
 
 void Steps::end() {
   const double seconds = std::chrono::duration<double>(Clock::now() - start_).count();
-  if (!report_.step_seconds.empty()) report_.step_seconds.back().second = seconds - report_.seconds;
+  if (!report_.step_seconds.empty()) report_.step_seconds[current_].second += seconds - report_.seconds;
   report_.seconds = seconds;
   for (; told_ < report_.warnings.size(); ++told_) {
     if (events_.on_warning) events_.on_warning(report_.warnings[told_]);

@@ -1,5 +1,5 @@
 // Surfaces are shown as white clay, and each pair of pictures has one exposure.
-#include "pipeline/preview.h"
+#include "pipeline/review/preview.h"
 
 #include <glm/gtc/color_space.hpp>
 
@@ -24,21 +24,13 @@ struct NamedCamera {
   Camera camera;
 };
 
-glm::dvec3 to_glm(pk_vec3 v) {
-  return {v.x, v.y, v.z};
-}
-
-pk_vec3 to_pk(glm::vec3 v) {
-  return {v.x, v.y, v.z};
-}
-
 std::vector<NamedCamera> choose_cameras(const pk::Bake& bake, const PreviewSettings& settings) {
   if (settings.camera) return {{"view", *settings.camera}};
   std::vector<NamedCamera> cameras;
   for (std::uint32_t i = 0; i < pk_bake_probe_count(bake.get()); ++i) {
     const pk_probe_info probe = probe_info(bake, i);
     const auto is_there = [&](const NamedCamera& other) {
-      return other.camera.position == to_glm(probe.position);
+      return other.camera.position == glm::dvec3(to_glm(probe.position));
     };
     if (std::ranges::none_of(cameras, is_there)) cameras.push_back({probe.name, {to_glm(probe.position)}});
   }
@@ -104,8 +96,7 @@ void preview(const JobRequest& request, const PreviewSettings& settings, const J
   Warnings& warnings = report.job.warnings;
   Steps steps(events, report.job);
   steps.start("loading");
-  BakeConfig config = read_config(request.input, warnings);
-  apply_overrides(request, config, warnings);
+  const BakeConfig config = read_config(request, warnings);
   if (std::error_code unreadable; !std::filesystem::exists(settings.bake / layout::index_name, unreadable))
     fail("there is no bake in {}; bake the level first, or name its folder with --bake",
          to_utf8(settings.bake));

@@ -35,7 +35,8 @@ struct Folder {
   ~Folder() { fs::remove_all(root); }
 
   void write(const Files& files) const {
-    OutputFolder output(path, names_of(files));
+    OutputFolder output(path);
+    check_names_are_free(path, names_of(files));
     for (const std::string& name : names_of(files)) output.stage(name, files.at(name));
     output.commit(files.at("probes.index"));
   }
@@ -64,12 +65,12 @@ bool shows(const fs::path& folder, glm::vec3 radiance) {
 
 // What the next bake leaves if it stops before it writes anything.
 Files recovered(const fs::path& folder) {
-  { const OutputFolder next(folder, {}); }
+  { const OutputFolder next(folder); }
   return contents(folder);
 }
 
 TEST_CASE_FIXTURE(Folder, "a bake replaces the last one's files, and leaves other files alone") {
-  os::write_durably(path / "notes.txt", as_bytes("mine"));
+  os::write_file(path / "notes.txt", as_bytes("mine"));
   write(new_bake);
   Files expected = new_bake;
   expected["notes.txt"] = {'m', 'i', 'n', 'e'};
@@ -80,7 +81,7 @@ TEST_CASE_FIXTURE(Folder, "a bake replaces the last one's files, and leaves othe
 
 TEST_CASE_FIXTURE(Folder, "a bake that fails or is killed before its commit leaves the old one") {
   {
-    OutputFolder output(path, names_of(new_bake));
+    OutputFolder output(path);
     for (const std::string& name : names_of(new_bake)) {
       output.stage(name, new_bake.at(name));
       take_copy();
@@ -93,12 +94,12 @@ TEST_CASE_FIXTURE(Folder, "a bake that fails or is killed before its commit leav
 
 TEST_CASE_FIXTURE(Folder, "a bake killed after its commit is whole, whichever files have their final names") {
   const std::vector<std::string> names = names_of(new_bake);
-  OutputFolder output(path, names);
+  OutputFolder output(path);
   for (const std::string& name : names) output.stage(name, new_bake.at(name));
   for (unsigned renamed = 0; renamed < 1U << names.size(); ++renamed) {
     take_copy();
-    fs::rename(copy / "probes.index", copy / ".probekiln" / "previous.index");
-    os::write_durably(copy / "probes.index", new_bake.at("probes.index"));
+    fs::rename(copy / "probes.index", copy / ".probekiln-previous");
+    os::write_file(copy / "probes.index", new_bake.at("probes.index"));
     for (const auto& file : contents(copy)) {
       for (std::size_t i = 0; i < names.size(); ++i) {
         if ((renamed >> i & 1) && file.first.starts_with(names[i] + "."))
@@ -111,14 +112,14 @@ TEST_CASE_FIXTURE(Folder, "a bake killed after its commit is whole, whichever fi
 }
 
 TEST_CASE_FIXTURE(Folder, "a bake mends a folder whose files were damaged or removed") {
-  os::write_durably(path / "main.sh9", as_bytes("damaged"));
+  os::write_file(path / "main.sh9", as_bytes("damaged"));
   fs::remove(path / "cellar.sh9");
   write(new_bake);
   CHECK(contents(path) == new_bake);
 }
 
 TEST_CASE_FIXTURE(Folder, "a file that no bake wrote is not replaced") {
-  os::write_durably(path / "attic.sh9", as_bytes("mine"));
+  os::write_file(path / "attic.sh9", as_bytes("mine"));
   const Files before = contents(path);
   CHECK_THROWS_AS(write(new_bake), InputError);
   CHECK(contents(path) == before);
@@ -135,13 +136,13 @@ TEST_CASE_FIXTURE(Folder, "a folder that has taken the name of an old file is le
 TEST_CASE_FIXTURE(Folder, "a bake of a newer format is not replaced") {
   Files newer = old_bake;
   newer["probes.index"][8] = 2;
-  os::write_durably(path / "probes.index", newer["probes.index"]);
+  os::write_file(path / "probes.index", newer["probes.index"]);
   CHECK_THROWS_AS(write(new_bake), InputError);
   CHECK(contents(path) == newer);
 }
 
 TEST_CASE_FIXTURE(Folder, "a second bake is turned away, and does not disturb the first") {
-  OutputFolder first(path, names_of(new_bake));
+  OutputFolder first(path);
   for (const std::string& name : names_of(new_bake)) first.stage(name, new_bake.at(name));
   CHECK_THROWS_AS(write(old_bake), InputError);
   first.commit(new_bake.at("probes.index"));

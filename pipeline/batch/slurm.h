@@ -1,0 +1,37 @@
+// Hands a sharded bake to Slurm: the shared work, then an array of shards, then the merge.
+#pragma once
+
+#include "pipeline/job.h"
+
+namespace probekiln {
+
+struct FarmRequest {
+  std::filesystem::path program;        // As every node finds it.
+  std::vector<std::string> bake_flags;  // All but the input, the folders, and how warnings are taken.
+  std::vector<std::string> sbatch_flags;
+  std::uint32_t shards = 4, retries = 2;
+};
+
+struct FarmJob {
+  std::string name;
+  std::vector<std::string> sbatch_flags;  // All but the dependency on the job before.
+  std::string script;
+};
+
+// It only reads the bake file, so that a mistake in it shows at once.
+std::vector<FarmJob> plan_farm_jobs(const JobRequest& request, const FarmRequest& farm);
+
+// Returns their ids. If one is refused, those before it are cancelled.
+std::vector<std::string> submit_farm_jobs(const JobRequest& request, std::span<const FarmJob> jobs);
+
+// Returns once none is in the queue, with whether the bake was merged.
+bool wait_for_farm_jobs(const JobRequest& request, std::span<const std::string> ids,
+                        const Progress& progress);
+
+// Scripts and logs.
+std::filesystem::path farm_folder(const JobRequest& request);
+
+// For a POSIX shell, which then takes each word as it is.
+std::string shell_words(std::span<const std::string> words);
+
+}  // namespace probekiln

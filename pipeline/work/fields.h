@@ -1,0 +1,36 @@
+// The members of the settings and results that are hashed or kept.
+#pragma once
+
+#include "baker/model/archive.h"
+#include "baker/model/grid_parts.h"
+#include "pipeline/job.h"
+#include "pipeline/placement.h"
+
+namespace probekiln {
+
+PROBEKILN_FIELDS(Light, name, group, node, type, mode, color, intensity, position, rotation, range,
+                 inner_angle, outer_angle, falloff, radius, angular_radius, size, double_sided, casts_shadows,
+                 cookie)
+PROBEKILN_FIELDS(Warning, code, message)
+
+PROBEKILN_FIELDS(TraceSettings, method, target_error, seed)
+PROBEKILN_FIELDS(Box, center, half_size, rotation)
+PROBEKILN_FIELDS(Volume, box, is_sphere, margin, priority)
+PROBEKILN_FIELDS(GridSpec, name, origin, spacing, counts, rotation, margin, priority, relocate, dering, keep)
+PROBEKILN_FIELDS(CubeSettings, resolution, smallest_level, curve, flip)
+PROBEKILN_FIELDS(ReflectionSpec, name, position, volume, projection, cube, hidden_layers, shown_layers)
+PROBEKILN_FIELDS(Plan, grids, reflections)
+
+PROBEKILN_FIELDS(GridLayout, sites, buried, sights, fills, blocks)
+PROBEKILN_FIELDS(BlockLight, probes, accuracies, comparisons)
+PROBEKILN_FIELDS(CubeImage, size, texels)
+PROBEKILN_FIELDS(BakedCube, spec, levels, sh, deringed_sh, accuracy)
+
+PROBEKILN_FIELDS(LevelFacts, triangles, context_triangles, lights, groups, default_sky, sun, sun_mode)
+PROBEKILN_FIELDS(GridReport, spec, accuracy, check, probes, moved, filled, reasons)
+PROBEKILN_FIELDS(ReflectionReport, spec, accuracy, reasons)
+PROBEKILN_FIELDS(JobReport, status, settings, instruction_set, level, sky_resolution, sky_reasons, grids,
+                 reflections, files, written, removed, inputs, bytes, parts, traced_parts, step_seconds,
+                 seconds, warnings)
+
+}  // namespace probekiln

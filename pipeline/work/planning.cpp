@@ -1,0 +1,148 @@
+// Completes the placement, and gives each result its light.
+#include "pipeline/work/planning.h"
+
+#include <fmt/format.h>
+
+#include "pipeline/automatic_placement.h"
+#include "pipeline/work/scene_keys.h"
+#include "scenes/input/errors.h"
+
+namespace probekiln {
+namespace {
+
+class Placer {
+ public:
+  Placer(LazyLevel& level, const LightSource& light, Store& store, Recipe& recipe)
+      : level_(level), light_(light), store_(store), recipe_(recipe) {}
+
+  // choose(traced level) is called only if the answer for these values is not in the store.
+  template <typename Choose, typename... Values>
+  auto ask(const char* kind, Choose choose, const Values&... values) {
+    const Key key =
+        recipe_.placements.emplace_back(key_of(kind, light_.instruction_set, light_.surfaces, values...));
+    return store_.find_or_make(key, [&] { return choose(level_.traced()); });
+  }
+
+ private:
+  LazyLevel& level_;
+  const LightSource& light_;
+  Store& store_;
+  Recipe& recipe_;
+};
+
+Plan complete_plan(const BakeConfig& config, Plan plan, Placer placer, const Progress& progress,
+                   Warnings& warnings) {
+  if (!plan.reflections.empty()) {
+    const auto find_buried = [&](const TracedLevel& level) {
+      std::vector<std::string> names;
+      for (const ReflectionSpec& probe : plan.reflections) {
+        if (level.is_buried(probe)) names.push_back(probe.name);
+      }
+      return names;
+    };
+    for (const std::string& name : placer.ask("buried", find_buried, plan.reflections)) {
+      warnings.push_back(
+          {"buried-probe",
+           fmt::format(R"(reflection probe "{}" is inside a solid or on a surface; move it into the open)",
+                       name)});
+    }
+  }
+  if (config.grids.automatic) {
+    const auto choose = [&](const TracedLevel& level) { return choose_grids(config, level, plan, progress); };
+    std::ranges::copy(placer.ask("grids", choose, plan.grids, config.budget.probes),
+                      std::back_inserter(plan.grids));
+  }
+  if (config.reflections.automatic) {
+    const auto choose = [&](const TracedLevel& level) {
+      return choose_reflections(config, level, plan, progress);
+    };
+    std::ranges::copy(
+        placer.ask("reflections", choose, plan.reflections, config.budget.reflections, config.cube),
+        std::back_inserter(plan.reflections));
+  }
+  return plan;
+}
+
+template <typename Entry>
+void keep_others(const std::vector<std::string>& names, const std::vector<Entry>& previous,
+                 std::vector<Entry>& entries, std::vector<std::string>& left_out) {
+  const auto is_named = [&](const Entry& entry) { return std::ranges::count(names, entry.spec.name) > 0; };
+  const auto keep = [](Entry entry) {
+    entry.is_kept = true;
+    return entry;
+  };
+  std::vector<Entry> result;
+  for (const Entry& entry : entries) {
+    const Entry* old = find_named(previous, entry.spec.name);
+    if (is_named(entry) || old) result.push_back(is_named(entry) ? entry : keep(*old));
+    if (!is_named(entry) && !old) left_out.push_back(entry.spec.name);
+  }
+  for (const Entry& old : previous) {
+    if (!find_named(entries, old.spec.name)) result.push_back(keep(old));
+  }
+  entries = std::move(result);
+}
+
+std::vector<std::optional<std::string>> groups_of(const GridRecipe& grid) {
+  std::vector<std::optional<std::string>> groups;
+  groups.reserve(grid.layers.size());
+  for (const LightSource& layer : grid.layers) groups.push_back(layer.group);
+  return groups;
+}
+
+}  // namespace
+
+void plan_recipe(const BakeConfig& config, const Plan& own, LazyLevel& level, Store& store,
+                 const Progress& progress, Recipe& recipe, Warnings& warnings) {
+  const Scene& scene = level.scene;
+  const Key surfaces = key_of_surfaces(scene);
+  const auto source_of = [&](const std::optional<std::string>& group) {
+    return LightSource{instruction_set_in_use(),     surfaces,     key_of_lamps(scene, group),
+                       key_of_sky(scene.sky, group), config.trace, group};
+  };
+  const LightSource whole = source_of({});
+  std::vector<LightSource> layers;
+  if (!has_light_groups(scene)) layers.push_back(whole);
+  for (const std::string& group : recipe.level.groups) layers.push_back(source_of(group));
+
+  const Plan plan = complete_plan(config, own, {level, whole, store, recipe}, progress, warnings);
+  for (const GridSpec& grid : plan.grids)
+    recipe.grids.push_back({grid, layers, recipe.grids.size() < own.grids.size()});
+  for (const ReflectionSpec& probe : plan.reflections) recipe.reflections.push_back({probe, whole});
+  recipe.sky = {{.name = "sky", .cube = config.cube},
+                {.instruction_set = whole.instruction_set, .sky = whole.sky}};
+  recipe.sky_group = scene.sky.group;
+  recipe.settings = config.trace;
+  recipe.formats = config.formats;
+  recipe.has_lamps =
+      std::ranges::any_of(scene.lights, [](const Light& light) { return light.mode != LightMode::off; });
+}
+
+void keep_all_but(const std::vector<std::string>& names, const Recipe* previous, Recipe& recipe,
+                  Warnings& warnings) {
+  std::vector<std::string> known = {"sky"}, left_out;
+  for (const GridRecipe& grid : recipe.grids) known.push_back(grid.spec.name);
+  for (const CubeRecipe& probe : recipe.reflections) known.push_back(probe.spec.name);
+  for (const std::string& name : names) {
+    if (std::ranges::count(known, name) == 0)
+      fail("--only {}: there is no such grid or probe; there are {}", name, fmt::join(known, ", "));
+  }
+  const Recipe nothing;
+  keep_others(names, (previous ? *previous : nothing).grids, recipe.grids, left_out);
+  keep_others(names, (previous ? *previous : nothing).reflections, recipe.reflections, left_out);
+  if (previous && std::ranges::count(names, "sky") == 0) {
+    recipe.sky = previous->sky;
+    recipe.sky.is_kept = true;
+    recipe.sky_group = previous->sky_group;
+  }
+  for (const GridRecipe& grid : recipe.grids) {
+    if (groups_of(grid) != groups_of(recipe.grids[0]))
+      fail("the light groups have changed, so every grid must be baked again; leave out --only");
+  }
+  if (!left_out.empty())
+    warnings.push_back(
+        {"left-out", fmt::format("--only leaves out what was never baked: {}", fmt::join(left_out, ", "))});
+  recipe.request = {};
+}
+
+}  // namespace probekiln

@@ -1,0 +1,32 @@
+// From a loaded level to the recipe of its bake.
+#pragma once
+
+#include "baker/traced_level.h"
+#include "pipeline/level.h"
+#include "pipeline/work/recipe.h"
+#include "pipeline/work/store.h"
+
+namespace probekiln {
+
+// Makes a level ready for rays only when some work needs that.
+class LazyLevel {
+ public:
+  explicit LazyLevel(const Scene& loaded) : scene(loaded) {}
+
+  const TracedLevel& traced() { return traced_ ? *traced_ : traced_.emplace(scene); }
+
+  const Scene& scene;
+
+ private:
+  std::optional<TracedLevel> traced_;
+};
+
+// Fills in the settings, grids, probes and sky. Automatic placement is itself work, which the store keeps.
+void plan_recipe(const BakeConfig& config, const Plan& own, LazyLevel& level, Store& store,
+                 const Progress& progress, Recipe& recipe, Warnings& warnings);
+
+// Everything but the named becomes what it was in `previous`, or is left out if it was not there.
+void keep_all_but(const std::vector<std::string>& names, const Recipe* previous, Recipe& recipe,
+                  Warnings& warnings);
+
+}  // namespace probekiln

@@ -1,0 +1,79 @@
+// Keys, and what sets two of them apart.
+#include "pipeline/work/recipe.h"
+
+namespace probekiln {
+namespace {
+
+template <typename T>
+void note_change(const T& before, const T& now, Reason reason, Reasons& reasons) {
+  if (key_of("", before) != key_of("", now)) reasons.insert(reason);
+}
+
+void note_changes(const LightSource& before, const LightSource& now, Reasons& reasons) {
+  note_change(before.instruction_set, now.instruction_set, Reason::program, reasons);
+  note_change(before.surfaces, now.surfaces, Reason::surfaces, reasons);
+  note_change(before.lamps, now.lamps, Reason::lamps, reasons);
+  note_change(before.sky, now.sky, Reason::sky, reasons);
+  note_change(before.settings, now.settings, Reason::settings, reasons);
+}
+
+}  // namespace
+
+GridSpec traced_part(GridSpec spec) {
+  spec.name.clear();
+  spec.margin.reset();
+  spec.priority = 0;
+  spec.dering = false;
+  return spec;
+}
+
+ReflectionSpec traced_part(ReflectionSpec spec) {
+  spec.name.clear();
+  spec.volume = {};
+  spec.projection.reset();
+  spec.cube.flip = cube::Flip::none;
+  return spec;
+}
+
+Key LightSource::key() const {
+  return key_of("light", *this);
+}
+
+Key GridRecipe::layout_key() const {
+  return key_of("layout", layers[0].instruction_set, layers[0].surfaces, traced_part(spec));
+}
+
+Key GridRecipe::block_key(std::size_t layer, std::size_t block) const {
+  return key_of("block", layers[layer], traced_part(spec), std::uint64_t{block});
+}
+
+Key CubeRecipe::key() const {
+  return key_of("cube", source, traced_part(spec));
+}
+
+Key Recipe::key() const {
+  return key_of("recipe", settings, formats, grids, reflections, sky, sky_group);
+}
+
+Reasons changes(const GridRecipe& before, const GridRecipe& now) {
+  Reasons reasons;
+  note_change(traced_part(before.spec), traced_part(now.spec), Reason::placement, reasons);
+  for (const LightSource& layer : now.layers) {
+    const auto old = std::ranges::find(before.layers, layer.group, &LightSource::group);
+    if (old == before.layers.end()) {
+      reasons.insert(Reason::groups);
+    } else {
+      note_changes(*old, layer, reasons);
+    }
+  }
+  return reasons;
+}
+
+Reasons changes(const CubeRecipe& before, const CubeRecipe& now) {
+  Reasons reasons;
+  note_change(traced_part(before.spec), traced_part(now.spec), Reason::placement, reasons);
+  note_changes(before.source, now.source, reasons);
+  return reasons;
+}
+
+}  // namespace probekiln

@@ -1,0 +1,94 @@
+// A bake as a list of results, each with the key of its work. With that work, it makes the files without the
+// level.
+#pragma once
+
+#include "pipeline/work/fields.h"
+#include "pipeline/work/key.h"
+
+namespace probekiln {
+
+// All that a level's light depends on.
+struct LightSource {
+  InstructionSet instruction_set{};
+  Key surfaces{}, lamps{}, sky{};
+  TraceSettings settings;
+  std::optional<std::string> group;
+
+  [[nodiscard]] Key key() const;
+};
+
+// A `kept` result is the previous bake's, and may be of a level that has changed since.
+struct GridRecipe {
+  GridSpec spec;
+  std::vector<LightSource> layers;  // At least one.
+  bool is_own = true, is_kept = false;
+
+  [[nodiscard]] Key layout_key() const;
+  [[nodiscard]] Key block_key(std::size_t layer, std::size_t block) const;
+};
+
+struct CubeRecipe {
+  ReflectionSpec spec;
+  LightSource source;  // For the sky's own cube, only the sky and the instruction set.
+  bool is_kept = false;
+
+  [[nodiscard]] Key key() const;
+};
+
+struct InputFile {
+  std::string path;            // Absolute.
+  std::optional<Key> content;  // None if it was missing.
+};
+
+struct Recipe {
+  Key request{};  // Zero if some results are kept or left out.
+  std::vector<InputFile> inputs;
+  TraceSettings settings;
+  std::set<CubeFormat> formats;
+  std::vector<GridRecipe> grids;
+  std::vector<CubeRecipe> reflections;
+  CubeRecipe sky;
+  std::string sky_group;
+  std::vector<Key> placements;  // Of the work that chose the grids and probes.
+  LevelFacts level;
+  bool has_lamps = false;
+  Warnings warnings;  // Those from before any tracing.
+
+  // Equal for recipes that give the same files.
+  [[nodiscard]] Key key() const;
+};
+
+// What a finished bake leaves for the next.
+struct LastBake {
+  static constexpr const char* record_name = "last-bake";
+
+  Recipe recipe;
+  JobReport report;
+  std::uint64_t index_checksum = 0;
+};
+
+PROBEKILN_FIELDS(LightSource, instruction_set, surfaces, lamps, sky, settings, group)
+PROBEKILN_FIELDS(GridRecipe, spec, layers, is_own, is_kept)
+PROBEKILN_FIELDS(CubeRecipe, spec, source, is_kept)
+PROBEKILN_FIELDS(InputFile, path, content)
+PROBEKILN_FIELDS(Recipe, request, inputs, settings, formats, grids, reflections, sky, sky_group, placements,
+                 level, has_lamps, warnings)
+PROBEKILN_FIELDS(LastBake, recipe, report, index_checksum)
+
+// Without what only the files record, such as a name or a volume. The baker is given these, so nothing that
+// is left out of a key can change its work.
+GridSpec traced_part(GridSpec spec);
+ReflectionSpec traced_part(ReflectionSpec spec);
+
+// Null if there is none of that name.
+template <typename Entry>
+const Entry* find_named(const std::vector<Entry>& entries, const std::string& name) {
+  const auto found = std::ranges::find(entries, name, [](const Entry& entry) { return entry.spec.name; });
+  return found == entries.end() ? nullptr : &*found;
+}
+
+// Why the work of one is not that of the other.
+Reasons changes(const GridRecipe& before, const GridRecipe& now);
+Reasons changes(const CubeRecipe& before, const CubeRecipe& now);
+
+}  // namespace probekiln

@@ -1,0 +1,47 @@
+// Walks a scene.
+#include "pipeline/work/scene_keys.h"
+
+#include "pipeline/work/fields.h"
+
+namespace probekiln {
+
+PROBEKILN_FIELDS(Image, width, height, texels)
+PROBEKILN_FIELDS(Panorama, width, height, texels)
+PROBEKILN_FIELDS(Texture, image, uv_set, wrap_u, wrap_v, nearest, uv_transform)
+PROBEKILN_FIELDS(Material, name, base_color, metallic, roughness, emission, normal_scale, ior, specular,
+                 specular_color, transmission, clearcoat, clearcoat_roughness, alpha_mode, alpha_cutoff,
+                 double_sided, group, unlit, specular_glossiness, base_color_texture,
+                 metallic_roughness_texture, emission_texture, normal_texture, specular_texture,
+                 specular_color_texture, transmission_texture, clearcoat_texture, clearcoat_roughness_texture)
+PROBEKILN_FIELDS(Mesh, positions, normals, tangents, colors, uv_sets, triangles, material)
+
+Key key_of_surfaces(const Scene& scene) {
+  const auto& [images, materials, meshes, nodes, instances, lights, layers, sky] = scene;
+  Hasher hasher;
+  hasher.add(images, meshes, layers, materials.size());
+  for (Material material : materials) {
+    material.name.clear();
+    hasher.add(material);
+  }
+  for (const auto& [mesh, node, transform, casts_shadows, layer] : instances)
+    hasher.add(mesh, node >= 0 && nodes[node].is_context, transform, casts_shadows, layer);
+  return hasher.key();
+}
+
+Key key_of_lamps(const Scene& scene, const std::optional<std::string>& group) {
+  Hasher hasher;
+  for (Light light : scene.lights) {
+    if (light.mode == LightMode::off || (group && light.group != *group)) continue;
+    light.name = light.group = "";
+    light.node = -1;
+    hasher.add(light);
+  }
+  return hasher.key();
+}
+
+Key key_of_sky(const Sky& sky, const std::optional<std::string>& group) {
+  const auto& [radiance, rotation, own_group] = sky;
+  return group && own_group != *group ? Key{} : key_of("sky", radiance, rotation);
+}
+
+}  // namespace probekiln

@@ -1,0 +1,142 @@
+// Each part goes into the store as it ends, which is what lets a stopped bake resume.
+#include "pipeline/work/tracing.h"
+
+#include <map>
+
+#include "baker/baker.h"
+#include "baker/work/parallel.h"
+#include "scenes/input/errors.h"
+
+namespace probekiln {
+namespace {
+
+[[noreturn]] void fail_for_kept(const std::string& name) {
+  fail(R"(--only cannot keep "{}", since its work is not in the cache; leave out --only)", name);
+}
+
+// Those of other shards are left empty.
+std::vector<GridLayout> lay_out(const Recipe& recipe, Shard shard, LazyLevel& level, Store& store,
+                                Steps& steps) {
+  std::vector<GridLayout> layouts(recipe.grids.size());
+  std::vector<std::size_t> missing;
+  for (std::size_t i = shard.index; i < layouts.size(); i += shard.count) {
+    const GridRecipe& grid = recipe.grids[i];
+    auto found = (grid.is_kept ? Store(store.folder()).find_as<GridLayout>(grid.layout_key())
+                               : store.find_as<GridLayout>(grid.layout_key()));
+    if (!found && grid.is_kept) fail_for_kept(grid.spec.name);
+    if (found) {
+      layouts[i] = std::move(*found);
+    } else {
+      missing.push_back(i);
+    }
+  }
+  if (missing.empty()) return layouts;
+  steps.start("visibility");
+  const TracedLevel& traced = level.traced();
+  parallel_each(missing.size(), [&](std::size_t i) {
+    const GridRecipe& grid = recipe.grids[missing[i]];
+    layouts[missing[i]] = lay_out_grid(traced, traced_part(grid.spec), steps.progress());
+    store.put(grid.layout_key(), archive::save(layouts[missing[i]]));
+  });
+  return layouts;
+}
+
+std::unique_ptr<Baker> open_baker(const LightSource& source, LazyLevel& level, Store& store, Steps& steps) {
+  steps.start("preparing");
+  if (const std::optional<Bytes> solved = store.find(source.key()))
+    return std::make_unique<Baker>(level.traced(), source.settings, source.group, *solved);
+  auto baker = std::make_unique<Baker>(level.traced(), source.settings, source.group, steps.progress());
+  store.put(source.key(), baker->solved_light());
+  return baker;
+}
+
+// The parts that have one light.
+struct Batch {
+  const LightSource* source = nullptr;
+  std::vector<WorkPart> blocks, cubes;
+};
+
+void trace_batch(const Batch& batch, const Recipe& recipe, std::span<const GridLayout> layouts,
+                 LazyLevel& level, Store& store, Steps& steps) {
+  const std::unique_ptr<Baker> baker = open_baker(*batch.source, level, store, steps);
+  const auto size_of = [&](const WorkPart& part) {
+    return static_cast<double>(layouts[part.grid].blocks[part.block].size());
+  };
+  double total = 0;
+  for (const WorkPart& part : batch.blocks) total += size_of(part);
+  if (!batch.blocks.empty()) steps.start("grids");
+  parallel_each(batch.blocks.size(), [&](std::size_t i) {
+    const WorkPart& part = batch.blocks[i];
+    store.put(part.key,
+              archive::save(baker->bake_block(traced_part(recipe.grids[part.grid].spec), layouts[part.grid],
+                                              part.block, steps.progress().part(size_of(part) / total))));
+  });
+  if (!batch.cubes.empty()) steps.start("reflections");
+  const Progress each = steps.progress().part(1 / static_cast<double>(batch.cubes.size()));
+  for (const WorkPart& part : batch.cubes)
+    store.put(part.key, archive::save(baker->bake_reflection(traced_part(part.cube->spec), each)));
+}
+
+}  // namespace
+
+std::vector<WorkPart> list_parts(const Recipe& recipe, std::span<const GridLayout> layouts) {
+  std::vector<WorkPart> parts;
+  for (const CubeRecipe& cube : recipe.reflections) parts.push_back({cube.key(), &cube.source, &cube});
+  for (std::size_t g = 0; g < recipe.grids.size(); ++g) {
+    const GridRecipe& grid = recipe.grids[g];
+    for (std::size_t layer = 0; layer < grid.layers.size(); ++layer) {
+      for (std::size_t block = 0; block < layouts[g].blocks.size(); ++block)
+        parts.push_back({grid.block_key(layer, block), &grid.layers[layer], nullptr, g, block});
+    }
+  }
+  parts.push_back({recipe.sky.key(), &recipe.sky.source, &recipe.sky});
+  return parts;
+}
+
+void prepare_work(const Recipe& recipe, Shard shard, LazyLevel& level, Store& store, Steps& steps,
+                  JobReport& report) {
+  lay_out(recipe, shard, level, store, steps);
+  std::vector<const LightSource*> sources;
+  if (!recipe.grids.empty()) {
+    for (const LightSource& layer : recipe.grids[0].layers) sources.push_back(&layer);
+  }
+  if (!recipe.reflections.empty() && (sources.empty() || sources[0]->group))
+    sources.push_back(&recipe.reflections[0].source);
+  // The dealing goes on from where the layouts left it.
+  for (std::size_t i = 0; i < sources.size(); ++i) {
+    if ((recipe.grids.size() + i) % shard.count != shard.index) continue;
+    ++report.parts;
+    if (store.find(sources[i]->key())) continue;
+    open_baker(*sources[i], level, store, steps);
+    ++report.traced_parts;
+  }
+}
+
+void trace_work(const Recipe& recipe, Shard shard, LazyLevel& level, Store& store, Steps& steps,
+                JobReport& report) {
+  const std::vector<GridLayout> layouts = lay_out(recipe, {}, level, store, steps);
+  const std::vector<WorkPart> parts = list_parts(recipe, layouts);
+  const Store earlier(store.folder());
+  std::map<Key, Batch> batches;
+  bool needs_sky = false;
+  for (std::size_t i = shard.index; i < parts.size(); i += shard.count) {
+    const WorkPart& part = parts[i];
+    const bool is_kept = part.cube ? part.cube->is_kept : recipe.grids[part.grid].is_kept;
+    ++report.parts;
+    if ((is_kept ? earlier : store).find(part.key)) continue;
+    if (is_kept) fail_for_kept(part.cube ? part.cube->spec.name : recipe.grids[part.grid].spec.name);
+    ++report.traced_parts;
+    needs_sky |= part.cube == &recipe.sky;
+    if (part.cube == &recipe.sky) continue;
+    Batch& batch = batches[part.source->key()];
+    batch.source = part.source;
+    (part.cube ? batch.cubes : batch.blocks).push_back(part);
+  }
+  for (const auto& [key, batch] : batches) trace_batch(batch, recipe, layouts, level, store, steps);
+  if (!needs_sky) return;
+  steps.start("sky");
+  store.put(recipe.sky.key(),
+            archive::save(bake_sky(level.scene.sky, recipe.sky.spec.cube, steps.progress())));
+}
+
+}  // namespace probekiln

@@ -1,0 +1,28 @@
+// Does the work of a recipe that is not yet in the store.
+#pragma once
+
+#include "pipeline/steps.h"
+#include "pipeline/work/planning.h"
+
+namespace probekiln {
+
+// The pieces that shards share out: a block of one layer of a grid, or a cube.
+struct WorkPart {
+  Key key;
+  const LightSource* source;
+  const CubeRecipe* cube = nullptr;
+  std::size_t grid = 0, block = 0;
+};
+
+// In the order that they are dealt to shards. `layouts` are those of the recipe's grids.
+std::vector<WorkPart> list_parts(const Recipe& recipe, std::span<const GridLayout> layouts);
+
+// Only what every shard needs: the grids' layouts and the level's bounce light.
+void prepare_work(const Recipe& recipe, Shard shard, LazyLevel& level, Store& store, Steps& steps,
+                  JobReport& report);
+
+// A shard's parts, and whatever they need that is not prepared.
+void trace_work(const Recipe& recipe, Shard shard, LazyLevel& level, Store& store, Steps& steps,
+                JobReport& report);
+
+}  // namespace probekiln
