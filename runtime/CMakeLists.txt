@@ -8,9 +8,11 @@ add_library(probekiln_runtime
   src/set_lights.cpp src/set_probes.cpp src/set_sample.cpp src/set_update.cpp src/slots.cpp src/source.cpp
   src/volume.cpp)
 add_library(probekiln::runtime ALIAS probekiln_runtime)
-target_include_directories(probekiln_runtime PUBLIC include)
+target_include_directories(probekiln_runtime PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
+set(PROBEKILN_SHADER_DIR ${CMAKE_CURRENT_SOURCE_DIR}/shaders CACHE INTERNAL "The folder to include shaders from")
 set_target_properties(probekiln_runtime PROPERTIES
-  CXX_STANDARD 17 CXX_STANDARD_REQUIRED ON CXX_EXTENSIONS OFF POSITION_INDEPENDENT_CODE ON)
+  CXX_STANDARD 17 CXX_STANDARD_REQUIRED ON CXX_EXTENSIONS OFF POSITION_INDEPENDENT_CODE ON
+  EXPORT_NAME runtime WINDOWS_EXPORT_ALL_SYMBOLS ON)
 target_compile_options(probekiln_runtime PRIVATE
   "$<$<CXX_COMPILER_ID:GNU,Clang,AppleClang>:-fno-exceptions;-fno-rtti>")
 

@@ -9,6 +9,7 @@
 #include <ImfIntAttribute.h>
 #include <ImfMultiPartInputFile.h>
 #include <ImfMultiPartOutputFile.h>
+#include <ImfOutputFile.h>
 #include <ImfOutputPart.h>
 #include <ImfPartType.h>
 #include <ImfStdIO.h>
@@ -84,6 +85,25 @@ Bytes encode_exr_cube(const StoredCube& cube) {
 
 Bytes encode_exr_panorama(const HalfImage& panorama, int scale_log2) {
   return encode({make_header(panorama, panorama, "panorama", scale_log2)}, {&panorama, 1});
+}
+
+Bytes encode_exr_floats(const Panorama& image) {
+  Imf::Header header(image.width, image.height);
+  header.insert("probekiln.version", Imf::IntAttribute(layout::format_version));
+  Imf::FrameBuffer frame;
+  for (int c = 0; c < 3; ++c) {
+    header.channels().insert(channel_names[c], Imf::Channel(Imf::FLOAT));
+    frame.insert(channel_names[c], Imf::Slice::Make(Imf::FLOAT, &image.texels[0][c], header.dataWindow(),
+                                                    sizeof image.texels[0]));
+  }
+  Imf::StdOSStream stream;
+  {
+    Imf::OutputFile file(stream, header, 0);
+    file.setFrameBuffer(frame);
+    file.writePixels(image.height);
+  }
+  const std::string bytes = stream.str();
+  return {bytes.begin(), bytes.end()};
 }
 
 std::vector<ExrPart> describe_exr(const std::filesystem::path& path) {

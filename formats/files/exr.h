@@ -9,6 +9,8 @@ namespace probekiln {
 Bytes encode_exr_cube(const StoredCube& cube);
 Bytes encode_exr_panorama(const HalfImage& panorama, int scale_log2);
 
+Bytes encode_exr_floats(const Panorama& image);
+
 struct ExrPart {
   std::string name;
   int width, height;

@@ -2,7 +2,8 @@
 
 # Debian's Python is the one that has Debian's NumPy and OpenImageIO modules.
 find_program(PROBEKILN_PYTHON python3 HINTS /usr/bin REQUIRED)
-set(programs PROBEKILN=$<TARGET_FILE:probekiln> PRINT_LIGHT=$<TARGET_FILE:print_light>)
+set(programs PROBEKILN=$<TARGET_FILE:probekiln> PRINT_LIGHT=$<TARGET_FILE:print_light>
+  PROBEKILN_BUILD=${PROJECT_BINARY_DIR} PYTHONPATH=${PROJECT_BINARY_DIR}/python)
 
 find_path(FILAMENT_INCLUDE image/KtxBundle.h PATH_SUFFIXES filament-1.9)
 find_library(FILAMENT_IMAGE filament_image)
@@ -13,13 +14,28 @@ if(FILAMENT_INCLUDE AND FILAMENT_IMAGE)
   list(APPEND programs READ_KTX1=$<TARGET_FILE:read_ktx1>)
 endif()
 
-foreach(suite
-    test_edits.Lights test_edits.Sun test_edits.Parts
-    test_commands.Usage test_commands.Baking test_commands.Reading test_commands.Stopping
-    test_levels.Authoring test_levels.Packing test_placing.Placing
-    test_files.Exr test_files.Ktx1 test_files.Ktx2)
+set(suites
+  test_edits.Lights test_edits.Sun test_edits.Parts
+  test_commands.Usage test_commands.Baking test_commands.Reading test_commands.Stopping
+  test_levels.Authoring test_levels.Packing test_placing.Placing
+  test_files.Exr test_files.Ktx1 test_files.Ktx2
+  test_incremental.Rebaking test_incremental.Histories test_incremental.Batches test_faults.Faults
+  test_farm.Shards test_farm.Slurm)
+if(PROBEKILN_PYTHON_MODULE)
+  list(APPEND suites test_python.Python)
+endif()
+if(PROBEKILN_INSTALL AND NOT PROBEKILN_SANITIZERS)
+  list(APPEND suites test_install.Installing)
+endif()
+find_program(PROBEKILN_SLURMD slurmd HINTS /usr/sbin)
+
+foreach(suite IN LISTS suites)
+  set(wrapper)
+  if(suite STREQUAL test_farm.Slurm AND PROBEKILN_SLURMD)
+    set(wrapper ${CMAKE_CURRENT_SOURCE_DIR}/slurm)
+  endif()
   string(REGEX REPLACE ".*\\." "cli: " name ${suite})
-  add_test(NAME ${name} COMMAND ${PROBEKILN_PYTHON} -B -m unittest ${suite}
+  add_test(NAME ${name} COMMAND ${wrapper} ${PROBEKILN_PYTHON} -B -m unittest ${suite}
     WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
   set_tests_properties(${name} PROPERTIES ENVIRONMENT "${programs}" SKIP_REGULAR_EXPRESSION "OK .skipped=")
 endforeach()

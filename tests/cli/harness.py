@@ -45,6 +45,18 @@ def room_gltf(marker):
             "buffers": [{"byteLength": len(data), "uri": uri}]}
 
 
+def lit_room_gltf(albedo=0.5):
+    """The room, with walls that bounce light."""
+    level = room_gltf(True)
+    for material in level["materials"]:
+        material["pbrMetallicRoughness"]["baseColorFactor"] = [albedo, 0.4, 0.3, 1]
+    return level
+
+
+def probe_at(name, x):
+    return {"name": name, "position": [x, 0, 0], "radius": 1}
+
+
 class Case(unittest.TestCase):
     def setUp(self):
         folder = tempfile.TemporaryDirectory()
@@ -62,6 +74,23 @@ class Case(unittest.TestCase):
             "grids": [{"name": "main", "origin": [0, 0, 0], "spacing": 0.5, "counts": [2, 1, 1]}],
             "reflections": [{"name": "room", "position": [0, 0, 0], "box": {"half_size": [1, 1, 1]}}],
             **settings})
+
+    def write_lit_room(self, **settings):
+        """Writes a room.json that bakes quickly, with the grid `main` and the probes `a` and `b`."""
+        self.write_room(**{"error": 0.3, "reflections": [probe_at("a", 0.5), probe_at("b", -0.5)], **settings})
+        self.write("room.gltf", lit_room_gltf())
+
+    def bake(self, *flags):
+        return json.loads(self.call("bake", "room.json", "--json", *flags).stdout)["levels"][0]
+
+    def reasons(self, report):
+        """Of what was not kept, by name."""
+        entries = [*report["grids"], *report["reflections"], {"name": "sky", **report["sky"]}]
+        return {entry["name"]: entry["reasons"] for entry in entries if entry["reasons"]}
+
+    def stamps(self):
+        return {path: (path.stat().st_mtime_ns, path.stat().st_ino)
+                for path in (self.folder / "room.probes").glob("**/*")}
 
     def write_panorama(self, name, texels):
         self.assertTrue(oiio.ImageBuf(np.asarray(texels, np.float32)).write(str(self.folder / name)))

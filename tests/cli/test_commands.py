@@ -14,7 +14,7 @@ from harness import AXES, FROZEN, PROBEKILN, TARGET_ERROR, WALLS, Case, room_glt
 
 class Usage(Case):
     def test_help_has_examples(self):
-        for command in ([], ["bake"], ["prefilter"], ["query"], ["inspect"]):
+        for command in ([], ["bake"], ["prefilter"], ["query"], ["inspect"], ["merge"], ["submit"], ["diff"]):
             self.assertRegex(self.call(*command, "--help").stdout, r"Examples?:\n.*probekiln")
         self.assertRegex(self.call("--version").stdout, r"^probekiln \d+\.\d+\.\d+\n")
         self.assertIn("bake", self.call(code=2).stderr)
@@ -70,11 +70,7 @@ class Baking(Case):
             self.assertEqual(answers[0]["weights"], {"room": 1, "sky": 0})
 
     def test_one_thread_and_two_give_the_same_bytes(self):
-        level = room_gltf(True)
-        for material in level["materials"]:
-            material["pbrMetallicRoughness"]["baseColorFactor"] = [0.5, 0.4, 0.3, 1]
-        self.write_room(error=0.1, resolution=16, formats=["ktx2", "ktx", "exr"])
-        self.write("room.gltf", level)
+        self.write_lit_room(error=0.1, resolution=16, formats=["ktx2", "ktx", "exr"])
         for method in ([], ["--reference"]):
             self.call("bake", "room.json", *method, "-o", "one", "--threads", 1)
             self.call("bake", "room.json", *method, "-o", "two", "--threads", 2)
@@ -222,7 +218,7 @@ class Stopping(Case):
 
     def test_a_second_bake_is_turned_away(self):
         self.start_long_bake()
-        self.assert_fails(["bake", "room.json", "-o", "out", "-q"], "another bake")
+        self.assert_fails(["bake", "room.json", "-o", "out", "-q", "--seed", 1], "another bake")
 
     def test_a_bake_that_fails_or_dies_while_writing_leaves_the_previous_one(self):
         # A limit on the size of files lets the grid be staged, and stops the first cube part way.
@@ -231,7 +227,9 @@ class Stopping(Case):
             resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
             signal.signal(signal.SIGXFSZ, action)
 
-        bake = ["bake", "room.json", "-o", "out", "-q", "--seed", 5, "--sky", 2]
+        flags = ["bake", "room.json", "-q", "--seed", 5, "--sky", 2, "--cache-dir", "cache"]
+        self.call(*flags, "-o", "elsewhere")
+        bake = [*flags, "-o", "out"]
         self.assert_fails(bake, "room.ktx2", "cannot be written", preexec_fn=lambda: limit(signal.SIG_IGN))
         self.assertTrue(self.files("out") == self.before)
 

@@ -1,0 +1,57 @@
+# What is installed, and the packages of it. Nothing installed names its prefix, so it can all be moved.
+include(GNUInstallDirs)
+include(CMakePackageConfigHelpers)
+set(data ${CMAKE_INSTALL_DATADIR}/probekiln)
+set(config ${CMAKE_INSTALL_LIBDIR}/cmake/probekiln)
+set(made ${PROJECT_BINARY_DIR}/install)
+
+install(TARGETS probekiln_runtime EXPORT probekiln INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+install(FILES runtime/include/probekiln.h TYPE INCLUDE)
+install(DIRECTORY runtime/shaders ${PROJECT_BINARY_DIR}/runtime/joined DESTINATION ${data})
+install(FILES README.md LICENSE TYPE DOC)
+install(DIRECTORY docs TYPE DOC)
+
+if(PROBEKILN_BAKER)
+  install(TARGETS probekiln EXPORT probekiln)
+  set_target_properties(probekiln PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+  install(DIRECTORY samples/room DESTINATION ${data} PATTERN *.probes EXCLUDE)
+  if(NOT CMAKE_CROSSCOMPILING)
+    install(CODE "execute_process(COMMAND [[$<TARGET_FILE:probekiln>]] completion OUTPUT_FILE [[${made}/completion]]
+                                  COMMAND_ERROR_IS_FATAL ANY)")
+    install(FILES ${made}/completion DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions RENAME probekiln)
+  endif()
+endif()
+
+install(EXPORT probekiln NAMESPACE probekiln:: FILE probekiln-targets.cmake DESTINATION ${config})
+configure_package_config_file(cmake/probekiln-config.cmake.in ${made}/probekiln-config.cmake
+  INSTALL_DESTINATION ${config} PATH_VARS data)
+# A program written for one release works with every later one.
+write_basic_package_version_file(${made}/probekiln-config-version.cmake COMPATIBILITY AnyNewerVersion)
+install(FILES ${made}/probekiln-config.cmake ${made}/probekiln-config-version.cmake cmake/probekiln-bake.cmake
+  DESTINATION ${config})
+
+file(RELATIVE_PATH pc_to_prefix ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_PREFIX})
+set(pc_system_libraries ${CMAKE_CXX_IMPLICIT_LINK_LIBRARIES})
+list(FILTER pc_system_libraries INCLUDE REGEX "^(stdc\\+\\+|c\\+\\+|m)$")
+list(TRANSFORM pc_system_libraries PREPEND -l)
+list(JOIN pc_system_libraries " " pc_system_libraries)
+configure_file(cmake/probekiln.pc.in ${made}/probekiln.pc @ONLY)
+install(FILES ${made}/probekiln.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+
+set(CPACK_GENERATOR TGZ)
+find_program(PROBEKILN_DPKG dpkg-shlibdeps)
+if(PROBEKILN_DPKG)
+  list(APPEND CPACK_GENERATOR DEB)
+endif()
+set(CPACK_PACKAGE_VENDOR probekiln)
+set(CPACK_PACKAGE_CONTACT "The probekiln developers")
+set(CPACK_PACKAGE_DESCRIPTION "Bakes reflection cubes and irradiance grids on the CPU, with a library that samples them.")
+set(CPACK_RESOURCE_FILE_LICENSE ${PROJECT_SOURCE_DIR}/LICENSE)
+set(CPACK_STRIP_FILES ON)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION graphics)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+if(PROBEKILN_PYTHON_MODULE)
+  set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "python3, python3-numpy")
+endif()
+include(CPack)

@@ -1,0 +1,70 @@
+"""probekiln as another project gets it."""
+import os
+import shutil
+import subprocess
+
+from harness import HERE, PROBEKILN, Case
+
+SOURCE, BUILD = HERE.parent.parent, os.environ["PROBEKILN_BUILD"]
+GAME = HERE.parent / "install"
+
+
+class Installing(Case):
+    def tool(self, program, *arguments, **options):
+        return self.call(*arguments, program=program, **options).stdout
+
+    def assert_game_is_lit(self, game, bake):
+        light = [float(word) for word in self.tool(self.folder / game, bake).split()]
+        self.assert_near(light, self.query(bake, "0 0 0 0 1 0")[0]["irradiance"], 1e-4)
+        self.assertGreater(min(light), 0)
+
+    def test_a_package_bakes_the_room_for_cmake_and_pkg_config(self):
+        self.tool("cpack", "--config", f"{BUILD}/CPackConfig.cmake", "-G", "DEB", "-B", "packages")
+        package, = (self.folder / "packages").glob("*.deb")
+        self.assertIn("libembree", self.tool("dpkg-deb", "--field", package, "Depends"))
+        self.tool("dpkg-deb", "--extract", package, "root")
+        prefix = self.folder / "root/usr"
+        self.tool("cmake", "-S", GAME, "-B", "game", "-G", "Ninja", f"-DCMAKE_PREFIX_PATH={prefix}",
+                  f"-DLEVEL={prefix}/share/probekiln/room/room.json")
+        self.tool("cmake", "--build", "game")
+        self.assert_game_is_lit("game/game", "game/light.probes")
+
+        search = {**os.environ, "PKG_CONFIG_PATH": str(next(prefix.rglob("pkgconfig")))}
+        flags = self.tool("pkg-config", "--cflags", "--libs", "probekiln", env=search).split()
+        self.tool("cc", GAME / "game.c", "-o", "plain", *flags)
+        self.assert_game_is_lit("plain", "game/light.probes")
+        for name in ("share/bash-completion/completions/probekiln", "share/probekiln/joined/probekiln.cpp"):
+            self.assertGreater((prefix / name).stat().st_size, 0)
+
+    def test_a_game_fetches_the_runtime_alone_and_rebakes_when_a_texture_changes(self):
+        # The repository lacks the baker's folders, so nothing of them can be needed.
+        for name in ("cmake", "runtime"):
+            shutil.copytree(SOURCE / name, self.folder / "repository" / name)
+        shutil.copy(SOURCE / "CMakeLists.txt", self.folder / "repository")
+        subprocess.run("git init -qb main && git add . && git -c user.name=test -c user.email=test commit -qm test",
+                       shell=True, check=True, cwd=self.folder / "repository")
+        sky = "a sky.exr"
+        self.write_lit_room(sky={"image": sky})
+        for generator in ("Ninja", "Unix Makefiles"):
+            def build(*target):
+                return self.tool("cmake", "--build", generator, "-j", 2, *target)
+
+            self.write_panorama(sky, [[[1, 1, 1]] * 2])
+            self.tool("cmake", "-S", GAME, "-B", generator, "-G", generator, f"-DLEVEL={self.folder}/room.json",
+                      f"-DREPOSITORY=file://{self.folder}/repository", f"-DPROBEKILN_EXECUTABLE={PROBEKILN}")
+            light = ["--target", "light"]
+            self.assertIn("Baked", build() if generator == "Ninja" else build(*light))
+            self.assertNotIn("Baking", build(*light))
+            self.write_panorama(sky, [[[2, 2, 2]] * 2])
+            self.assertIn("the sky changed", build(*light))
+            self.assertNotIn("Baking", build(*light))
+        self.assert_game_is_lit("Ninja/game", "Ninja/light.probes")
+
+    def test_make_reads_the_depfile(self):
+        self.write_lit_room(sky={"image": "a sky #1 $x.exr"})
+        self.write_panorama("a sky #1 $x.exr", [[[1, 1, 1]] * 2])
+        self.write("Makefile", f"out/probes.index:\n\t{PROBEKILN} bake room.json -o out --depfile out.d\n-include out.d\n")
+        self.tool("make")
+        self.tool("make", "--question")
+        self.write_panorama("a sky #1 $x.exr", [[[2, 2, 2]] * 2])
+        self.tool("make", "--question", code=1)
