@@ -23,6 +23,10 @@ struct Baker::State {
       : settings(trace_settings),
         traced(std::move(traced_level)),
         group_stage(group ? std::make_unique<Stage>(traced.stage(), *group) : nullptr) {}
+
+  [[nodiscard]] PathTracer tracer() const {
+    return PathTracer(stage, level ? probe_shortcuts(*level, settings) : Shortcuts{});
+  }
 };
 
 Baker::Baker(const Scene& scene, const TraceSettings& settings, const Progress& progress)
@@ -50,10 +54,12 @@ std::vector<std::uint8_t> Baker::solved_light() const {
 
 BlockLight Baker::bake_block(const GridSpec& spec, const GridLayout& layout, std::size_t block,
                              const Progress& progress) const {
-  const State& state = *state_;
-  const PathTracer tracer(state.stage,
-                          state.level ? probe_shortcuts(*state.level, state.settings) : Shortcuts{});
-  return trace_block(tracer, spec, layout, block, state.settings, progress);
+  return trace_block(state_->tracer(), spec, layout, block, state_->settings, progress);
+}
+
+SurfacePart Baker::bake_surface_part(const SurfaceSpec& spec, std::size_t part,
+                                     const Progress& progress) const {
+  return trace_surface_part(state_->tracer(), spec, part, state_->settings, progress);
 }
 
 BakedGrid Baker::bake_grid(const GridSpec& spec, const Progress& progress) const {

@@ -5,6 +5,7 @@
 #include <span>
 
 #include "baker/grid/bake_grid.h"
+#include "baker/surface/bake_surface.h"
 
 namespace probekiln {
 
@@ -31,6 +32,9 @@ class Baker {
 
   // Every step of a grid, with no layers.
   [[nodiscard]] BakedGrid bake_grid(const GridSpec& spec, const Progress& progress = {}) const;
+
+  [[nodiscard]] SurfacePart bake_surface_part(const SurfaceSpec& spec, std::size_t part,
+                                              const Progress& progress = {}) const;
 
   [[nodiscard]] BakedCube bake_reflection(const ReflectionSpec& spec, const Progress& progress = {}) const;
 

@@ -1,5 +1,5 @@
 add_executable(probekiln
-  arguments.cpp bake.cpp completion.cpp console.cpp diff.cpp init.cpp inspect.cpp jobs.cpp main.cpp merge.cpp
+  ao.cpp arguments.cpp bake.cpp completion.cpp console.cpp diff.cpp export.cpp init.cpp inspect.cpp jobs.cpp main.cpp merge.cpp
   prefilter.cpp preview.cpp query.cpp submit.cpp summary.cpp)
 add_executable(probekiln::probekiln ALIAS probekiln)
 target_link_libraries(probekiln PRIVATE probekiln_pipeline probekiln::runtime CLI11::CLI11)

@@ -46,6 +46,42 @@ Examples:
   return &command;
 }
 
+CLI::App* add_ao(CLI::App& app, Options& options) {
+  CLI::App& command = *app.add_subcommand("ao", "Bake ambient occlusion alone, for a level or one asset");
+  JobRequest& request = options.request;
+  OcclusionOnly& occlusion = options.occlusion;
+  add_input(command, "INPUT", "A .gltf, a .glb or a bake file", options);
+  command
+      .add_option("--distance", occlusion.distance,
+                  "How far a surface can occlude (default: a tenth of the level's size)")
+      ->check(between(1e-6, limits::coordinate))
+      ->type_name("X");
+  command
+      .add_option("--density", occlusion.density,
+                  "Texels for each unit of length (default: 250,000 texels in all)")
+      ->check(between(least_density, greatest_density))
+      ->type_name("X");
+  command.add_option("--uv-set", occlusion.uv_set, "The TEXCOORD to use (default: 1, or else 0)")
+      ->check(whole_between(0, 31))
+      ->type_name("N");
+  command.add_flag("--vertices", occlusion.by_vertices, "Bake to vertices, whatever UVs there are");
+  add_path(command, "--gltf", "FILE", options.gltf_copy,
+           "Also write a copy of the level with the occlusion attached");
+  add_path(command, "-o,--output", "DIR", request.output,
+           "The folder to write (default: NAME.ao beside the input)");
+  add_quality_flags(command, request);
+  add_pipeline_flags(command, request);
+  command.add_option("--threads", request.threads, "How many threads to use (default: every core)")
+      ->check(whole_between(0, 1024))
+      ->type_name("N");
+  command.add_flag("--allow-missing-textures", request.allow_missing_textures,
+                   "Go on when a texture cannot be read");
+  command.add_flag("--json", options.json, "Print the summary as JSON");
+  command.add_flag("-q,--quiet", options.quiet, "Show no progress");
+  command.footer("Example:\n  probekiln ao crate.glb --distance 0.5 --gltf crate-ao.glb");
+  return &command;
+}
+
 CLI::App* add_merge(CLI::App& app, Options& options) {
   CLI::App& command = *app.add_subcommand("merge", "Join the shards that were baked into a folder");
   add_input(command, "DIR", "The shards' output folder", options);
@@ -107,6 +143,46 @@ CLI::App* add_diff(CLI::App& app, Options& options) {
       ->type_name("X");
   command.add_flag("--json", options.json, "Print JSON");
   command.footer("Example:\n  probekiln diff yesterday/level.probes level.probes --threshold 0.1");
+  return &command;
+}
+
+CLI::App* add_export(CLI::App& app, Options& options) {
+  CLI::App& command = *app.add_subcommand("export", "Write a bake in the form that an engine takes");
+  add_input(command, "DIR", "A bake's folder", options);
+  ExportSettings& settings = options.exporting;
+  command
+      .add_option_function<std::string>(
+          "--for",
+          [&settings](const std::string& name) {
+            settings.engine = static_cast<Engine>(index_in(engine_names, name));
+          },
+          "An engine; or plain panoramas, or SH as JSON")
+      ->required()
+      ->check(one_of(engine_names))
+      ->type_name("ENGINE");
+  command
+      .add_option_function<std::string>(
+          "--rotation", [&settings](const std::string& text) { settings.rotation = parse_rotation(text); },
+          "Turn panoramas by degrees about +Y, or by a quaternion X,Y,Z,W")
+      ->type_name("TURN");
+  add_path(command, "-o,--output", "DIR", options.request.output,
+           "The folder to write (default: NAME.ENGINE beside the bake)");
+  command.add_flag("-q,--quiet", options.quiet, "Show no progress");
+  command.footer(
+      "Examples:\n  probekiln export level.probes --for three\n  probekiln export level.probes --for "
+      "panorama --rotation 90");
+  return &command;
+}
+
+CLI::App* add_report(CLI::App& app, Options& options) {
+  CLI::App& command = *app.add_subcommand("report", "Show a bake as one HTML page");
+  add_input(command, "DIR", "A bake's folder", options);
+  add_path(command, "-o,--output", "FILE", options.request.output,
+           "The page (default: NAME.report.html beside the bake)");
+  add_path(command, "--cache-dir", "DIR", options.request.cache,
+           "The bake's cache, which has its warnings and names its level");
+  command.add_flag("-q,--quiet", options.quiet, "Show no progress");
+  command.footer("Example:\n  probekiln report level.probes");
   return &command;
 }
 
@@ -216,11 +292,12 @@ int run_command_line(int argc, char** argv) {
   app.require_subcommand(0, 1);
   Options options;
   const std::array commands = {
-      std::pair(add_bake(app, options), &bake),       std::pair(add_init(app, options), &init),
-      std::pair(add_preview(app, options), &preview), std::pair(add_prefilter(app, options), &prefilter),
-      std::pair(add_query(app, options), &query),     std::pair(add_inspect(app, options), &inspect),
-      std::pair(add_diff(app, options), &diff),       std::pair(add_merge(app, options), &merge),
-      std::pair(add_submit(app, options), &submit)};
+      std::pair(add_bake(app, options), &bake),           std::pair(add_ao(app, options), &ao),
+      std::pair(add_init(app, options), &init),           std::pair(add_preview(app, options), &preview),
+      std::pair(add_prefilter(app, options), &prefilter), std::pair(add_query(app, options), &query),
+      std::pair(add_inspect(app, options), &inspect),     std::pair(add_report(app, options), &report),
+      std::pair(add_export(app, options), &export_bake),  std::pair(add_diff(app, options), &diff),
+      std::pair(add_merge(app, options), &merge),         std::pair(add_submit(app, options), &submit)};
   const CLI::App* completing = add_completion(app);
   options.farm.program = argc > 0 ? argv[0] : "probekiln";
   app.footer(R"(Examples:

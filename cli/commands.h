@@ -4,6 +4,7 @@
 #include <stdexcept>
 
 #include "pipeline/batch/slurm.h"
+#include "pipeline/review/export.h"
 #include "pipeline/review/preview.h"
 
 namespace probekiln::cli {
@@ -23,9 +24,11 @@ struct Options {
   JobRequest request;
   PreviewSettings preview;
   std::optional<glm::dvec3> from, to;
+  ExportSettings exporting;
   FarmRequest farm;
   std::optional<InstructionSet> instruction_set;
-  std::filesystem::path depfile, depfile_target;
+  std::filesystem::path depfile, depfile_target, gltf_copy;
+  OcclusionOnly occlusion;
   std::optional<float> threshold;
   bool json = false, quiet = false, watch = false, wait = false;
 };
@@ -36,6 +39,9 @@ ExitCode preview(const Options& options);
 ExitCode prefilter(const Options& options);
 ExitCode query(const Options& options);
 ExitCode inspect(const Options& options);
+ExitCode export_bake(const Options& options);
+ExitCode report(const Options& options);
+ExitCode ao(const Options& options);
 ExitCode diff(const Options& options);
 ExitCode merge(const Options& options);
 ExitCode submit(const Options& options);

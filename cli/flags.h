@@ -120,6 +120,14 @@ inline void add_output_flags(CLI::App& command, Options& options) {
       ->allow_extra_args(false)
       ->check(one_of(cube_format_names))
       ->type_name("LIST");
+  const auto set_texels = [&request](const std::string& name) {
+    request.texels = static_cast<texels::Format>(index_in(texels::format_names, name));
+  };
+  command
+      .add_option_function<std::string>("--texels", set_texels,
+                                        "How KTX cubes hold a texel (default: rgba16f)")
+      ->check(one_of(texels::format_names))
+      ->type_name("NAME");
   command.add_flag("--json", options.json, "Print the summary as JSON");
 }
 
@@ -171,9 +179,7 @@ inline void add_budget_flags(CLI::App& command, JobRequest& request) {
       ->type_name("N");
 }
 
-// All that decides a bake's bytes.
-inline void add_light_flags(CLI::App& command, Options& options) {
-  JobRequest& request = options.request;
+inline void add_quality_flags(CLI::App& command, JobRequest& request) {
   const auto set_quality = [&request](const std::string& name) {
     request.target_error = quality_errors[index_in(quality_names, name)];
   };
@@ -186,6 +192,12 @@ inline void add_light_flags(CLI::App& command, Options& options) {
       ->check(between(least_error, greatest_error))
       ->excludes(quality)
       ->type_name("X");
+}
+
+// All that decides a bake's bytes.
+inline void add_light_flags(CLI::App& command, Options& options) {
+  JobRequest& request = options.request;
+  add_quality_flags(command, request);
   command.add_flag("--reference", request.reference, "Use unbiased path tracing, which is much slower");
   command.add_option("--seed", request.seed, "Another seed gives other noise (default: 0)")
       ->check(whole_between(0, UINT32_MAX))
@@ -218,6 +230,15 @@ inline void add_pipeline_flags(CLI::App& command, JobRequest& request) {
       ->delimiter(',')
       ->allow_extra_args(false)
       ->type_name("CODE");
+}
+
+inline glm::quat parse_rotation(const std::string& text) {
+  const std::vector<float> v = parse_numbers(text).value_or(std::vector<float>());
+  if (v.size() == 1) return glm::angleAxis(glm::radians(v[0]), glm::vec3(0, 1, 0));
+  const glm::dquat turn = v.size() == 4 ? glm::dquat(v[3], v[0], v[1], v[2]) : glm::dquat(0, 0, 0, 0);
+  if (glm::length(turn) == 0)
+    throw CLI::ValidationError("--rotation", "give degrees, or a quaternion such as 0,0.707,0,0.707");
+  return glm::quat(glm::normalize(turn));
 }
 
 inline Shard parse_shard(const std::string& text) {

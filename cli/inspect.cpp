@@ -7,16 +7,6 @@
 namespace probekiln::cli {
 namespace {
 
-Volume to_volume(const pk_volume& v) {
-  Volume volume{
-      {to_glm(v.center), to_glm(v.half_size), {v.rotation.w, v.rotation.x, v.rotation.y, v.rotation.z}},
-      v.shape == PK_SHAPE_SPHERE,
-      {},
-      v.priority};
-  std::copy_n(v.margin, volume.margin.size(), volume.margin.begin());
-  return volume;
-}
-
 OutputJson describe_sh(const pk_sh9& sh) {
   OutputJson list;
   for (const pk_rgb& coefficient : sh.coefficients) list.push_back(json_of(coefficient));
@@ -34,6 +24,7 @@ OutputJson describe_grid(const pk_grid* grid, bool with_probes) {
     if (!with_probes || !probe.present) continue;
     probes.push_back({{"position", json_of(to_glm(probe.position))},
                       {"valid", probe.valid != 0},
+                      {"moved", probe.moved != 0},
                       {"sh", describe_sh(probe.sh)}});
     if (info.probe_count < info.counts[0] * info.counts[1] * info.counts[2]) probes.back()["index"] = i;
   }
@@ -55,6 +46,7 @@ OutputJson describe_cube(const pk_cube* cube) {
   return {{"resolution", info.resolution},
           {"levels", info.level_count},
           {"scale", info.scale},
+          {"texels", texels::format_names[info.texels]},
           {"flip", cube::flip_names[info.flip]},
           {"curve", cube::curve_names[info.curve]}};
 }
@@ -77,6 +69,8 @@ OutputJson describe_bake(const pk::Bake& bake) {
     groups.push_back(pk_bake_group_name(bake.get(), i));
   return {{"grids", grids},
           {"groups", groups},
+          {"lightmap_pages", pk_bake_page_count(bake.get())},
+          {"lit_nodes", pk_bake_surface_count(bake.get())},
           {"reflections", reflections},
           {"sky", describe_cube(probe_info(bake, PK_SKY).cube)}};
 }

@@ -44,8 +44,17 @@ void print_results(const JobReport& report) {
     fmt::print("  reflection  {}: {} px, noise {:.2f}% (target {:g}%)\n", probe.name, probe.cube.resolution,
                100 * accuracy.error, 100 * report.settings.target_texel_noise());
   }
+  if (const LightmapReport& maps = report.lightmaps; !maps.empty()) {
+    fmt::print("  lightmaps   {} on {} of {} px, and {} lit at their vertices; noise {:.2f}%\n",
+               counted(maps.mapped, "node"), counted(maps.pages, "page"), maps.page_size, maps.by_vertices,
+               100 * maps.accuracy.error);
+  }
   fmt::print("  sky         {} px{}\n", report.sky_resolution,
              report.level.default_sky ? ", the default: white, radiance 1 (set it with --sky)" : "");
+  if (report.texels != texels::Format::rgba16f) {
+    fmt::print("  texels      {}: adds an error of {:.2f}% to the worst cube\n",
+               texels::format_names[static_cast<std::size_t>(report.texels)], 100 * report.texel_error);
+  }
   if (report.level.sun) print_sun(*report.level.sun, report.level.sun_mode);
 }
 
@@ -53,6 +62,7 @@ void print_reasons(const JobReport& report) {
   std::map<Reasons, std::vector<std::string>> names;
   for (const GridReport& grid : report.grids) names[grid.reasons].push_back(grid.spec.name);
   for (const ReflectionReport& probe : report.reflections) names[probe.reasons].push_back(probe.spec.name);
+  if (!report.lightmaps.empty()) names[report.lightmaps.reasons].emplace_back("lightmaps");
   names[report.sky_reasons].emplace_back("sky");
   const bool is_done = report.status == Status::baked;
   if (is_done && names.size() == 1 && names.contains({Reason::added})) return;

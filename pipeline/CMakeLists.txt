@@ -16,8 +16,9 @@ add_library(probekiln_pipeline STATIC
   automatic_placement.cpp findings.cpp job.cpp level.cpp os.cpp output_folder.cpp placement.cpp report_json.cpp
   small_jobs.cpp steps.cpp
   batch/depfile.cpp batch/find_levels.cpp batch/slurm.cpp batch/watcher.cpp
-  review/diff.cpp review/panorama.cpp review/preview.cpp
-  work/assembly.cpp work/key.cpp work/planning.cpp work/recipe.cpp work/scene_keys.cpp work/shards.cpp
+  review/diff.cpp review/export.cpp review/occluded_gltf.cpp
+  review/panorama.cpp review/preview.cpp review/report_page.cpp
+  work/assembly.cpp work/key.cpp work/plan_lightmaps.cpp work/planning.cpp work/recipe.cpp work/scene_keys.cpp work/shards.cpp
   work/store.cpp work/tracing.cpp
   ${CMAKE_CURRENT_BINARY_DIR}/build_id.cpp)
 target_link_libraries(probekiln_pipeline

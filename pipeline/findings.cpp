@@ -44,7 +44,9 @@ void review_grid(const BakedGrid& grid, bool is_own, float target, Warnings& war
 
 }  // namespace
 
-void review_lighting(const Lighting& lighting, const Recipe& recipe, Warnings& warnings) {
+void review_lighting(const Lighting& lighting, const Recipe& recipe, const Accuracy& surfaces,
+                     Warnings& warnings) {
+  warn_if_capped("lightmaps", "texels", surfaces, warnings);
   bool has_probes = !lighting.reflections.empty(), has_light = false;
   for (std::size_t i = 0; i < lighting.grids.size(); ++i) {
     const BakedGrid& grid = lighting.grids[i];

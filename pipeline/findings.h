@@ -5,7 +5,8 @@
 
 namespace probekiln {
 
-void review_lighting(const Lighting& lighting, const Recipe& recipe, Warnings& warnings);
+void review_lighting(const Lighting& lighting, const Recipe& recipe, const Accuracy& surfaces,
+                     Warnings& warnings);
 
 // Fails if the request is strict and does not allow one of them.
 void enforce_strictness(const JobRequest& request, const Warnings& warnings);

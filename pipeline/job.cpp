@@ -22,10 +22,13 @@ std::string absolute_text(const fs::path& path) {
 
 Key key_of_request(const JobRequest& request) {
   const auto& [error, seed, probes, reflections, sky, sun, punctual_scale, resolution, gltf_scene, formats,
-               reference, allow_missing] = static_cast<const Overrides&>(request);
+               texels, reference, allow_missing, occlusion] = static_cast<const Overrides&>(request);
   Hasher hasher;
   hasher.add(absolute_text(request.input), request.input_text, instruction_set_in_use(), error, seed, probes,
-             reflections, sun, punctual_scale, resolution, gltf_scene, formats, reference, allow_missing);
+             reflections, sun, punctual_scale, resolution, gltf_scene, formats, texels, reference,
+             allow_missing);
+  if (occlusion)
+    hasher.add(occlusion->distance, occlusion->density, occlusion->uv_set, occlusion->by_vertices);
   if (!sky) return hasher.key();
   const auto& [color, image, intensity, rotation, group] = *sky;
   return hasher.add(color, image.empty() ? std::string() : absolute_text(image), intensity, rotation, group)
@@ -108,7 +111,7 @@ class Job {
     report_.status = Status::up_to_date;
     for (GridReport& grid : report_.grids) grid.reasons.clear();
     for (ReflectionReport& probe : report_.reflections) probe.reasons.clear();
-    report_.sky_reasons.clear();
+    report_.sky_reasons = report_.lightmaps.reasons = {};
     report_.written = report_.removed = {};
     report_.traced_parts = 0;
     enforce();
@@ -171,7 +174,7 @@ class Job {
     steps_.start("writing");
     std::set<Key> used;
     const Lighting lighting = assemble(recipe_, Store(store_.folder()), report_, used);
-    review_lighting(lighting, recipe_, report_.warnings);
+    review_lighting(lighting, recipe_, report_.lightmaps.accuracy, report_.warnings);
     enforce();
     const std::uint64_t index_checksum =
         write_bake(lighting, recipe_.formats, *output_, steps_.progress(), report_);

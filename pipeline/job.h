@@ -9,6 +9,13 @@
 
 namespace probekiln {
 
+// A bake of ambient occlusion and nothing else.
+struct OcclusionOnly {
+  std::optional<float> distance, density;
+  std::optional<int> uv_set;
+  bool by_vertices = false;
+};
+
 // These replace what the bake file says.
 struct Overrides {
   std::optional<float> target_error;
@@ -19,7 +26,9 @@ struct Overrides {
   std::optional<int> resolution;
   std::optional<std::string> gltf_scene;
   std::set<CubeFormat> formats;
+  std::optional<texels::Format> texels;
   bool reference = false, allow_missing_textures = false;
+  std::optional<OcclusionOnly> occlusion_only;
 };
 
 // One of `count` even shares of some work.
@@ -30,6 +39,8 @@ struct Shard {
 constexpr std::uint32_t most_shards = 100'000;
 
 struct JobRequest : Overrides {
+  static constexpr const char* cache_name = ".probekiln";
+
   std::filesystem::path input, output;
   std::optional<std::string> input_text;  // A bake file, which then stands in for the one at `input`.
   std::filesystem::path cache;            // Empty for the hidden folder in `output`.
@@ -42,7 +53,7 @@ struct JobRequest : Overrides {
   int threads = 0;  // 0 for every core.
 
   [[nodiscard]] std::filesystem::path cache_folder() const {
-    return cache.empty() ? output / ".probekiln" : cache;
+    return cache.empty() ? output / cache_name : cache;
   }
 };
 

@@ -52,7 +52,13 @@ Scene load_part(const ContextLevel& level, const BakeConfig& config, Warnings& w
     if (notice) notice(path);
     return read_file(path);
   };
-  return load_gltf(level.scene, {level.gltf_scene, config.allow_missing_textures, {}, read}, warnings);
+  return load_gltf(level.scene,
+                   {level.gltf_scene,
+                    config.allow_missing_textures,
+                    {},
+                    read,
+                    config.lightmaps ? config.lightmaps->uv_sets : std::vector<int>()},
+                   warnings);
 }
 
 void load_context(const BakeConfig& config, Scene& scene, Warnings& warnings, const InputNotice& notice) {
@@ -60,6 +66,24 @@ void load_context(const BakeConfig& config, Scene& scene, Warnings& warnings, co
     const ContextLevel& level = config.context[neighbour.first_entry];
     within(fmt::format("context[{}]", neighbour.first_entry),
            [&] { add_context(load_part(level, config, warnings, notice), neighbour.placements, scene); });
+  }
+}
+
+// A bake always has a sky, so this one gets the least that it can.
+void keep_only_occlusion(const OcclusionOnly& request, BakeConfig& config) {
+  config.grids = {{}, false, false};
+  config.reflections = {{}, false, false};
+  config.cube = {.resolution = 8};
+  config.formats = {CubeFormat::ktx2};
+  if (!config.lightmaps) config.lightmaps = LightmapSettings{.uv_sets = {1, 0}};
+  LightmapSettings& settings = *config.lightmaps;
+  settings.has_irradiance = false;
+  settings.occlusion_distance = request.distance.value_or(settings.occlusion_distance.value_or(0));
+  settings.density = request.density.value_or(settings.density);
+  if (request.uv_set) settings.uv_sets = {*request.uv_set};
+  for (LightmapRule& rule : settings.rules) {
+    if (request.by_vertices && rule.lighting != SurfaceLighting::none)
+      rule.lighting = SurfaceLighting::vertices;
   }
 }
 
@@ -105,12 +129,15 @@ void apply_overrides(const Overrides& request, BakeConfig& config, Warnings& war
   config.sun = request.sun.value_or(config.sun);
   if (request.punctual_scale) config.edits.punctual_scale = request.punctual_scale;
   if (!request.formats.empty()) config.formats = request.formats;
+  config.cube.texels = request.texels.value_or(config.cube.texels);
+  for (ReflectionSpec& probe : config.reflections.listed) probe.cube.texels = config.cube.texels;
   config.gltf_scene = request.gltf_scene.value_or(config.gltf_scene);
   config.allow_missing_textures |= request.allow_missing_textures;
   if (request.resolution) {
     config.cube.resolution = round_resolution(*request.resolution, "--resolution", warnings);
     for (ReflectionSpec& probe : config.reflections.listed) probe.cube.resolution = config.cube.resolution;
   }
+  if (request.occlusion_only) keep_only_occlusion(*request.occlusion_only, config);
   if (config.formats == std::set{CubeFormat::exr}) {
     warnings.push_back(
         {"no-runtime-cubes", "the runtime library reads cubes from KTX files, and only EXR is written"});

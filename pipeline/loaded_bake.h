@@ -36,6 +36,12 @@ inline pk_grid_info grid_info(const pk_grid* grid) {
   return info;
 }
 
+inline pk_surface_info surface_info(const pk::Bake& bake, std::uint32_t surface) {
+  pk_surface_info info{.struct_size = sizeof info};
+  pk_bake_surface_info(bake.get(), surface, &info);
+  return info;
+}
+
 // All zero for a null cube.
 inline pk_cube_info cube_info(const pk_cube* cube) {
   pk_cube_info info{.struct_size = sizeof info};
@@ -51,6 +57,28 @@ inline glm::vec3 to_glm(pk_rgb c) {
 }
 inline pk_vec3 to_pk(glm::vec3 v) {
   return {v.x, v.y, v.z};
+}
+
+inline Volume to_volume(const pk_volume& v) {
+  Volume volume{
+      {to_glm(v.center), to_glm(v.half_size), {v.rotation.w, v.rotation.x, v.rotation.y, v.rotation.z}},
+      v.shape == PK_SHAPE_SPHERE,
+      {},
+      v.priority};
+  std::copy_n(v.margin, volume.margin.size(), volume.margin.begin());
+  return volume;
+}
+
+inline GridSpec grid_spec(const pk::Bake& bake, std::uint32_t index) {
+  const pk_grid_info info = grid_info(pk_bake_grid(bake.get(), index));
+  const Volume volume = to_volume(info.volume);
+  return {pk_bake_grid_name(bake.get(), index),
+          to_glm(info.origin),
+          to_glm(info.spacing),
+          {info.counts[0], info.counts[1], info.counts[2]},
+          volume.box.rotation,
+          volume.margin,
+          volume.priority};
 }
 
 inline RadianceSh to_sh(const pk_sh9& light) {

@@ -59,6 +59,15 @@ struct ReflectionReport {
   Reasons reasons;
 };
 
+struct LightmapReport {
+  std::size_t mapped = 0, by_vertices = 0, pages = 0;
+  int page_size = 0;
+  Accuracy accuracy;
+  Reasons reasons;
+
+  [[nodiscard]] bool empty() const { return mapped + by_vertices == 0; }
+};
+
 // Errors and counts of probes are known only once a bake is whole.
 struct JobReport {
   Status status = Status::baked;
@@ -67,8 +76,11 @@ struct JobReport {
   LevelFacts level;
   int sky_resolution = 0;
   Reasons sky_reasons;
+  texels::Format texels{};
+  float texel_error = 0;  // Of the worst cube.
   std::vector<GridReport> grids;
   std::vector<ReflectionReport> reflections;
+  LightmapReport lightmaps;
   std::vector<std::string> files, written, removed;  // Names in the output folder.
   std::vector<std::string> inputs;                   // Absolute paths of those that exist.
   std::uint64_t bytes = 0;

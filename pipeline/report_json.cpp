@@ -18,6 +18,14 @@ OutputJson codes_of(const Reasons& reasons) {
   return codes;
 }
 
+OutputJson describe_lightmaps(const LightmapReport& lightmaps) {
+  if (lightmaps.empty()) return {};
+  return {{"reasons", codes_of(lightmaps.reasons)}, {"mapped", lightmaps.mapped},
+          {"by_vertices", lightmaps.by_vertices},   {"pages", lightmaps.pages},
+          {"page_size", lightmaps.page_size},       {"noise", lightmaps.accuracy.error},
+          {"capped", lightmaps.accuracy.capped},    {"paths", lightmaps.accuracy.paths}};
+}
+
 }  // namespace
 
 OutputJson json_of(const JobReport& report) {
@@ -58,6 +66,8 @@ OutputJson json_of(const JobReport& report) {
           {"grids", grids},
           {"reflections", reflections},
           {"sky", {{"resolution", report.sky_resolution}, {"reasons", codes_of(report.sky_reasons)}}},
+          {"texel_error", report.texel_error},
+          {"lightmaps", describe_lightmaps(report.lightmaps)},
           {"inputs", report.inputs},
           {"files", report.files},
           {"written", report.written},

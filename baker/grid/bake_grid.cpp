@@ -90,7 +90,7 @@ BakedGrid finish_grid(const GridSpec& spec, GridLayout layout, std::span<const L
                  .storage_error = settings.target_error / 3};
   for (const ProbeSite& site : layout.sites) {
     grid.cells.push_back(spec.number(site.cell));
-    grid.valid.push_back(site.is_buried ? 0 : 1);
+    grid.valid.push_back(site.is_buried ? 0 : site.is_moved ? 2 : 1);
     grid.moved += site.is_moved ? 1 : 0;
   }
   for (const LayerLight& layer : layers) add_layer(layout, layer, settings, grid);

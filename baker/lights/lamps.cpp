@@ -44,7 +44,7 @@ LightSample LampGroup::sample(const Receiver& receiver, float choice, glm::vec2 
 }
 
 Lamps::Lamps(const Geometry& geometry, const GroupFilter& groups) {
-  std::array<std::vector<Lamp>, group_count> all, soft;
+  std::array<std::vector<Lamp>, group_count> all, soft, held;
   for (const Light& light : geometry.scene().lights) {
     const Lamp lamp(light, geometry);
     if (light.mode == LightMode::off || !groups.admits(light.group) || !(lamp.bounds().intensity > 0))
@@ -53,6 +53,7 @@ Lamps::Lamps(const Geometry& geometry, const GroupFilter& groups) {
     if (lamp.is_wide()) wide.push_back(lamp);
     if (light.mode != LightMode::baked) continue;
     baked.push_back(lamp);
+    held[group_of(lamp)].push_back(lamp);
     if (!lamp.is_sharp()) soft[group_of(lamp)].push_back(lamp);
   }
   suns = LampGroup(all[sun_group]);
@@ -60,6 +61,9 @@ Lamps::Lamps(const Geometry& geometry, const GroupFilter& groups) {
   ambient = LampGroup(all[ambient_group]);
   for (const std::vector<Lamp>& group : soft) {
     if (!group.empty()) baked_soft.emplace_back(group);
+  }
+  for (const std::vector<Lamp>& group : held) {
+    if (!group.empty()) baked_kinds.emplace_back(group);
   }
 }
 

@@ -41,6 +41,7 @@ struct Lamps {
   // Those whose direct light probes hold too, and of these the ones that are not sharp.
   std::vector<Lamp> baked;
   std::vector<LampGroup> baked_soft;
+  std::vector<LampGroup> baked_kinds;  // All of `baked`, for surfaces to sample.
 };
 
 }  // namespace probekiln

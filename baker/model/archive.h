@@ -30,9 +30,9 @@ concept HasFields = requires(T& value) {
 };
 
 template <typename T, template <typename...> typename Template>
-constexpr bool is_a = false;
+inline constexpr bool is_a = false;
 template <template <typename...> typename Template, typename... Arguments>
-constexpr bool is_a<Template<Arguments...>, Template> = true;
+inline constexpr bool is_a<Template<Arguments...>, Template> = true;
 
 // Numbers, and arrays, vectors and matrices of them, have no padding.
 template <typename T>

@@ -5,6 +5,7 @@
 
 #include "baker/model/settings.h"
 #include "baker/model/sh9.h"
+#include "baker/model/surfaces.h"
 #include "scenes/model/light.h"
 
 namespace probekiln {
@@ -51,7 +52,7 @@ struct BakedGrid {
   GridSpec spec;
   std::vector<std::uint32_t> cells;  // The numbers of those that have probes, rising. The rest follow this.
   std::vector<RadianceSh> probes;
-  std::vector<std::uint8_t> valid;
+  std::vector<std::uint8_t> valid;  // 0 if filled in, 1 if traced in its place, and 2 if moved.
   std::vector<Sights> sights;
   std::vector<GridLayer> layers;        // None unless the level has light groups. They sum to `probes`.
   std::uint32_t moved = 0, buried = 0;  // Buried cells count whether or not they have probes.
@@ -84,6 +85,10 @@ struct Lighting {
   std::vector<BakedCube> reflections;
   BakedCube sky;
   std::string sky_group = default_group;
+  std::vector<Light> live_lamps;  // Those whose direct light is left to the game.
+  std::vector<BakedSurface> surfaces;
+  int page_size = 0;  // The largest allowed.
+  float surface_noise = 0;
 };
 
 }  // namespace probekiln

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "runtime/conventions/cube_layout.h"
+#include "runtime/conventions/texel_formats.h"
 
 namespace probekiln {
 
@@ -90,6 +91,7 @@ struct CubeSettings {
   int smallest_level = 8;
   cube::Curve curve = cube::Curve::quadratic;
   cube::Flip flip = cube::Flip::none;  // Applied when the cube is stored. Cubes in memory are never flipped.
+  texels::Format texels = texels::Format::rgba16f;  // Likewise.
 };
 
 struct ReflectionSpec {

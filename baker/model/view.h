@@ -24,4 +24,12 @@ struct View {
   std::vector<ViewPixel> pixels;  // From the top left.
 };
 
+// A floor plan: the level cut at a height, and seen from above with +X to the right and +Z down.
+struct LevelSection {
+  glm::dvec3 corner{0};  // The top left one, at the height of the cut.
+  double pixel_size = 1;
+  int width = 0, height = 0;
+  std::vector<glm::vec3> colors;  // Linear. Empty if the level is not at hand.
+};
+
 }  // namespace probekiln

@@ -40,6 +40,9 @@ constexpr float glance_tolerance = 0.5F;
 // wall. One such patch can light a whole room, so its noise is not averaged away.
 constexpr float hot_spot_ratio = 100;
 
+// A patch beside an emitter takes this many times the usual most.
+constexpr float emitter_boost = 4;
+
 // A region can span a wall. A patch this many times darker than it takes no more noise than its own light
 // allows.
 constexpr float across_a_wall = 16;
@@ -214,6 +217,14 @@ class Gathering {
                : 0;
   }
 
+  // It is among the level's brightest, and both ways of finding a large emitter from so near are noisy.
+  [[nodiscard]] bool is_by_an_emitter(const PatchState& state) const {
+    const float own = mean_component(state.light.direct.color + state.light.bounce.color),
+                typical = floor_ / darkest;
+    return !tracer_.stage().emitters.empty() && typical > 0 && own > 3 * typical &&
+           state.direct_deviation > own;
+  }
+
   // For a fixed total noise, each channel's samples are best in proportion to its standard deviation.
   [[nodiscard]] std::array<std::uint32_t, channel_count> counts(const Region& region, std::uint32_t patch,
                                                                 const Pass& pass) const {
@@ -233,6 +244,8 @@ class Gathering {
         wanted += std::min(effort.samples * square(states_[patch].direct_deviation / around / hot_spot_ratio),
                            512 * effort.most);
       }
+      if (plan_.feeds_back && is_by_an_emitter(states_[patch]))
+        wanted = std::max(wanted, emitter_boost * effort.most);
       result[c] =
           static_cast<std::uint32_t>(std::max(
               wanted * pass.share, pass.index == 0 ? first_samples * cache_.map.shape(patch).coverage : 0)) +

@@ -26,6 +26,27 @@ struct Placements {
   bool markers = true, automatic = true;
 };
 
+// A lightmap where the UVs allow one, and else vertices.
+enum class SurfaceLighting { lightmap, vertices, none };
+constexpr std::array<const char*, 3> surface_lighting_names = {"lightmap", "vertices", "none"};
+constexpr double least_density = 1e-6, greatest_density = 1e6;
+
+struct LightmapRule {
+  std::string match = "*";
+  std::optional<SurfaceLighting> lighting;
+  std::optional<float> density;
+  std::optional<bool> use_probes;
+};
+
+struct LightmapSettings {
+  std::vector<LightmapRule> rules = {LightmapRule()};
+  float density = 0;  // Texels for each unit of length. 0 to choose one from the level's area.
+  std::vector<int> uv_sets = {1};
+  int page_size = 2048;
+  bool has_irradiance = true;
+  std::optional<float> occlusion_distance;  // 0 to choose one from the level's size.
+};
+
 struct BakeConfig {
   std::filesystem::path scene;
   std::string gltf_scene;
@@ -40,6 +61,7 @@ struct BakeConfig {
   Placements<GridSpec> grids;
   Placements<ReflectionSpec> reflections;
   PlacementBudget budget;
+  std::optional<LightmapSettings> lightmaps;
 };
 
 }  // namespace probekiln

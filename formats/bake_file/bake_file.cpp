@@ -4,6 +4,7 @@
 #include <bit>
 #include <nlohmann/json.hpp>
 
+#include "formats/bake_file/lightmap_entries.h"
 #include "formats/bake_file/placements.h"
 #include "formats/bake_file/scene_edits.h"
 #include "scenes/input/errors.h"
@@ -36,7 +37,9 @@ void read_cube_settings(const Field& root, BakeConfig& config, Warnings& warning
     config.cube.resolution = read_resolution(*resolution, warnings);
   const auto layout = root.find("cube");
   if (!layout) return;
-  layout->allow_keys({"flip", "curve", "smallest_level"});
+  layout->allow_keys({"flip", "curve", "smallest_level", "texels"});
+  if (const auto format = layout->find("texels"))
+    config.cube.texels = static_cast<texels::Format>(format->choice(texels::format_names));
   if (const auto flip = layout->find("flip"))
     config.cube.flip = static_cast<cube::Flip>(flip->choice(cube::flip_names));
   if (const auto curve = layout->find("curve"))
@@ -92,6 +95,7 @@ BakeConfig parse_bake_file(std::string_view text, const std::filesystem::path& f
                    "context",
                    "grids",
                    "reflections",
+                   "lightmaps",
                    "probe_budget",
                    "reflection_budget"});
   BakeConfig config;
@@ -115,6 +119,7 @@ BakeConfig parse_bake_file(std::string_view text, const std::filesystem::path& f
   read_placements(root.find("grids"), config.grids, read_grid);
   read_placements(root.find("reflections"), config.reflections,
                   [&](const Field& entry) { return read_reflection(entry, config.cube, warnings); });
+  if (const auto lightmaps = root.find("lightmaps")) config.lightmaps = read_lightmaps(*lightmaps);
   check_placements(config.grids.listed, config.reflections.listed);
   return config;
 }

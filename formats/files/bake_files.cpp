@@ -5,6 +5,7 @@
 #include "formats/files/grid_file.h"
 #include "formats/files/ktx.h"
 #include "formats/files/manifest.h"
+#include "formats/files/surface_files.h"
 #include "formats/files/writer.h"
 
 namespace probekiln {
@@ -42,12 +43,39 @@ class IndexBuilder {
     if (group != layout::default_group) sections_.add(layout::sky_group_tag, Writer().name(group));
   }
 
+  void add_surfaces(const Lighting& lighting) {
+    facts.atlas = pack_surfaces(lighting);
+    for (std::uint32_t page = 0; page < facts.atlas.page_count; ++page) {
+      const StoredCube stored = store_page(lighting, facts.atlas, page);
+      facts.page_scales.push_back(std::ldexp(1.0F, stored.scale_log2));
+      for (const std::string& name : page_file_names(page, lighting.surfaces[0].spec, formats_)) {
+        if (name.ends_with(".ktx2")) {
+          sections_.add(
+              layout::page_tag,
+              Writer().u32(add_file(name, encode_ktx2(pack_cube(stored, texels::Format::rgba16f)), true)));
+        } else {
+          add_file(
+              name,
+              name.ends_with(".exr") ? encode_exr_lightmap(stored) : encode_occlusion_png(stored.levels[0]),
+              false);
+        }
+      }
+    }
+    sections_.add(layout::surfaces_tag,
+                  Writer().u32(add_file(surfaces_name, encode_surfaces(lighting, facts.atlas), true)));
+  }
+
   [[nodiscard]] Bytes finish() const { return sections_.finish(layout::index_magic); }
+
+  StorageFacts facts;
 
  private:
   // Returns the start of the cube's entry. The runtime is given the KTX2 file, or else the KTX 1 file.
   Writer add_cube_files(const BakedCube& cube) {
     const StoredCube stored = store_cube(cube);
+    const bool has_ktx = formats_ != std::set{CubeFormat::exr};
+    const PackedTexture packed = has_ktx ? pack_cube(stored, cube.spec.cube.texels) : PackedTexture();
+    facts.texel_errors[cube.spec.name] = packed.error;
     const std::vector<std::string> names = cube_file_names(cube.spec.name, formats_);
     auto name = names.begin();
     std::uint32_t runtime_file = layout::no_file;
@@ -56,7 +84,7 @@ class IndexBuilder {
         add_file(*name++, encode_exr_cube(stored), false);
         add_file(*name++, encode_exr_panorama(store_panorama(cube), stored.scale_log2), false);
       } else {
-        const Bytes bytes = format == CubeFormat::ktx2 ? encode_ktx2(stored) : encode_ktx1(stored);
+        const Bytes bytes = format == CubeFormat::ktx2 ? encode_ktx2(packed) : encode_ktx1(packed);
         runtime_file = std::min(runtime_file, add_file(*name++, bytes, runtime_file == layout::no_file));
       }
     }
@@ -84,12 +112,15 @@ std::vector<std::string> cube_file_names(const std::string& cube, const std::set
   return names;
 }
 
-Bytes encode_bake(const Lighting& lighting, const std::set<CubeFormat>& formats, const FileSink& sink) {
+Bytes encode_bake(const Lighting& lighting, const std::set<CubeFormat>& formats, const FileSink& sink,
+                  StorageFacts* facts) {
   IndexBuilder index(formats, sink);
   for (const BakedGrid& grid : lighting.grids) index.add_grid(grid);
   for (const BakedCube& cube : lighting.reflections) index.add_reflection(cube);
   index.add_sky(lighting.sky, lighting.sky_group);
-  index.add_file(manifest_name, as_bytes(encode_manifest(lighting, formats)), false);
+  if (!lighting.surfaces.empty()) index.add_surfaces(lighting);
+  index.add_file(manifest_name, as_bytes(encode_manifest(lighting, formats, index.facts)), false);
+  if (facts) *facts = index.facts;
   return index.finish();
 }
 

@@ -87,6 +87,10 @@ Bytes encode_exr_panorama(const HalfImage& panorama, int scale_log2) {
   return encode({make_header(panorama, panorama, "panorama", scale_log2)}, {&panorama, 1});
 }
 
+Bytes encode_exr_lightmap(const StoredCube& page) {
+  return encode({make_header(page.levels[0], page.levels[0], "lightmap", page.scale_log2)}, page.levels);
+}
+
 Bytes encode_exr_floats(const Panorama& image) {
   Imf::Header header(image.width, image.height);
   header.insert("probekiln.version", Imf::IntAttribute(layout::format_version));

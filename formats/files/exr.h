@@ -9,6 +9,7 @@ namespace probekiln {
 Bytes encode_exr_cube(const StoredCube& cube);
 Bytes encode_exr_panorama(const HalfImage& panorama, int scale_log2);
 
+Bytes encode_exr_lightmap(const StoredCube& page);
 Bytes encode_exr_floats(const Panorama& image);
 
 struct ExrPart {

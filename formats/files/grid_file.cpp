@@ -43,8 +43,9 @@ Writer records(const BakedGrid& grid, const std::vector<RadianceSh>& probes, con
   Writer bytes;
   for (const std::uint32_t i : order) {
     const record::Light light = to_light(probes[i]);
-    is_narrow ? bytes.plain(record::quantise<record::Narrow>(light, grid.valid[i] != 0))
-              : bytes.plain(record::quantise<record::Wide>(light, grid.valid[i] != 0));
+    const bool is_valid = grid.valid[i] != 0, is_moved = grid.valid[i] == 2;
+    is_narrow ? bytes.plain(record::quantise<record::Narrow>(light, is_valid, is_moved))
+              : bytes.plain(record::quantise<record::Wide>(light, is_valid, is_moved));
   }
   return bytes;
 }

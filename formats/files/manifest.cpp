@@ -3,7 +3,7 @@
 
 #include "formats/files/bake_files.h"
 #include "formats/files/json_output.h"
-#include "formats/files/stored_cube.h"
+#include "formats/files/surface_files.h"
 #include "runtime/conventions/file_layout.h"
 
 namespace probekiln {
@@ -38,7 +38,8 @@ OutputJson describe_grid(const BakedGrid& grid) {
           {"worst_error", grid.accuracy.worst}};
 }
 
-OutputJson describe_cube(const BakedCube& cube, const std::set<CubeFormat>& formats) {
+OutputJson describe_cube(const BakedCube& cube, const std::set<CubeFormat>& formats,
+                         const StorageFacts& facts) {
   const CubeSettings& settings = cube.spec.cube;
   std::vector<float> roughness(cube.levels.size());
   for (int k = 0; k < std::ssize(roughness); ++k) {
@@ -50,28 +51,82 @@ OutputJson describe_cube(const BakedCube& cube, const std::set<CubeFormat>& form
           {"roughness", roughness},
           {"curve", cube::curve_names[static_cast<int>(settings.curve)]},
           {"flip", cube::flip_names[static_cast<int>(settings.flip)]},
+          {"texels", texels::format_names[static_cast<int>(settings.texels)]},
+          {"texel_error", facts.texel_errors.at(cube.spec.name)},
           {"scale", std::ldexp(1.0F, choose_scale_log2(cube))},
           {"sh", json_of(cube.sh)}};
 }
 
-OutputJson describe_reflection(const BakedCube& cube, const std::set<CubeFormat>& formats) {
+OutputJson describe_reflection(const BakedCube& cube, const std::set<CubeFormat>& formats,
+                               const StorageFacts& facts) {
   const ReflectionSpec& spec = cube.spec;
   OutputJson entry = {{"name", spec.name}, {"position", json_of(glm::vec3(spec.position))}};
   entry.update(json_of(spec.volume));
   entry["box_projection"] = spec.projection.has_value();
   if (spec.projection) entry["projection_box"] = json_of(*spec.projection);
-  entry.update(describe_cube(cube, formats));
+  entry.update(describe_cube(cube, formats, facts));
   entry["noise"] = cube.accuracy.error;
   return entry;
 }
 
+OutputJson describe_lightmaps(const Lighting& lighting, const std::set<CubeFormat>& formats,
+                              const StorageFacts& facts) {
+  if (lighting.surfaces.empty()) return {};
+  const SurfaceSpec& any = lighting.surfaces[0].spec;
+  OutputJson pages = OutputJson::array(), nodes;
+  for (std::uint32_t page = 0; page < facts.atlas.page_count; ++page)
+    pages.push_back({{"files", page_file_names(page, any, formats)},
+                     {"size", facts.atlas.side},
+                     {"scale", facts.page_scales[page]}});
+  for (std::size_t i = 0; i < lighting.surfaces.size(); ++i) {
+    const auto& [label, spec, texels, vertices] = lighting.surfaces[i];
+    nodes.push_back({{"name", label.name},
+                     {"node", label.node},
+                     {"copy", label.copy},
+                     {"lighting", spec.is_mapped() ? "lightmap" : "vertices"},
+                     {"use_probes", label.use_probes}});
+    if (!spec.is_mapped()) continue;
+    const glm::vec4 transform = page_transform(spec, facts.atlas, i);
+    const auto [page, corner] = facts.atlas.places[i];
+    nodes.back().update({{"page", page},
+                         {"uv_set", label.uv_set},
+                         {"scale", {transform.x, transform.y}},
+                         {"offset", {transform.z, transform.w}},
+                         {"rectangle", {corner.x, corner.y, spec.size.x, spec.size.y}}});
+  }
+  return {{"irradiance", any.has_irradiance},
+          {"occlusion", any.occlusion_distance},
+          {"noise", lighting.surface_noise},
+          {"file", surfaces_name},
+          {"pages", pages},
+          {"nodes", nodes}};
+}
+
+// With the keys of a bake file's lights.
+OutputJson describe_lamp(const Light& lamp) {
+  return {{"name", lamp.name},
+          {"type", light_type_names[static_cast<int>(lamp.type)]},
+          {"group", lamp.group},
+          {"color", json_of(lamp.color)},
+          {"intensity", lamp.intensity},
+          {"position", json_of(glm::vec3(lamp.position))},
+          {"direction", json_of(lamp.rotation * glm::vec3(0, 0, -1))},
+          {"range", lamp.range},
+          {"inner_angle", glm::degrees(lamp.inner_angle)},
+          {"outer_angle", glm::degrees(lamp.outer_angle)},
+          {"shadows", lamp.casts_shadows}};
+}
+
 }  // namespace
 
-std::string encode_manifest(const Lighting& lighting, const std::set<CubeFormat>& formats) {
+std::string encode_manifest(const Lighting& lighting, const std::set<CubeFormat>& formats,
+                            const StorageFacts& facts) {
   OutputJson grids = OutputJson::array(), reflections = OutputJson::array();
   for (const BakedGrid& grid : lighting.grids) grids.push_back(describe_grid(grid));
   for (const BakedCube& cube : lighting.reflections)
-    reflections.push_back(describe_reflection(cube, formats));
+    reflections.push_back(describe_reflection(cube, formats, facts));
+  OutputJson lamps = OutputJson::array();
+  for (const Light& lamp : lighting.live_lamps) lamps.push_back(describe_lamp(lamp));
   return to_text({{"version", layout::format_version},
                   {"conventions", conventions()},
                   {"method", lighting.settings.method == Method::reference ? "reference" : "fast"},
@@ -79,7 +134,9 @@ std::string encode_manifest(const Lighting& lighting, const std::set<CubeFormat>
                   {"target_error", lighting.settings.target_error},
                   {"grids", grids},
                   {"reflections", reflections},
-                  {"sky", describe_cube(lighting.sky, formats)}},
+                  {"lamps", lamps},
+                  {"lightmaps", describe_lightmaps(lighting, formats, facts)},
+                  {"sky", describe_cube(lighting.sky, formats, facts)}},
                  2);
 }
 

@@ -7,7 +7,10 @@
 
 namespace probekiln {
 
-// Pixels are sRGB, in rows from the top.
-Bytes encode_png(std::span<const glm::u8vec3> pixels, int width);
+// Colours are sRGB. Data is marked as no colour space.
+enum class PngUse { color, data };
+
+// Pixels are in rows from the top.
+Bytes encode_png(std::span<const glm::u8vec3> pixels, int width, PngUse use = PngUse::color);
 
 }  // namespace probekiln

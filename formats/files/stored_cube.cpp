@@ -16,11 +16,6 @@ constexpr float largest_half = 65504;
 // Halves lose precision below 2^-14. A mean above this leaves room for shadows under it.
 constexpr double dimmest_mean = 0x1p-8;
 
-std::array<std::uint16_t, 4> to_halves(glm::vec3 value) {
-  const auto bits = [](float c) { return imath_float_to_half(c > 0 ? std::min(c, largest_half) : 0); };
-  return {bits(value.r), bits(value.g), bits(value.b), bits(1)};
-}
-
 // The texel that looks the same way as this one once an axis is negated.
 std::size_t mirrored(int face, int column, int row, int size, cube::Flip flip) {
   auto d = cube::direction_of({face, cube::face_coordinate(static_cast<float>(column) + 0.5F, size),
@@ -45,6 +40,11 @@ HalfImage store_level(const CubeImage& level, float gain, cube::Flip flip) {
 
 }  // namespace
 
+std::array<std::uint16_t, 4> to_halves(glm::vec3 value, float alpha) {
+  const auto bits = [](float c) { return imath_float_to_half(c > 0 ? std::min(c, largest_half) : 0); };
+  return {bits(value.r), bits(value.g), bits(value.b), bits(alpha)};
+}
+
 int choose_scale_log2(const BakedCube& cube) {
   float brightest = 0;
   double sum = 0;
@@ -52,19 +52,26 @@ int choose_scale_log2(const BakedCube& cube) {
     for (const glm::vec3& texel : level.texels) brightest = std::max({brightest, texel.r, texel.g, texel.b});
   }
   for (const glm::vec3& texel : cube.levels[0].texels) sum += std::max({texel.r, texel.g, texel.b});
+  return choose_scale_log2(brightest, sum / static_cast<double>(cube.levels[0].texels.size()));
+}
+
+int choose_scale_log2(float brightest, double mean) {
   if (brightest == 0) return 0;
-  const double mean = sum / static_cast<double>(cube.levels[0].texels.size());
   const auto to_fit = static_cast<int>(std::ceil(std::log2(double{brightest} / largest_half)));
   const int to_resolve = mean > 0 && mean < dimmest_mean ? std::ilogb(mean) : 0;
   return std::clamp(std::max(to_fit, to_resolve), -layout::max_scale_log2, layout::max_scale_log2);
 }
 
+std::string settings_text(int scale_log2, const CubeSettings& settings) {
+  return fmt::format("version={};scale_log2={};flip={};curve={}", layout::format_version, scale_log2,
+                     cube::flip_names[static_cast<int>(settings.flip)],
+                     cube::curve_names[static_cast<int>(settings.curve)]);
+}
+
 StoredCube store_cube(const BakedCube& cube) {
   const CubeSettings& settings = cube.spec.cube;
   StoredCube stored{choose_scale_log2(cube)};
-  stored.settings = fmt::format("version={};scale_log2={};flip={};curve={}", layout::format_version,
-                                stored.scale_log2, cube::flip_names[static_cast<int>(settings.flip)],
-                                cube::curve_names[static_cast<int>(settings.curve)]);
+  stored.settings = settings_text(stored.scale_log2, settings);
   for (const CubeImage& level : cube.levels) {
     stored.levels.push_back(store_level(level, std::ldexp(1.0F, -stored.scale_log2), settings.flip));
   }

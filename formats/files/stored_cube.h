@@ -7,7 +7,7 @@ namespace probekiln {
 
 struct HalfImage {
   int width = 0, height = 0;
-  std::vector<std::array<std::uint16_t, 4>> texels;  // RGBA, with alpha 1.
+  std::vector<std::array<std::uint16_t, 4>> texels;  // RGBA.
 };
 
 struct StoredCube {
@@ -18,6 +18,14 @@ struct StoredCube {
 
 // Stored texels times 2 to this power are radiance.
 int choose_scale_log2(const BakedCube& cube);
+
+int choose_scale_log2(float brightest, double mean);
+
+// Values are held to the range of a half, and never below zero.
+std::array<std::uint16_t, 4> to_halves(glm::vec3 value, float alpha = 1);
+
+// The value of the key that says how to read a texture.
+std::string settings_text(int scale_log2, const CubeSettings& settings);
 
 StoredCube store_cube(const BakedCube& cube);
 

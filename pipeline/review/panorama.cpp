@@ -43,6 +43,22 @@ CubeImage read_level(const pk_cube* cube, std::uint32_t level) {
   return image;
 }
 
+PageImage read_page(const pk_bake* bake, std::uint32_t page) {
+  pk_texture texture{.struct_size = sizeof texture};
+  float scale = 1;
+  if (pk_bake_page_texture(bake, page, &texture, &scale) != PK_OK ||
+      texture.vk_format != texels::layouts[0].vk_format)
+    fail("the bake has no lightmap page {}", page);
+  PageImage image{static_cast<int>(texture.resolution),
+                  std::vector<glm::vec4>(std::size_t{texture.resolution} * texture.resolution)};
+  const auto* bytes = static_cast<const std::uint8_t*>(texture.data) + texture.level_offsets[0];
+  for (glm::vec4& texel : image.texels) {
+    for (int c = 0; c < 4; ++c, bytes += 2)
+      texel[c] = texels::from_half(bytes[0] | bytes[1] << 8) * (c < 3 ? scale : 1);
+  }
+  return image;
+}
+
 Panorama draw_panorama(const pk_cube* cube, const PanoramaSettings& settings) {
   const pk_cube_info info = needed_info(cube);
   const int natural = 4 * static_cast<int>(info.resolution),

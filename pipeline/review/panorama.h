@@ -1,4 +1,5 @@
-// A baked cube as plain radiance: level by level, or as a panorama. A null cube is an error.
+// A bake's textures as plain light: a cube level by level or as a panorama, and a lightmap. A null cube is an
+// error.
 #pragma once
 
 #include <probekiln.h>
@@ -14,6 +15,9 @@ std::vector<float> level_roughnesses(const pk_cube* cube);
 
 // In world axes, whatever the file's flip.
 CubeImage read_level(const pk_cube* cube, std::uint32_t level);
+
+// A lightmap page, as irradiance and occlusion.
+PageImage read_page(const pk_bake* bake, std::uint32_t page);
 
 struct PanoramaSettings {
   int width = 0;  // 0 for four times the cube's side.

@@ -2,7 +2,9 @@
 #include "pipeline/work/assembly.h"
 
 #include "baker/grid/bake_grid.h"
+#include "baker/surface/bake_surface.h"
 #include "formats/files/bake_files.h"
+#include "formats/files/surface_files.h"
 #include "formats/files/writer.h"
 #include "scenes/input/errors.h"
 
@@ -15,12 +17,30 @@ bool is_finished(const CubeRecipe& cube, const Store& store) {
 
 bool is_finished(const GridRecipe& grid, const Store& store) {
   const auto layout = store.find_as<GridLayout>(grid.layout_key());
-  for (std::size_t layer = 0; layout && layer < grid.layers.size(); ++layer) {
+  if (!layout) return false;
+  const Key sites = key_of_sites(*layout);
+  for (std::size_t layer = 0; layer < grid.layers.size(); ++layer) {
     for (std::size_t block = 0; block < layout->blocks.size(); ++block) {
-      if (!store.find(grid.block_key(layer, block))) return false;
+      if (!store.find(grid.block_key(layer, sites, block))) return false;
     }
   }
-  return layout.has_value();
+  return true;
+}
+
+bool is_finished(const LightmapRecipe& maps, const Store& store) {
+  for (std::size_t s = 0; s < maps.surfaces.size(); ++s) {
+    for (std::size_t part = 0; part < maps.surfaces[s].spec.part_count(); ++part) {
+      if (!store.find(maps.part_key(s, part))) return false;
+    }
+  }
+  return true;
+}
+
+Atlas atlas_of(const LightmapRecipe& maps) {
+  std::vector<glm::ivec2> sizes;
+  sizes.reserve(maps.surfaces.size());
+  for (const SurfaceRecipe& surface : maps.surfaces) sizes.push_back(surface.spec.size);
+  return pack_atlas(sizes, maps.page_size);
 }
 
 class Reader {
@@ -29,12 +49,13 @@ class Reader {
 
   BakedGrid grid(const GridRecipe& recipe) {
     auto layout = take<GridLayout>(recipe.layout_key());
+    const Key sites = key_of_sites(layout);
     std::vector<LayerLight> layers;
     for (const LightSource& source : recipe.layers) {
       used_.insert(source.key());
       layers.push_back({source.group});
       for (std::size_t block = 0; block < layout.blocks.size(); ++block)
-        layers.back().blocks.push_back(take<BlockLight>(recipe.block_key(layers.size() - 1, block)));
+        layers.back().blocks.push_back(take<BlockLight>(recipe.block_key(layers.size() - 1, sites, block)));
     }
     return finish_grid(recipe.spec, std::move(layout), layers, recipe.layers[0].settings);
   }
@@ -44,6 +65,27 @@ class Reader {
     auto baked = take<BakedCube>(recipe.key());
     baked.spec = recipe.spec;
     return baked;
+  }
+
+  // Returns their accuracy.
+  Accuracy add_surfaces(const LightmapRecipe& maps, std::vector<BakedSurface>& surfaces) {
+    used_.insert(maps.source.key());
+    Accuracy whole;
+    double squares = 0, lit = 0;
+    for (std::size_t s = 0; s < maps.surfaces.size(); ++s) {
+      std::vector<SurfacePart> parts(maps.surfaces[s].spec.part_count());
+      for (std::size_t part = 0; part < parts.size(); ++part)
+        parts[part] = take<SurfacePart>(maps.part_key(s, part));
+      FinishedSurface finished = finish_surface(maps.surfaces[s].spec, parts, maps.source.settings);
+      surfaces.emplace_back(std::move(finished.surface)).label = maps.surfaces[s].label;
+      squares += std::pow(finished.accuracy.error, 2) * static_cast<double>(finished.lit);
+      lit += static_cast<double>(finished.lit);
+      whole.paths += finished.accuracy.paths;
+      whole.capped += finished.accuracy.capped;
+      whole.worst = std::max(whole.worst, finished.accuracy.error);
+    }
+    whole.error = static_cast<float>(std::sqrt(squares / std::max(lit, 1.0)));
+    return whole;
   }
 
  private:
@@ -67,6 +109,14 @@ std::vector<std::string> file_names(const Recipe& recipe) {
   for (const CubeRecipe& probe : recipe.reflections)
     std::ranges::copy(cube_file_names(probe.spec.name, recipe.formats), std::back_inserter(names));
   std::ranges::copy(cube_file_names("sky", recipe.formats), std::back_inserter(names));
+  for (std::uint32_t page = 0, count = atlas_of(recipe.lightmaps).page_count; page < count; ++page) {
+    for (const std::string& name : page_file_names(page, recipe.lightmaps.surfaces[0].spec, recipe.formats)) {
+      if (std::ranges::count(names, name, ascii_lower) > 0)
+        fail("{} is a lightmap's file; give the probe of that name another", name);
+      names.push_back(name);
+    }
+  }
+  if (!recipe.lightmaps.surfaces.empty()) names.emplace_back(surfaces_name);
   names.emplace_back(manifest_name);
   return names;
 }
@@ -91,6 +141,17 @@ void describe_recipe(const Recipe& recipe, const Recipe* previous, Reason fresh,
          .reasons =
              reasons_for(probe, previous ? find_named(previous->reflections, probe.spec.name) : nullptr)});
   }
+  if (const LightmapRecipe& maps = recipe.lightmaps; !maps.surfaces.empty()) {
+    const Atlas atlas = atlas_of(maps);
+    const auto mapped = static_cast<std::size_t>(std::ranges::count_if(
+        maps.surfaces, [](const SurfaceRecipe& surface) { return surface.spec.is_mapped(); }));
+    report.lightmaps = {mapped,
+                        maps.surfaces.size() - mapped,
+                        atlas.page_count,
+                        mapped > 0 ? atlas.side : 0,
+                        {},
+                        reasons_for(maps, previous ? &previous->lightmaps : nullptr)};
+  }
   report.sky_reasons = reasons_for(recipe.sky, previous ? &previous->sky : nullptr);
   report.sky_resolution = recipe.sky.spec.cube.resolution;
   report.settings = recipe.settings;
@@ -104,8 +165,10 @@ void describe_recipe(const Recipe& recipe, const Recipe* previous, Reason fresh,
 Lighting assemble(const Recipe& recipe, const Store& store, JobReport& report, std::set<Key>& used) {
   used.insert(recipe.placements.begin(), recipe.placements.end());
   Reader reader(store, used);
-  Lighting lighting{
-      .settings = recipe.settings, .sky = reader.cube(recipe.sky), .sky_group = recipe.sky_group};
+  Lighting lighting{.settings = recipe.settings,
+                    .sky = reader.cube(recipe.sky),
+                    .sky_group = recipe.sky_group,
+                    .live_lamps = recipe.live_lamps};
   for (std::size_t i = 0; i < recipe.grids.size(); ++i) {
     const BakedGrid& grid = lighting.grids.emplace_back(reader.grid(recipe.grids[i]));
     const auto filled = static_cast<std::size_t>(std::ranges::count(grid.valid, 0));
@@ -115,6 +178,9 @@ Lighting assemble(const Recipe& recipe, const Store& store, JobReport& report, s
   for (std::size_t i = 0; i < recipe.reflections.size(); ++i)
     report.reflections[i].accuracy =
         lighting.reflections.emplace_back(reader.cube(recipe.reflections[i])).accuracy;
+  report.lightmaps.accuracy = reader.add_surfaces(recipe.lightmaps, lighting.surfaces);
+  lighting.page_size = recipe.lightmaps.page_size;
+  lighting.surface_noise = report.lightmaps.accuracy.error;
   return lighting;
 }
 
@@ -125,10 +191,17 @@ std::uint64_t write_bake(const Lighting& lighting, const std::set<CubeFormat>& f
     report.bytes += bytes.size();
     if (is_written) report.written.emplace_back(name);
   };
-  const Bytes index = encode_bake(lighting, formats, [&](const std::string& name, ByteSpan bytes) {
-    progress.check();
-    count(name, bytes, output.stage(name, bytes));
-  });
+  StorageFacts facts;
+  const Bytes index = encode_bake(
+      lighting, formats,
+      [&](const std::string& name, ByteSpan bytes) {
+        progress.check();
+        count(name, bytes, output.stage(name, bytes));
+      },
+      &facts);
+  report.texels = lighting.sky.spec.cube.texels;
+  for (const auto& [name, error] : facts.texel_errors)
+    report.texel_error = std::max(report.texel_error, error);
   count(layout::index_name, index, output.commit(index));
   return checksum(index);
 }

@@ -17,10 +17,17 @@ PROBEKILN_FIELDS(TraceSettings, method, target_error, seed)
 PROBEKILN_FIELDS(Box, center, half_size, rotation)
 PROBEKILN_FIELDS(Volume, box, is_sphere, margin, priority)
 PROBEKILN_FIELDS(GridSpec, name, origin, spacing, counts, rotation, margin, priority, relocate, dering, keep)
-PROBEKILN_FIELDS(CubeSettings, resolution, smallest_level, curve, flip)
+PROBEKILN_FIELDS(CubeSettings, resolution, smallest_level, curve, flip, texels)
 PROBEKILN_FIELDS(ReflectionSpec, name, position, volume, projection, cube, hidden_layers, shown_layers)
 PROBEKILN_FIELDS(Plan, grids, reflections)
 
+PROBEKILN_FIELDS(SurfaceLabel, name, node, copy, uv_set, use_probes)
+PROBEKILN_FIELDS(SurfaceSpec, instances, size, scale, offset, vertex_count, has_irradiance,
+                 occlusion_distance)
+PROBEKILN_FIELDS(SurfacePart, texels, seams, vertex_slots, primitive_sizes, paths, capped)
+PROBEKILN_FIELDS(UvFit, problem, size, scale, offset)
+
+PROBEKILN_FIELDS(ProbeSite, cell, position, is_buried, is_moved)
 PROBEKILN_FIELDS(GridLayout, sites, buried, sights, fills, blocks)
 PROBEKILN_FIELDS(BlockLight, probes, accuracies, comparisons)
 PROBEKILN_FIELDS(CubeImage, size, texels)
@@ -29,8 +36,9 @@ PROBEKILN_FIELDS(BakedCube, spec, levels, sh, deringed_sh, accuracy)
 PROBEKILN_FIELDS(LevelFacts, triangles, context_triangles, lights, groups, default_sky, sun, sun_mode)
 PROBEKILN_FIELDS(GridReport, spec, accuracy, check, probes, moved, filled, reasons)
 PROBEKILN_FIELDS(ReflectionReport, spec, accuracy, reasons)
-PROBEKILN_FIELDS(JobReport, status, settings, instruction_set, level, sky_resolution, sky_reasons, grids,
-                 reflections, files, written, removed, inputs, bytes, parts, traced_parts, step_seconds,
-                 seconds, warnings)
+PROBEKILN_FIELDS(LightmapReport, mapped, by_vertices, pages, page_size, accuracy, reasons)
+PROBEKILN_FIELDS(JobReport, status, settings, instruction_set, level, sky_resolution, sky_reasons, texels,
+                 texel_error, grids, reflections, lightmaps, files, written, removed, inputs, bytes, parts,
+                 traced_parts, step_seconds, seconds, warnings)
 
 }  // namespace probekiln

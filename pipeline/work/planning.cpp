@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include "pipeline/automatic_placement.h"
+#include "pipeline/work/plan_lightmaps.h"
 #include "pipeline/work/scene_keys.h"
 #include "scenes/input/errors.h"
 
@@ -12,20 +13,19 @@ namespace {
 
 class Placer {
  public:
-  Placer(LazyLevel& level, const LightSource& light, Store& store, Recipe& recipe)
-      : level_(level), light_(light), store_(store), recipe_(recipe) {}
+  Placer(LazyLevel& level, const Key& content, Store& store, Recipe& recipe)
+      : level_(level), content_(content), store_(store), recipe_(recipe) {}
 
   // choose(traced level) is called only if the answer for these values is not in the store.
   template <typename Choose, typename... Values>
   auto ask(const char* kind, Choose choose, const Values&... values) {
-    const Key key =
-        recipe_.placements.emplace_back(key_of(kind, light_.instruction_set, light_.surfaces, values...));
+    const Key key = recipe_.placements.emplace_back(key_of(kind, content_, values...));
     return store_.find_or_make(key, [&] { return choose(level_.traced()); });
   }
 
  private:
   LazyLevel& level_;
-  const LightSource& light_;
+  Key content_;
   Store& store_;
   Recipe& recipe_;
 };
@@ -105,13 +105,19 @@ void plan_recipe(const BakeConfig& config, const Plan& own, LazyLevel& level, St
   if (!has_light_groups(scene)) layers.push_back(whole);
   for (const std::string& group : recipe.level.groups) layers.push_back(source_of(group));
 
-  const Plan plan = complete_plan(config, own, {level, whole, store, recipe}, progress, warnings);
+  const Key content = key_of("level", whole.instruction_set, whole.surfaces, whole.lamps, whole.sky);
+  const Plan plan = complete_plan(config, own, {level, content, store, recipe}, progress, warnings);
   for (const GridSpec& grid : plan.grids)
-    recipe.grids.push_back({grid, layers, recipe.grids.size() < own.grids.size()});
+    recipe.grids.push_back({grid, layers, content, recipe.grids.size() < own.grids.size()});
   for (const ReflectionSpec& probe : plan.reflections) recipe.reflections.push_back({probe, whole});
   recipe.sky = {{.name = "sky", .cube = config.cube},
                 {.instruction_set = whole.instruction_set, .sky = whole.sky}};
+  if (config.lightmaps) plan_lightmaps(*config.lightmaps, scene, whole, store, progress, recipe, warnings);
   recipe.sky_group = scene.sky.group;
+  std::ranges::copy_if(scene.lights, std::back_inserter(recipe.live_lamps),
+                       [](const Light& light) { return light.mode == LightMode::indirect; });
+  recipe.level_path = to_utf8(std::filesystem::absolute(config.scene));
+  recipe.gltf_scene = config.gltf_scene;
   recipe.settings = config.trace;
   recipe.formats = config.formats;
   recipe.has_lamps =
@@ -123,6 +129,7 @@ void keep_all_but(const std::vector<std::string>& names, const Recipe* previous,
   std::vector<std::string> known = {"sky"}, left_out;
   for (const GridRecipe& grid : recipe.grids) known.push_back(grid.spec.name);
   for (const CubeRecipe& probe : recipe.reflections) known.push_back(probe.spec.name);
+  if (!recipe.lightmaps.surfaces.empty()) known.emplace_back("lightmaps");
   for (const std::string& name : names) {
     if (std::ranges::count(known, name) == 0)
       fail("--only {}: there is no such grid or probe; there are {}", name, fmt::join(known, ", "));
@@ -130,6 +137,12 @@ void keep_all_but(const std::vector<std::string>& names, const Recipe* previous,
   const Recipe nothing;
   keep_others(names, (previous ? *previous : nothing).grids, recipe.grids, left_out);
   keep_others(names, (previous ? *previous : nothing).reflections, recipe.reflections, left_out);
+  if (std::ranges::count(names, "lightmaps") == 0) {
+    const LightmapRecipe& old = (previous ? *previous : nothing).lightmaps;
+    if (old.surfaces.empty() && !recipe.lightmaps.surfaces.empty()) left_out.emplace_back("lightmaps");
+    recipe.lightmaps = old;
+    recipe.lightmaps.is_kept = true;
+  }
   if (previous && std::ranges::count(names, "sky") == 0) {
     recipe.sky = previous->sky;
     recipe.sky.is_kept = true;

@@ -31,7 +31,8 @@ ReflectionSpec traced_part(ReflectionSpec spec) {
   spec.name.clear();
   spec.volume = {};
   spec.projection.reset();
-  spec.cube.flip = cube::Flip::none;
+  spec.cube.flip = {};
+  spec.cube.texels = {};
   return spec;
 }
 
@@ -40,11 +41,19 @@ Key LightSource::key() const {
 }
 
 Key GridRecipe::layout_key() const {
-  return key_of("layout", layers[0].instruction_set, layers[0].surfaces, traced_part(spec));
+  return key_of("layout", level, traced_part(spec));
 }
 
-Key GridRecipe::block_key(std::size_t layer, std::size_t block) const {
-  return key_of("block", layers[layer], traced_part(spec), std::uint64_t{block});
+Key GridRecipe::block_key(std::size_t layer, const Key& sites, std::size_t block) const {
+  return key_of("block", layers[layer], traced_part(spec), sites, std::uint64_t{block});
+}
+
+Key key_of_sites(const GridLayout& layout) {
+  return key_of("sites", layout.sites);
+}
+
+Key LightmapRecipe::part_key(std::size_t surface, std::size_t part) const {
+  return key_of("surface", source, surfaces[surface].spec, surfaces[surface].vertices, std::uint64_t{part});
 }
 
 Key CubeRecipe::key() const {
@@ -52,7 +61,7 @@ Key CubeRecipe::key() const {
 }
 
 Key Recipe::key() const {
-  return key_of("recipe", settings, formats, grids, reflections, sky, sky_group);
+  return key_of("recipe", settings, formats, grids, reflections, sky, lightmaps, sky_group, live_lamps);
 }
 
 Reasons changes(const GridRecipe& before, const GridRecipe& now) {
@@ -65,6 +74,20 @@ Reasons changes(const GridRecipe& before, const GridRecipe& now) {
     } else {
       note_changes(*old, layer, reasons);
     }
+  }
+  return reasons;
+}
+
+Reasons changes(const LightmapRecipe& before, const LightmapRecipe& now) {
+  if (before.surfaces.empty()) return {Reason::added};
+  Reasons reasons;
+  note_changes(before.source, now.source, reasons);
+  std::set<Key> known;
+  for (const SurfaceRecipe& surface : before.surfaces)
+    known.insert(key_of("", surface.spec, surface.vertices));
+  for (const SurfaceRecipe& surface : now.surfaces) {
+    if (reasons.empty() && !known.contains(key_of("", surface.spec, surface.vertices)))
+      return {Reason::placement};
   }
   return reasons;
 }

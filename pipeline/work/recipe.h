@@ -21,10 +21,12 @@ struct LightSource {
 struct GridRecipe {
   GridSpec spec;
   std::vector<LightSource> layers;  // At least one.
+  Key level{};  // Of all but the settings. Darkness is a sign of a solid, so even the layout depends on the
+                // light.
   bool is_own = true, is_kept = false;
 
   [[nodiscard]] Key layout_key() const;
-  [[nodiscard]] Key block_key(std::size_t layer, std::size_t block) const;
+  [[nodiscard]] Key block_key(std::size_t layer, const Key& sites, std::size_t block) const;
 };
 
 struct CubeRecipe {
@@ -34,6 +36,25 @@ struct CubeRecipe {
 
   [[nodiscard]] Key key() const;
 };
+
+struct SurfaceRecipe {
+  SurfaceLabel label;
+  SurfaceSpec spec;
+  Key vertices{};  // Of the lightmap UVs, and the order of the vertices.
+};
+
+// They are kept or baked as one, by the name "lightmaps".
+struct LightmapRecipe {
+  std::vector<SurfaceRecipe> surfaces;
+  LightSource source;
+  int page_size = 0;
+  bool is_kept = false;
+
+  [[nodiscard]] Key part_key(std::size_t surface, std::size_t part) const;
+};
+
+// What blocks depend on in a layout, which a change of light seldom alters.
+Key key_of_sites(const GridLayout& layout);
 
 struct InputFile {
   std::string path;            // Absolute.
@@ -48,8 +69,11 @@ struct Recipe {
   std::vector<GridRecipe> grids;
   std::vector<CubeRecipe> reflections;
   CubeRecipe sky;
+  LightmapRecipe lightmaps;
   std::string sky_group;
-  std::vector<Key> placements;  // Of the work that chose the grids and probes.
+  std::vector<Light> live_lamps;
+  std::string level_path, gltf_scene;  // For the report's plan.
+  std::vector<Key> placements;         // Of the work that chose the grids and probes.
   LevelFacts level;
   bool has_lamps = false;
   Warnings warnings;  // Those from before any tracing.
@@ -68,11 +92,13 @@ struct LastBake {
 };
 
 PROBEKILN_FIELDS(LightSource, instruction_set, surfaces, lamps, sky, settings, group)
-PROBEKILN_FIELDS(GridRecipe, spec, layers, is_own, is_kept)
+PROBEKILN_FIELDS(GridRecipe, spec, layers, level, is_own, is_kept)
 PROBEKILN_FIELDS(CubeRecipe, spec, source, is_kept)
+PROBEKILN_FIELDS(SurfaceRecipe, label, spec, vertices)
+PROBEKILN_FIELDS(LightmapRecipe, surfaces, source, page_size, is_kept)
 PROBEKILN_FIELDS(InputFile, path, content)
-PROBEKILN_FIELDS(Recipe, request, inputs, settings, formats, grids, reflections, sky, sky_group, placements,
-                 level, has_lamps, warnings)
+PROBEKILN_FIELDS(Recipe, request, inputs, settings, formats, grids, reflections, sky, lightmaps, sky_group,
+                 live_lamps, level_path, gltf_scene, placements, level, has_lamps, warnings)
 PROBEKILN_FIELDS(LastBake, recipe, report, index_checksum)
 
 // Without what only the files record, such as a name or a volume. The baker is given these, so nothing that
@@ -90,5 +116,6 @@ const Entry* find_named(const std::vector<Entry>& entries, const std::string& na
 // Why the work of one is not that of the other.
 Reasons changes(const GridRecipe& before, const GridRecipe& now);
 Reasons changes(const CubeRecipe& before, const CubeRecipe& now);
+Reasons changes(const LightmapRecipe& before, const LightmapRecipe& now);
 
 }  // namespace probekiln

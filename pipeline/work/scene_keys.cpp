@@ -13,19 +13,25 @@ PROBEKILN_FIELDS(Material, name, base_color, metallic, roughness, emission, norm
                  double_sided, group, unlit, specular_glossiness, base_color_texture,
                  metallic_roughness_texture, emission_texture, normal_texture, specular_texture,
                  specular_color_texture, transmission_texture, clearcoat_texture, clearcoat_roughness_texture)
-PROBEKILN_FIELDS(Mesh, positions, normals, tangents, colors, uv_sets, triangles, material)
 
 Key key_of_surfaces(const Scene& scene) {
   const auto& [images, materials, meshes, nodes, instances, lights, layers, sky] = scene;
   Hasher hasher;
-  hasher.add(images, meshes, layers, materials.size());
+  hasher.add(images, layers, meshes.size(), materials.size());
+  for (const auto& [positions, normals, tangents, colors, uv_sets, triangles, material, lightmap_uvs,
+                    lightmap_uv_set, primitive, file_vertices] : meshes)
+    hasher.add(positions, normals, tangents, colors, uv_sets, triangles, material);
   for (Material material : materials) {
     material.name.clear();
     hasher.add(material);
   }
-  for (const auto& [mesh, node, transform, casts_shadows, layer] : instances)
+  for (const auto& [mesh, node, transform, casts_shadows, layer, copy] : instances)
     hasher.add(mesh, node >= 0 && nodes[node].is_context, transform, casts_shadows, layer);
   return hasher.key();
+}
+
+Key key_of_vertices(const Mesh& mesh) {
+  return key_of("vertices", mesh.lightmap_uvs, mesh.primitive, mesh.file_vertices);
 }
 
 Key key_of_lamps(const Scene& scene, const std::optional<std::string>& group) {

@@ -51,6 +51,8 @@ std::string describe_difference(const Recipe& wanted, const Recipe& other) {
   };
   compare(wanted.grids, other.grids);
   compare(wanted.reflections, other.reflections);
+  if (!wanted.lightmaps.surfaces.empty()) reasons.merge(changes(other.lightmaps, wanted.lightmaps));
+  reasons.erase(Reason::added);
   reasons.erase(Reason::placement);
   return reasons.empty() ? "its grids, probes or formats differ" : in_words(reasons);
 }

@@ -53,14 +53,14 @@ std::unique_ptr<Baker> open_baker(const LightSource& source, LazyLevel& level, S
 // The parts that have one light.
 struct Batch {
   const LightSource* source = nullptr;
-  std::vector<WorkPart> blocks, cubes;
+  std::vector<WorkPart> blocks, cubes, surfaces;
 };
 
 void trace_batch(const Batch& batch, const Recipe& recipe, std::span<const GridLayout> layouts,
                  LazyLevel& level, Store& store, Steps& steps) {
   const std::unique_ptr<Baker> baker = open_baker(*batch.source, level, store, steps);
   const auto size_of = [&](const WorkPart& part) {
-    return static_cast<double>(layouts[part.grid].blocks[part.block].size());
+    return static_cast<double>(layouts[part.owner].blocks[part.index].size());
   };
   double total = 0;
   for (const WorkPart& part : batch.blocks) total += size_of(part);
@@ -68,28 +68,47 @@ void trace_batch(const Batch& batch, const Recipe& recipe, std::span<const GridL
   parallel_each(batch.blocks.size(), [&](std::size_t i) {
     const WorkPart& part = batch.blocks[i];
     store.put(part.key,
-              archive::save(baker->bake_block(traced_part(recipe.grids[part.grid].spec), layouts[part.grid],
-                                              part.block, steps.progress().part(size_of(part) / total))));
+              archive::save(baker->bake_block(traced_part(recipe.grids[part.owner].spec), layouts[part.owner],
+                                              part.index, steps.progress().part(size_of(part) / total))));
   });
   if (!batch.cubes.empty()) steps.start("reflections");
   const Progress each = steps.progress().part(1 / static_cast<double>(batch.cubes.size()));
   for (const WorkPart& part : batch.cubes)
-    store.put(part.key, archive::save(baker->bake_reflection(traced_part(part.cube->spec), each)));
+    store.put(part.key,
+              archive::save(baker->bake_reflection(traced_part(recipe.reflections[part.owner].spec), each)));
+  if (!batch.surfaces.empty()) steps.start("lightmaps");
+  const Progress each_surface = steps.progress().part(1 / static_cast<double>(batch.surfaces.size()));
+  parallel_each(batch.surfaces.size(), [&](std::size_t i) {
+    const WorkPart& part = batch.surfaces[i];
+    store.put(part.key, archive::save(baker->bake_surface_part(recipe.lightmaps.surfaces[part.owner].spec,
+                                                               part.index, each_surface)));
+  });
 }
 
 }  // namespace
 
 std::vector<WorkPart> list_parts(const Recipe& recipe, std::span<const GridLayout> layouts) {
   std::vector<WorkPart> parts;
-  for (const CubeRecipe& cube : recipe.reflections) parts.push_back({cube.key(), &cube.source, &cube});
+  for (std::size_t i = 0; i < recipe.reflections.size(); ++i) {
+    const CubeRecipe& cube = recipe.reflections[i];
+    parts.push_back({WorkPart::cube, cube.key(), &cube.source, cube.is_kept, cube.spec.name, i});
+  }
   for (std::size_t g = 0; g < recipe.grids.size(); ++g) {
     const GridRecipe& grid = recipe.grids[g];
+    const Key sites = key_of_sites(layouts[g]);
     for (std::size_t layer = 0; layer < grid.layers.size(); ++layer) {
       for (std::size_t block = 0; block < layouts[g].blocks.size(); ++block)
-        parts.push_back({grid.block_key(layer, block), &grid.layers[layer], nullptr, g, block});
+        parts.push_back({WorkPart::block, grid.block_key(layer, sites, block), &grid.layers[layer],
+                         grid.is_kept, grid.spec.name, g, block});
     }
   }
-  parts.push_back({recipe.sky.key(), &recipe.sky.source, &recipe.sky});
+  const LightmapRecipe& maps = recipe.lightmaps;
+  for (std::size_t s = 0; s < maps.surfaces.size(); ++s) {
+    for (std::size_t part = 0; part < maps.surfaces[s].spec.part_count(); ++part)
+      parts.push_back(
+          {WorkPart::surface, maps.part_key(s, part), &maps.source, maps.is_kept, "lightmaps", s, part});
+  }
+  parts.push_back({WorkPart::sky, recipe.sky.key(), &recipe.sky.source, recipe.sky.is_kept, "sky"});
   return parts;
 }
 
@@ -100,8 +119,12 @@ void prepare_work(const Recipe& recipe, Shard shard, LazyLevel& level, Store& st
   if (!recipe.grids.empty()) {
     for (const LightSource& layer : recipe.grids[0].layers) sources.push_back(&layer);
   }
-  if (!recipe.reflections.empty() && (sources.empty() || sources[0]->group))
-    sources.push_back(&recipe.reflections[0].source);
+  const auto add_source = [&sources](const LightSource& source) {
+    if (std::ranges::none_of(sources, [&](const LightSource* known) { return known->key() == source.key(); }))
+      sources.push_back(&source);
+  };
+  if (!recipe.reflections.empty()) add_source(recipe.reflections[0].source);
+  if (!recipe.lightmaps.surfaces.empty()) add_source(recipe.lightmaps.source);
   // The dealing goes on from where the layouts left it.
   for (std::size_t i = 0; i < sources.size(); ++i) {
     if ((recipe.grids.size() + i) % shard.count != shard.index) continue;
@@ -121,16 +144,18 @@ void trace_work(const Recipe& recipe, Shard shard, LazyLevel& level, Store& stor
   bool needs_sky = false;
   for (std::size_t i = shard.index; i < parts.size(); i += shard.count) {
     const WorkPart& part = parts[i];
-    const bool is_kept = part.cube ? part.cube->is_kept : recipe.grids[part.grid].is_kept;
     ++report.parts;
-    if ((is_kept ? earlier : store).find(part.key)) continue;
-    if (is_kept) fail_for_kept(part.cube ? part.cube->spec.name : recipe.grids[part.grid].spec.name);
+    if ((part.is_kept ? earlier : store).find(part.key)) continue;
+    if (part.is_kept) fail_for_kept(part.name);
     ++report.traced_parts;
-    needs_sky |= part.cube == &recipe.sky;
-    if (part.cube == &recipe.sky) continue;
+    needs_sky |= part.kind == WorkPart::sky;
+    if (part.kind == WorkPart::sky) continue;
     Batch& batch = batches[part.source->key()];
     batch.source = part.source;
-    (part.cube ? batch.cubes : batch.blocks).push_back(part);
+    (part.kind == WorkPart::cube    ? batch.cubes
+     : part.kind == WorkPart::block ? batch.blocks
+                                    : batch.surfaces)
+        .push_back(part);
   }
   for (const auto& [key, batch] : batches) trace_batch(batch, recipe, layouts, level, store, steps);
   if (!needs_sky) return;

@@ -6,12 +6,16 @@
 
 namespace probekiln {
 
-// The pieces that shards share out: a block of one layer of a grid, or a cube.
+// The pieces that shards share out.
 struct WorkPart {
+  enum Kind { block, cube, surface, sky };
+
+  Kind kind;
   Key key;
   const LightSource* source;
-  const CubeRecipe* cube = nullptr;
-  std::size_t grid = 0, block = 0;
+  bool is_kept;
+  std::string name;
+  std::size_t owner = 0, index = 0;  // Which grid, probe or surface, and which of its parts.
 };
 
 // In the order that they are dealt to shards. `layouts` are those of the recipe's grids.

@@ -40,6 +40,12 @@ constexpr std::uint32_t brick_tag = tag("BRCK");
 constexpr std::uint32_t layer_tag = tag("LAYR");
 constexpr std::uint32_t sky_group_tag = tag("SKYG");
 
+constexpr std::uint32_t page_tag = tag("PAGE");
+constexpr std::uint32_t surfaces_tag = tag("SRFS");
+constexpr std::uint32_t surface_tag = tag("SURF");
+constexpr std::string_view surfaces_magic{"PKSURF\n\x1a", 8};
+constexpr std::uint32_t no_page = 0xffffffff;
+
 constexpr std::size_t most_groups = 16;
 constexpr std::string_view default_group = "default";
 
@@ -51,13 +57,7 @@ constexpr float max_magnitude = 1e30F;
 
 constexpr std::string_view cube_key = "probekiln.cube";
 constexpr int max_scale_log2 = 100;
-constexpr std::uint32_t vk_format_rgba16f = 97;
-constexpr std::uint32_t dxgi_rgba16f = 10;
-constexpr std::uint32_t gl_half_float = 0x140b;
-constexpr std::uint32_t gl_rgba = 0x1908;
-constexpr std::uint32_t gl_rgba16f = 0x881a;
 constexpr std::uint32_t ktx1_endianness = 0x04030201;
-constexpr std::size_t rgba16f_bytes = 8;
 
 // Until a bake has given a file its final name, the file is called NAME + this suffix: a dot, its checksum
 // in 16 hexadecimal digits, and ".staged". The result ends with a zero.

@@ -16,7 +16,7 @@ struct Head {
   std::uint32_t flags;
 };
 
-constexpr std::uint32_t is_valid = 1 << 8;
+constexpr std::uint32_t is_valid = 1 << 8, is_moved = 1 << 9;
 
 // A band's ratios lie within plus or minus (its 4 bits of the flags + 1) times this. Light that is nowhere
 // negative has none above the root of 5.
@@ -102,11 +102,11 @@ void add_light(const Record& record, const std::array<float, 3>& weights, Light&
 constexpr float brightest = 9e29F;
 
 template <typename Record>
-Record quantise(const Light& light, bool valid) {
+Record quantise(const Light& light, bool valid, bool moved = false) {
   const auto bounded = [](float value, float low, float high) {
     return value > low ? std::min(value, high) : low;
   };
-  Head head{{}, valid ? is_valid : 0};
+  Head head{{}, (valid ? is_valid : 0) | (moved ? is_moved : 0)};
   std::array<float, 2> largest{};
   for (std::size_t c = 0; c < 3; ++c) {
     head.mean[c] = bounded(light.mean[c], 0, brightest);

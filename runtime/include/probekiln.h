@@ -214,6 +214,7 @@ typedef struct pk_grid_probe {
   int valid; /* 1 if its light was traced at or near `position`; 0 if filled in from its neighbours. */
   pk_sh9 sh;
   int present; /* 0 for a cell that a sparse grid leaves out. Then `valid` and `sh` are zero. */
+  int moved;   /* 1 if it was traced a little way from `position`, which is in or on a solid. */
 } pk_grid_probe;
 
 PK_API pk_result pk_grid_get_info(const pk_grid* grid, pk_grid_info* info);
@@ -227,6 +228,7 @@ PK_API void pk_cube_free(pk_cube* cube); /* Only for one from pk_cube_load or pk
 
 enum { PK_FLIP_NONE = 0, PK_FLIP_X = 1, PK_FLIP_Z = 2 };
 enum { PK_CURVE_QUADRATIC = 0, PK_CURVE_LINEAR = 1 };
+enum { PK_TEXELS_RGBA16F = 0, PK_TEXELS_R11G11B10 = 1, PK_TEXELS_RGB9E5 = 2, PK_TEXELS_BC6H = 3 };
 
 typedef struct pk_cube_info {
   size_t struct_size;
@@ -235,6 +237,7 @@ typedef struct pk_cube_info {
   float scale;    /* Stored texels times this are radiance. */
   uint32_t flip;  /* The axis of a world direction to negate before sampling the stored texels. */
   uint32_t curve; /* Roughness r is at level (level_count - 1) * r * (2 - r), or * r when linear. */
+  uint32_t texels;
 } pk_cube_info;
 
 PK_API pk_result pk_cube_get_info(const pk_cube* cube, pk_cube_info* info);
@@ -242,14 +245,15 @@ PK_API pk_result pk_cube_get_info(const pk_cube* cube, pk_cube_info* info);
 /* Radiance from a world direction, filtered across faces and levels as a GPU does. */
 PK_API pk_rgb pk_cube_radiance(const pk_cube* cube, pk_vec3 direction, float roughness);
 
-/* Copies prefiltered RGBA16F texels, finite and not negative: the levels from sharp to rough, each laid out
- * as in pk_texture. A `scale` of 0 means 1. */
+/* Copies prefiltered texels, finite and not negative: the levels from sharp to rough, each laid out
+ * as in pk_texture. A `scale` of 0 means 1. BC6H blocks must be of the modes with one region. */
 PK_API pk_result pk_cube_create(const pk_cube_info* info, const void* texels, size_t size,
                                 const pk_allocator* allocator, pk_cube** cube);
 
 #define PK_MAX_LEVELS 13
 
-/* A level is its faces +X -X +Y -Y +Z -Z, each in rows from the top, with no padding. */
+/* A level is its faces +X -X +Y -Y +Z -Z, each in rows from the top, with no padding. For BC6H the rows
+ * are of blocks, and `gl_format` and `gl_type` are 0. */
 typedef struct pk_texture {
   size_t struct_size;
   const void* data;
@@ -269,6 +273,41 @@ PK_API pk_result pk_cube_get_texture(const pk_cube* cube, pk_texture* texture);
 /* Fills size x size RG16F texels with the split-sum table of GGX: n.v runs across and roughness down, from 0
  * to 1. A surface reflects f0 * R + G of its reflection. A size of 32 is enough. */
 PK_API void pk_brdf_table(uint32_t size, uint16_t* texels);
+
+/* ---- Lightmaps -------------------------------------------------------------------------------------- */
+
+#define PK_NO_PAGE UINT32_MAX
+
+enum {
+  PK_SURFACE_USE_PROBES = 1, /* The bake file asks that it be lit by probes, though its light is here too. */
+  PK_SURFACE_IRRADIANCE = 2, /* RGB is irradiance. Without this it is 0. */
+  PK_SURFACE_OCCLUSION = 4   /* Alpha is ambient occlusion, 1 in the open. Without this it is 1. */
+};
+
+/* The light on one node of the level. A node that has no entry is lit by probes. */
+typedef struct pk_surface_info {
+  size_t struct_size;
+  const char* name; /* Perhaps empty, and cut to 199 bytes. */
+  uint32_t node;    /* Its index in the glTF file. Entries rise by node, and then by copy. */
+  uint32_t copy;    /* Of a node that draws many with EXT_mesh_gpu_instancing. */
+  uint32_t flags;
+  uint32_t page;   /* PK_NO_PAGE if the light is on its vertices. */
+  uint32_t uv_set; /* Sample the page at TEXCOORD_n * scale + offset, bilinearly. */
+  float scale[2];
+  float offset[2];
+} pk_surface_info;
+
+PK_API uint32_t pk_bake_surface_count(const pk_bake* bake);
+PK_API pk_result pk_bake_surface_info(const pk_bake* bake, uint32_t surface, pk_surface_info* info);
+
+/* Four floats, as in a texel, for each vertex of one of the mesh's primitives, up to the last that a triangle
+ * uses. Null if there are none. */
+PK_API const float* pk_bake_vertex_light(const pk_bake* bake, uint32_t surface, uint32_t primitive,
+                                         size_t* count);
+
+/* Pages are RGBA16F squares of one size, with one level and one face. RGB times *scale is irradiance. */
+PK_API uint32_t pk_bake_page_count(const pk_bake* bake);
+PK_API pk_result pk_bake_page_texture(const pk_bake* bake, uint32_t page, pk_texture* texture, float* scale);
 
 /* ---- A set: bakes that come and go ------------------------------------------------------------------ */
 

@@ -4,6 +4,7 @@
 #include "cube.h"
 #include "grid.h"
 #include "ranking.h"
+#include "surfaces.h"
 
 namespace probekiln::runtime {
 
@@ -11,6 +12,11 @@ struct NamedGrid {
   const char* name = nullptr;
   std::uint32_t file = 0;
   pk_grid grid;
+};
+
+struct Page {
+  std::uint32_t file = 0;
+  pk_cube image;
 };
 
 struct Probe {
@@ -26,6 +32,8 @@ struct pk_bake {
   probekiln::runtime::Buffer index;  // Names point into it.
   probekiln::runtime::Array<probekiln::runtime::NamedGrid> grids;
   probekiln::runtime::Array<probekiln::runtime::Probe> probes;
+  probekiln::runtime::Array<probekiln::runtime::Page> pages;
+  probekiln::runtime::Surfaces surfaces;
   probekiln::runtime::Probe sky;
   const char* sky_group = probekiln::layout::default_group.data();
   probekiln::runtime::Ranking ranked_grids, ranked_probes;

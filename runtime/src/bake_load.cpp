@@ -9,9 +9,9 @@ namespace probekiln::runtime {
 namespace {
 
 pk_result open_index(Reader bytes, Sections& index) {
-  return index.open(
-      bytes, layout::index_magic, Checksum::check,
-      {layout::file_tag, layout::grid_tag, layout::probe_tag, layout::sky_tag, layout::sky_group_tag});
+  return index.open(bytes, layout::index_magic, Checksum::check,
+                    {layout::file_tag, layout::grid_tag, layout::probe_tag, layout::sky_tag,
+                     layout::sky_group_tag, layout::page_tag, layout::surfaces_tag});
 }
 
 // Returns whether the runtime needs the file.
@@ -49,21 +49,21 @@ pk_result read_source(const pk_load_desc* desc, pk_load_desc& source) {
 
 }  // namespace
 
-// The steps are the index, each grid, each probe, and the sky.
+// The steps are the index, each grid, each probe, each page, the surfaces, and the sky.
 class Loader {
  public:
   Loader(const pk_load_desc& source, pk_bake& bake) : source_(source), bake_(bake) {}
 
-  [[nodiscard]] bool is_done() const { return steps_ == bake_.grids.size() + bake_.probes.size() + 2; }
+  [[nodiscard]] bool is_done() const { return steps_ == step_count(); }
   [[nodiscard]] float progress() const {
-    return static_cast<float>(static_cast<double>(steps_) /
-                              static_cast<double>(bake_.grids.size() + bake_.probes.size() + 2));
+    return static_cast<float>(static_cast<double>(steps_) / static_cast<double>(step_count()));
   }
 
   // After a failure it only repeats the result.
   pk_result step() {
     if (result_ != PK_OK || is_done()) return result_;
-    const std::size_t grid = steps_ - 1, probe = grid - bake_.grids.size();
+    const std::size_t grid = steps_ - 1, probe = grid - bake_.grids.size(),
+                      page = probe - bake_.probes.size();
     if (steps_ == 0) {
       result_ = read_index();
     } else if (grid < bake_.grids.size()) {
@@ -71,6 +71,13 @@ class Loader {
                           [](pk_grid& part) { return parse_grid(part, Checksum::known); });
     } else if (probe < bake_.probes.size()) {
       result_ = read_cube(bake_.probes[probe]);
+    } else if (page < bake_.pages.size()) {
+      bake_.pages[page].image.faces = 1;
+      result_ = read_part(bake_.pages[page].file, bake_.pages[page].image, parse_cube);
+    } else if (steps_ + 1 < step_count()) {
+      result_ = read_part(surfaces_file_, bake_.surfaces, [this](Surfaces& part) {
+        return parse_surfaces(part, source_.allocator, bake_.pages.size());
+      });
     } else {
       result_ = read_cube(bake_.sky);
       if (result_ == PK_OK) result_ = rank_volumes();
@@ -87,6 +94,11 @@ class Loader {
   }
 
  private:
+  [[nodiscard]] std::size_t step_count() const {
+    return bake_.grids.size() + bake_.probes.size() + bake_.pages.size() +
+           (surfaces_file_ == layout::no_file ? 2 : 3);
+  }
+
   template <typename T, typename Read>
   pk_result read_entries(const Sections& index, std::uint32_t tag, Array<T>& entries, Read read) {
     if (!entries.reset(source_.allocator, index.count(tag))) return PK_ERROR_MEMORY;
@@ -101,7 +113,12 @@ class Loader {
     if (result == PK_OK) result = read_entries(index, layout::file_tag, files_, read_file_entry);
     if (result == PK_OK) result = read_entries(index, layout::grid_tag, bake_.grids, read_grid_entry);
     if (result == PK_OK) result = read_entries(index, layout::probe_tag, bake_.probes, read_probe_entry);
+    if (result == PK_OK)
+      result = read_entries(index, layout::page_tag, bake_.pages,
+                            [](Reader& section, Page& page) { page.file = section.u32(); });
     if (result != PK_OK) return result;
+    if (!index.each(layout::surfaces_tag, [this](Reader& section) { surfaces_file_ = section.u32(); }))
+      return PK_ERROR_DAMAGED;
     Reader sky = index.only(layout::sky_tag);
     read_sky_entry(sky, bake_.sky);
     const bool has_group =
@@ -154,6 +171,7 @@ class Loader {
   pk_bake& bake_;
   Array<FileEntry> files_;
   const char* current_file_ = layout::index_name.data();
+  std::uint32_t surfaces_file_ = layout::no_file;
   std::size_t steps_ = 0;
   pk_result result_ = PK_OK;
 };

@@ -8,21 +8,12 @@
 namespace probekiln::runtime {
 namespace {
 
-// Loading has made sure that the half is finite and not negative.
-float from_half(std::uint32_t half) {
-  if (half < 0x400) return static_cast<float>(half) * 0x1p-24F;
-  const std::uint32_t bits = (half << 13) + ((127 - 15) << 23);
-  float value = 0;
-  std::memcpy(&value, &bits, sizeof value);
-  return value;
-}
-
 void add_level(const pk_cube& cube, std::uint32_t level, cube::FacePoint point, float weight, pk_rgb& sum) {
   const auto size = static_cast<int>(cube.info.resolution >> level);
   cube::bilinear_texels(point, size, [&](std::size_t texel, float share) {
-    std::array<std::uint16_t, 3> halves{};
-    std::memcpy(halves.data(), cube.levels[level] + texel * layout::rgba16f_bytes, sizeof halves);
-    add_weighted(sum, {from_half(halves[0]), from_half(halves[1]), from_half(halves[2])}, weight * share);
+    const auto [r, g, b] = texels::read(static_cast<texels::Format>(cube.info.texels), cube.levels[level],
+                                        static_cast<std::size_t>(size), texel);
+    add_weighted(sum, {r, g, b}, weight * share);
   });
 }
 
@@ -46,24 +37,23 @@ pk_result pk_cube_create(const pk_cube_info* info, const void* texels, size_t si
 }
 
 pk_result pk_cube_get_texture(const pk_cube* cube, pk_texture* texture) {
-  namespace layout = probekiln::layout;
   static_assert(PK_MAX_LEVELS == probekiln::cube::max_levels);
   if (!cube) return PK_ERROR_ARGUMENT;
+  const probekiln::texels::Layout& format = probekiln::texels::layouts[cube->info.texels];
   pk_texture found{0,
                    cube->file.begin(),
                    cube->info.resolution,
                    cube->info.level_count,
-                   layout::vk_format_rgba16f,
-                   layout::dxgi_rgba16f,
-                   layout::gl_rgba16f,
-                   layout::gl_rgba,
-                   layout::gl_half_float,
+                   format.vk_format,
+                   format.dxgi_format,
+                   format.gl_internal_format,
+                   format.gl_format,
+                   format.gl_type,
                    {},
                    {}};
   for (uint32_t level = 0; level < found.level_count; ++level) {
-    const size_t side = found.resolution >> level;
     found.level_offsets[level] = static_cast<size_t>(cube->levels[level] - cube->file.begin());
-    found.level_sizes[level] = side * side * probekiln::cube::face_count * layout::rgba16f_bytes;
+    found.level_sizes[level] = static_cast<size_t>(cube->face_bytes(level) * cube->faces);
   }
   return hand_out(found, texture);
 }

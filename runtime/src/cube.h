@@ -2,18 +2,24 @@
 #pragma once
 
 #include "../conventions/cube_layout.h"
+#include "../conventions/texel_formats.h"
 #include "memory.h"
 
 struct pk_cube {
   pk_allocator allocator{};
   probekiln::runtime::Buffer file;
   pk_cube_info info{};
-  std::array<const std::uint8_t*, probekiln::cube::max_levels> levels{};  // In `file`: six faces of RGBA16F.
+  std::array<const std::uint8_t*, probekiln::cube::max_levels> levels{};  // In `file`.
+  std::uint32_t faces = probekiln::cube::face_count;  // A lightmap page is loaded as a cube of one face.
+
+  [[nodiscard]] std::uint64_t face_bytes(std::uint32_t level) const {
+    return probekiln::texels::layouts[info.texels].image_bytes(info.resolution >> level);
+  }
 };
 
 namespace probekiln::runtime {
 
-// Fills in the rest of a cube from its `file`, which is KTX2 or KTX 1.
+// Fills in the rest of a cube from its `faces` and its `file`, which is KTX2 or KTX 1.
 pk_result parse_cube(pk_cube& cube);
 
 // The same where `file` holds only the levels, and `info` is already set.

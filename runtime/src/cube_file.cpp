@@ -8,7 +8,7 @@ namespace probekiln::runtime {
 namespace {
 
 // The value of one name in text such as "version=1;flip=none". Empty if the name is not there.
-std::string_view setting(std::string_view text, std::string_view name) {
+PK_NOT_INLINE std::string_view setting(std::string_view text, std::string_view name) {
   while (!text.empty()) {
     const std::string_view pair(text.data(), std::min(text.find(';'), text.size()));
     const std::size_t equals = pair.find('=');
@@ -27,7 +27,7 @@ bool read_integer(std::string_view text, int& value) {
 
 template <typename Names>
 bool read_choice(std::string_view text, const Names& names, std::uint32_t& value) {
-  value = static_cast<std::uint32_t>(std::find(names.begin(), names.end(), text) - names.begin());
+  for (value = 0; value < names.size() && text != names[value];) ++value;
   return value < names.size();
 }
 
@@ -60,29 +60,44 @@ bool has_sound_shape(const pk_cube_info& info) {
 }
 
 // Both headers also give the size, depth, layers, faces and levels in the same order.
-void read_shape(Reader& file, pk_cube_info& info) {
+void read_shape(Reader& file, pk_cube& cube) {
+  pk_cube_info& info = cube.info;
   const std::uint32_t size = info.resolution = file.u32();
-  file.expect(file.u32() == size && file.u32() == 0 && file.u32() == 0 && file.u32() == cube::face_count);
+  file.expect(file.u32() == size && file.u32() == 0 && file.u32() == 0 && file.u32() == cube.faces);
   info.level_count = file.u32();
   file.expect(has_sound_shape(info));
 }
 
-std::uint64_t face_bytes(const pk_cube_info& info, std::uint32_t level) {
-  const std::uint64_t size = info.resolution >> level;
-  return size * size * layout::rgba16f_bytes;
+template <typename Test>
+bool find_format(pk_cube_info& info, Test is_it) {
+  for (info.texels = 0; info.texels < texels::layouts.size(); ++info.texels) {
+    if (is_it(texels::layouts[info.texels])) return true;
+  }
+  return false;
 }
 
-// Takes a level from the reader. Its halves must be finite and not negative, so that a GPU may have them too.
+// Takes a level from the reader. Its texels must be finite and not negative, so that a GPU may have them too.
 void read_level(Reader& file, std::uint32_t level, pk_cube& cube) {
-  const Reader texels = file.take(face_bytes(cube.info, level) * cube::face_count);
-  std::uint64_t faults = 0;
-  for (std::size_t at = 0; at < texels.left(); at += sizeof faults) {
-    std::uint64_t halves = 0;
-    std::memcpy(&halves, texels.data() + at, sizeof halves);
-    faults |= halves | (halves + 0x0400040004000400);  // A full exponent carries into the sign bit.
+  const Reader bytes = file.take(cube.face_bytes(level) * cube.faces);
+  const auto format = static_cast<texels::Format>(cube.info.texels);
+  // Adding one to a full exponent carries into the bit above it.
+  const bool is_half = format == texels::Format::rgba16f;
+  const std::uint32_t exponents = is_half ? 0x7c007c00 : 0x003e07c0, ones = is_half ? 0x04000400 : 0x00020040,
+                      carries = is_half ? 0x80008000 : 0x00400800;
+  std::uint32_t faults = 0;
+  if (format == texels::Format::bc6h) {
+    for (std::size_t at = 0; at < bytes.left(); at += 16)
+      faults |= texels::bc6h::is_known(bytes.data()[at]) ? 0 : 1;
+  } else if (format != texels::Format::rgb9e5) {
+    const std::uint32_t signs = is_half ? carries : 0;
+    for (std::size_t at = 0; at < bytes.left(); at += sizeof faults) {
+      std::uint32_t word = 0;
+      std::memcpy(&word, bytes.data() + at, sizeof word);
+      faults |= (((word & exponents) + ones) & carries) | (word & signs) | (word >= 0xf8000000 ? 1 : 0);
+    }
   }
-  file.expect((faults & 0x8000800080008000) == 0);
-  cube.levels[level] = texels.data();
+  file.expect(faults == 0);
+  cube.levels[level] = bytes.data();
 }
 
 pk_result parse_ktx2(Reader file, pk_cube& cube) {
@@ -92,7 +107,7 @@ pk_result parse_ktx2(Reader file, pk_cube& cube) {
     return rest;
   };
   const std::uint32_t format = file.u32(), type_size = file.u32();
-  read_shape(file, cube.info);
+  read_shape(file, cube);
   const std::uint32_t supercompression = file.u32();
   file.take(8);  // The data format descriptor, which the format number implies.
   const std::uint32_t pairs_offset = file.u32(), pairs_size = file.u32();
@@ -100,10 +115,12 @@ pk_result parse_ktx2(Reader file, pk_cube& cube) {
   const pk_result settings = read_settings(from(pairs_offset).take(pairs_size), cube.info);
   if (settings != PK_OK) return settings;
 
-  file.expect(format == layout::vk_format_rgba16f && type_size == 2 && supercompression == 0);
+  file.expect(supercompression == 0 && find_format(cube.info, [&](const texels::Layout& known) {
+                return known.vk_format == format && known.type_size == type_size;
+              }));
   for (std::uint32_t level = 0; file.ok() && level < cube.info.level_count; ++level) {
     Reader data = from(file.u64());
-    const std::uint64_t size = face_bytes(cube.info, level) * cube::face_count;
+    const std::uint64_t size = cube.face_bytes(level) * cube.faces;
     read_level(data, level, cube);
     file.expect(data.ok() && file.u64() == size && file.u64() == size);
   }
@@ -113,14 +130,14 @@ pk_result parse_ktx2(Reader file, pk_cube& cube) {
 pk_result parse_ktx1(Reader file, pk_cube& cube) {
   file.expect(file.u32() == layout::ktx1_endianness);
   const auto format = file.read<std::array<std::uint32_t, 5>>();
-  read_shape(file, cube.info);
+  read_shape(file, cube);
   const pk_result settings = read_settings(file.take(file.u32()), cube.info);
   if (settings != PK_OK) return settings;
 
-  file.expect(format == decltype(format){layout::gl_half_float, 2, layout::gl_rgba, layout::gl_rgba16f,
-                                         layout::gl_rgba});
+  file.expect(
+      find_format(cube.info, [&](const texels::Layout& known) { return known.gl_words() == format; }));
   for (std::uint32_t level = 0; file.ok() && level < cube.info.level_count; ++level) {
-    file.expect(file.u32() == face_bytes(cube.info, level));
+    file.expect(file.u32() == cube.face_bytes(level));
     read_level(file, level, cube);
   }
   return file.result();
@@ -132,7 +149,8 @@ pk_result parse_bare_cube(pk_cube& cube) {
   const pk_cube_info& info = cube.info;
   Reader file(cube.file);
   file.expect(has_sound_shape(info) && info.scale > 0 && info.scale <= layout::max_magnitude &&
-              info.flip < cube::flip_names.size() && info.curve < cube::curve_names.size());
+              info.flip < cube::flip_names.size() && info.curve < cube::curve_names.size() &&
+              info.texels < texels::layouts.size());
   for (std::uint32_t level = 0; file.ok() && level < info.level_count; ++level) read_level(file, level, cube);
   return file.expect(file.left() == 0) ? PK_OK : PK_ERROR_DAMAGED;
 }

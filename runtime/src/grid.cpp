@@ -149,6 +149,7 @@ pk_result pk_grid_get_probe(const pk_grid* grid, uint32_t index, pk_grid_probe* 
     found.valid = with_record_type(*grid, [&](auto type) {
       const auto record = element<decltype(type)>(grid->records, stored);
       probekiln::record::add_light(record, {1, 1, 1}, light);
+      found.moved = (record.head().flags & probekiln::record::is_moved) != 0;
       return (record.head().flags & probekiln::record::is_valid) != 0;
     });
     found.sh = to_sh9(light);

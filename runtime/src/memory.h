@@ -3,12 +3,18 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <cstdlib>
 #include <new>
 #include <type_traits>
 #include <utility>
 
 #include "../include/probekiln.h"
+
+// For what is not on a hot path, and would be a large part of the library if copied into each caller.
+#ifdef __GNUC__
+#define PK_NOT_INLINE __attribute__((noinline))
+#else
+#define PK_NOT_INLINE
+#endif
 
 namespace probekiln::runtime {
 
@@ -16,14 +22,8 @@ inline bool is_complete(const pk_allocator& allocator) {
   return (allocator.allocate == nullptr) == (allocator.release == nullptr);
 }
 
-inline void* allocate(const pk_allocator& allocator, std::size_t size) {
-  return allocator.allocate ? allocator.allocate(allocator.user, size) : std::malloc(size);
-}
-
-inline void release(const pk_allocator& allocator, void* block) {
-  if (!block) return;
-  allocator.release ? allocator.release(allocator.user, block) : std::free(block);
-}
+void* allocate(const pk_allocator& allocator, std::size_t size);
+void release(const pk_allocator& allocator, void* block);
 
 // An owned array whose size is set once.
 template <typename T>
@@ -42,7 +42,7 @@ class Array {
   ~Array() { clear(); }
 
   // Elements of a trivial type are left unset.
-  [[nodiscard]] bool reset(const pk_allocator& allocator, std::size_t count) {
+  [[nodiscard]] PK_NOT_INLINE bool reset(const pk_allocator& allocator, std::size_t count) {
     clear();
     if (count == 0) return true;
     if (count > SIZE_MAX / sizeof(T)) return false;

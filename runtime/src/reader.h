@@ -56,7 +56,7 @@ class Reader {
   std::uint32_t u32() { return read<std::uint32_t>(); }
   std::uint64_t u64() { return read<std::uint64_t>(); }
 
-  float number() {
+  PK_NOT_INLINE float number() {
     const auto value = read<float>();
     return expect(std::abs(value) <= layout::max_magnitude) ? value : 0;
   }
@@ -70,7 +70,7 @@ class Reader {
   }
 
   // A name that cannot leave its folder. The result points into the bytes, where it ends with a zero.
-  const char* name() {
+  PK_NOT_INLINE const char* name() {
     const std::string_view stored = text(u32());
     const bool plain = stored.size() >= 2 && stored.size() <= layout::max_name_bytes + 1 &&
                        stored.front() != '.' && stored.find('\0') == stored.size() - 1 &&

@@ -65,9 +65,16 @@ void ProbeLighting::upload_cubes() const {
       continue;
     for (uint32_t level = 0; level < cube.level_count; ++level) {
       const auto side = static_cast<GLsizei>(cube.resolution >> level);
-      glTexSubImage3D(GL_TEXTURE_CUBE_MAP_ARRAY, static_cast<GLint>(level), 0, 0,
-                      static_cast<GLint>(6 * layer), side, side, 6, cube.gl_format, cube.gl_type,
-                      static_cast<const char*>(cube.data) + cube.level_offsets[level]);
+      const auto mip = static_cast<GLint>(level), first_face = static_cast<GLint>(6 * layer);
+      const char* texels = static_cast<const char*>(cube.data) + cube.level_offsets[level];
+      if (cube.gl_type == 0) {
+        glCompressedTexSubImage3D(GL_TEXTURE_CUBE_MAP_ARRAY, mip, 0, 0, first_face, side, side, 6,
+                                  cube.gl_internal_format, static_cast<GLsizei>(cube.level_sizes[level]),
+                                  texels);
+      } else {
+        glTexSubImage3D(GL_TEXTURE_CUBE_MAP_ARRAY, mip, 0, 0, first_face, side, side, 6, cube.gl_format,
+                        cube.gl_type, texels);
+      }
     }
   }
 }

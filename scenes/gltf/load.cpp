@@ -69,7 +69,8 @@ class SceneBuilder {
       scene_.nodes.push_back({source.value("name", ""), parent < 0 ? -1 : scene_nodes[parent],
                               hierarchy_.world[node], has_extras ? source["extras"].dump() : "",
                               !source.contains("mesh") && !source.contains("camera") &&
-                                  member(source, "extensions/KHR_lights_punctual").empty()});
+                                  member(source, "extensions/KHR_lights_punctual").empty(),
+                              false, static_cast<std::uint32_t>(node)});
       if (model_.nodes[node].mesh >= 0) add_instances(node, scene_nodes[node]);
       if (const Json& light = member(source, "extensions/KHR_lights_punctual"); !light.empty()) {
         scene_.lights.push_back(read_light(document_, light["light"], hierarchy_.world[node]));
@@ -141,8 +142,10 @@ class SceneBuilder {
       if (count_triangles(document_, primitives[i]) == 0) continue;
       const std::uint32_t slot = material(primitives[i].material);
       Mesh mesh =
-          within(fmt::format("{}, primitives[{}]", label(document_.json(), "meshes", key.mesh), i),
-                 [&] { return read_primitive(document_, key.mesh, i, pose, scene_.materials[slot]); });
+          within(fmt::format("{}, primitives[{}]", label(document_.json(), "meshes", key.mesh), i), [&] {
+            return read_primitive(document_, key.mesh, i, pose, scene_.materials[slot],
+                                  options_.lightmap_uv_sets);
+          });
       if (mesh.triangles.empty()) continue;
       size_read_.stored_triangles += mesh.triangles.size();
       size_read_.check(options_.limits);
@@ -172,9 +175,10 @@ class SceneBuilder {
     size_read_.check(options_.limits);
     const auto copies =
         within(label(document_.json(), "nodes", node), [&] { return read_copies(document_, node); });
-    for (const glm::dmat4& copy : copies) {
+    for (std::uint32_t copy = 0; copy < copies.size(); ++copy) {
       for (const std::uint32_t mesh : meshes)
-        scene_.instances.push_back({mesh, scene_node, placement * copy});
+        scene_.instances.push_back(
+            {.mesh = mesh, .node = scene_node, .transform = placement * copies[copy], .copy = copy});
     }
   }
 

@@ -26,6 +26,7 @@ struct GltfOptions {
   GltfLimits limits;
   // Gives every buffer and image that a URI names.
   FileReader read_linked_file = [](const std::filesystem::path& path) { return read_file(path); };
+  std::vector<int> lightmap_uv_sets;  // The first of these that a primitive has gives its lightmap UVs.
 };
 
 // Bad input throws an InputError that starts with the path. The scene's sky is left as the default.

@@ -56,6 +56,8 @@ class PrimitiveReader {
 
   std::vector<glm::uvec3> take_triangles() { return std::move(triangles_); }
 
+  [[nodiscard]] const std::vector<std::uint32_t>& vertices() const { return vertices_; }
+
   // Empty if the primitive has no such attribute. Morph targets are applied.
   template <int N>
   std::vector<glm::vec<N, float>> read(const std::string& name, int fewest = N) {
@@ -163,7 +165,7 @@ std::uint64_t count_triangles(const Document& document, const tinygltf::Primitiv
 }
 
 Mesh read_primitive(Document& document, int mesh_index, int primitive_index, const Pose& pose,
-                    Material material) {
+                    Material material, std::span<const int> lightmap_uv_sets) {
   PrimitiveReader reader(document, mesh_index, primitive_index, pose);
   Mesh mesh;
   mesh.triangles = reader.take_triangles();
@@ -178,6 +180,15 @@ Mesh read_primitive(Document& document, int mesh_index, int primitive_index, con
     if (uvs.empty()) uvs = reader.read<2>(fmt::format("TEXCOORD_{}", texture->uv_set));
     zero_non_finite(uvs);
   }
+  for (const int set : lightmap_uv_sets) {
+    mesh.lightmap_uvs = reader.read<2>(fmt::format("TEXCOORD_{}", set));
+    mesh.lightmap_uv_set = set;
+    zero_non_finite(mesh.lightmap_uvs);
+    if (!mesh.lightmap_uvs.empty()) break;
+  }
+  mesh.primitive = primitive_index;
+  if (!reader.vertices().empty() && reader.vertices().back() >= reader.vertices().size())
+    mesh.file_vertices = reader.vertices();
   if (!pose.joints.empty()) apply_skin(reader, pose, mesh);
 
   check_positions(mesh);

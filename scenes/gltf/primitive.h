@@ -16,6 +16,6 @@ std::uint64_t count_triangles(const Document& document, const tinygltf::Primitiv
 
 // Reads only the UV sets that `material` uses, and tangents only if it has a normal map.
 Mesh read_primitive(Document& document, int mesh_index, int primitive_index, const Pose& pose,
-                    Material material);
+                    Material material, std::span<const int> lightmap_uv_sets);
 
 }  // namespace probekiln::gltf

@@ -23,6 +23,12 @@ struct Mesh {
   std::vector<std::vector<glm::vec2>> uv_sets;  // A set that is missing or empty reads as (0, 0).
   std::vector<glm::uvec3> triangles;            // Counter-clockwise from the front.
   std::uint32_t material = 0;
+
+  // These are for lightmaps, and no light depends on them.
+  std::vector<glm::vec2> lightmap_uvs;
+  std::uint32_t lightmap_uv_set = 0, primitive = 0;
+  std::vector<std::uint32_t>
+      file_vertices;  // The number that each vertex has in its file, if that is not its own.
 };
 
 struct Node {
@@ -32,6 +38,7 @@ struct Node {
   std::string extras;       // JSON text of an object, or empty.
   bool is_empty = true;     // It has no mesh, lamp or camera.
   bool is_context = false;  // Of a neighbouring level: it blocks and bounces light, and gets no probes.
+  std::uint32_t file_index = 0;
 };
 
 struct Instance {
@@ -40,6 +47,7 @@ struct Instance {
   glm::dmat4 transform{1};  // To world space. One that mirrors also swaps which winding is the front.
   bool casts_shadows = true;
   std::uint8_t layer = 0;  // Index into Scene::layers.
+  std::uint32_t copy = 0;  // Of a node that draws many. The instances of one copy are next to each other.
 };
 
 struct Scene {

@@ -57,7 +57,8 @@ def read_bake_file(path: Path) -> dict[str, Any]:
 
 def bake(config: dict[str, Any], work: Path, *flags: object) -> Run:
     (work / "bake.json").write_text(json.dumps(config))
-    return run(PROGRAMS / "probekiln", "bake", work / "bake.json", "-o", work / "out", "--json", "-q", *flags)
+    return run(PROGRAMS / "probekiln", "bake", work / "bake.json", "-o", work / "out", "--json", "-q", "--force",
+               *flags)
 
 
 def probes_of(name: str, work: Path) -> list[dict[str, Any]]:
@@ -188,4 +189,5 @@ def main() -> None:
             print("\n" + time_prefilter(sky, work), flush=True)
 
 
-main()
+if __name__ == "__main__":
+    main()

@@ -4,6 +4,7 @@
 #include <cstdio>
 #include <fstream>
 #include <iterator>
+#include <sstream>
 #include <vector>
 
 int main(int argc, char** argv) {
@@ -13,11 +14,16 @@ int main(int argc, char** argv) {
   const image::KtxBundle bundle(bytes.data(), static_cast<std::uint32_t>(bytes.size()));
   const image::KtxInfo& info = bundle.getInfo();
   const char* settings = bundle.getMetadata("probekiln.cube");
-  if (!settings || !bundle.isCubemap()) return 1;
+  if (!bundle.isCubemap()) return 1;
+  const char* harmonics = bundle.getMetadata("sh");
+  std::istringstream numbers(harmonics ? harmonics : "");
+  std::string sh;
+  for (double number = 0; numbers >> number;) sh += (sh.empty() ? "" : ", ") + std::to_string(number);
 
-  std::printf(R"({"format": [%u, %u, %u, %u], "shape": [%u, %u, %u], "settings": "%s", "levels": [)",
-              info.glType, info.glTypeSize, info.glFormat, info.glInternalFormat, info.pixelWidth,
-              info.pixelHeight, info.pixelDepth, settings);
+  std::printf(
+      R"({"format": [%u, %u, %u, %u], "shape": [%u, %u, %u], "settings": "%s", "sh": [%s], "levels": [)",
+      info.glType, info.glTypeSize, info.glFormat, info.glInternalFormat, info.pixelWidth, info.pixelHeight,
+      info.pixelDepth, settings ? settings : "", sh.c_str());
   for (std::uint32_t level = 0; level < bundle.getNumMipLevels(); ++level) {
     std::printf("%s\"", level > 0 ? ", " : "");
     for (std::uint32_t face = 0; face < 6; ++face) {

@@ -8,6 +8,6 @@ console.log(JSON.stringify({
   format: [file.vkFormat, file.typeSize, file.supercompressionScheme],
   shape: [file.pixelWidth, file.pixelHeight, file.pixelDepth, file.layerCount, file.faceCount],
   descriptor: file.dataFormatDescriptor[0],
-  settings: text(file.keyValue['probekiln.cube']),
+  settings: text(file.keyValue['probekiln.cube'] ?? ''),
   levels: file.levels.map((level) => Buffer.from(level.levelData).toString('hex')),
 }));

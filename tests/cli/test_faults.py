@@ -26,7 +26,8 @@ class Faults(Case):
         return (self.folder / folder / "probes.index").read_bytes()
 
     def test_fifty_kills_each_leave_the_old_bake_or_the_new(self):
-        self.write_lit_room(reflections=[probe_at(name, 0.1 * i) for i, name in enumerate("acde")], sky={"color": [2, 2, 2]})
+        self.write_lit_room(reflections=[probe_at(name, 0.1 * i) for i, name in enumerate("acde")],
+                            sky={"color": [2, 2, 2]})
         steps = self.bake("-o", "new")["step_seconds"]
         either, chance = (self.identity("old"), self.identity("new")), random.Random(1)
         for kill in range(50):
@@ -35,7 +36,8 @@ class Faults(Case):
             # Most kills aim at the short time in which files are replaced.
             step = "loading" if kill % 5 == 0 else "writing"
             if step == "writing":
-                shutil.copytree(self.folder / "new/.probekiln/work", self.folder / "out/.probekiln/work", dirs_exist_ok=True)
+                shutil.copytree(self.folder / "new/.probekiln/work", self.folder / "out/.probekiln/work",
+                                dirs_exist_ok=True)
             process = self.start()
             self.assertIn(step + "\n", iter(process.stderr.readline, ""))
             time.sleep(chance.random() * (1.5 * steps[step] if step == "writing" else sum(steps.values())))

@@ -192,7 +192,8 @@ class Batches(Case):
         self.bake("-o", "new", "--sky", 4)
         self.assertEqual(json.loads(self.call("diff", "old", "old", "--threshold", 0, "--json").stdout)["worst"], 0)
         self.call("diff", "old", "new", "--threshold", 0.3)
-        grid, a, b, sky = json.loads(self.call("diff", "old", "new", "--threshold", 0.2, "--json", code=1).stdout)["changes"]
+        answer = self.call("diff", "old", "new", "--threshold", 0.2, "--json", code=1)
+        grid, a, b, sky = json.loads(answer.stdout)["changes"]
         self.assert_near([grid["change"], grid["places"][0]["brightness"], sky["change"]], [0.25] * 3, 0.02)
         self.assert_near(grid["places"][0]["position"], [50.5, 0.5, 0.5], 0.01)
         self.assertLess(max(a["change"], b["change"]), 0.1)

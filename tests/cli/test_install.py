@@ -63,7 +63,8 @@ class Installing(Case):
     def test_make_reads_the_depfile(self):
         self.write_lit_room(sky={"image": "a sky #1 $x.exr"})
         self.write_panorama("a sky #1 $x.exr", [[[1, 1, 1]] * 2])
-        self.write("Makefile", f"out/probes.index:\n\t{PROBEKILN} bake room.json -o out --depfile out.d\n-include out.d\n")
+        self.write("Makefile",
+                   f"out/probes.index:\n\t{PROBEKILN} bake room.json -o out --depfile out.d\n-include out.d\n")
         self.tool("make")
         self.tool("make", "--question")
         self.write_panorama("a sky #1 $x.exr", [[[2, 2, 2]] * 2])

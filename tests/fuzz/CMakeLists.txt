@@ -18,12 +18,14 @@ endfunction()
 probekiln_add_fuzzer(gltf probekiln_scenes ../scenes/promises.cpp)
 probekiln_add_fuzzer(bake_file probekiln_formats)
 
-# The runtime reads no JSON, so it keeps libFuzzer's own mutator. Its seeds are the frozen bake.
+# The runtime reads no JSON, so it keeps libFuzzer's own mutator. Its seeds are the frozen bakes.
 add_executable(fuzz_runtime fuzz_runtime.cpp)
 target_link_libraries(fuzz_runtime PRIVATE probekiln::runtime probekiln_formats)
 if(PROBEKILN_FUZZ)
   target_link_options(fuzz_runtime PRIVATE -fsanitize=fuzzer)
 else()
   target_sources(fuzz_runtime PRIVATE replay.cpp)
-  add_test(NAME "fuzz:runtime" COMMAND fuzz_runtime ${PROJECT_SOURCE_DIR}/tests/frozen/v1)
+  foreach(bake v1 v1-lightmaps)
+    add_test(NAME "fuzz:runtime:${bake}" COMMAND fuzz_runtime ${PROJECT_SOURCE_DIR}/tests/frozen/${bake})
+  endforeach()
 endif()

@@ -14,7 +14,12 @@ Files small_bake(CubeFormat format = CubeFormat::ktx2) {
       encode({.grids = {make_grid({"main", {}, {1, 1, 1}, {2, 1, 2}}, [](glm::vec3) { return blue; }),
                         walled_grid("walled", {})},
               .reflections = {room},
-              .sky = uniform_cube("sky", green)},
+              .sky = uniform_cube("sky", green),
+              .surfaces = {{{"floor", 3, 0, 1, true},
+                            {.size = {3, 2}, .scale = {2, 1}, .offset = {1, 0}},
+                            std::vector(6, glm::vec4(1e6F, 2e6F, 0, 0.5F))},
+                           {{"", 7, 2}, {.occlusion_distance = 1}, {}, {{}, {{1, 2, 3, 0.25F}}}}},
+              .page_size = 16},
              {format});
   files.erase(manifest_name);
   return files;
@@ -156,6 +161,34 @@ TEST_CASE("every allocation may fail, and sampling makes none") {
       CHECK(heap.live == 0);
     }
   }
+}
+
+TEST_CASE("each lit node gives its page and transform, or its vertices") {
+  const pk::Bake bake = load(small_bake());
+  REQUIRE((pk_bake_surface_count(bake.get()) == 2 && pk_bake_page_count(bake.get()) == 1));
+  pk_surface_info floor{.struct_size = sizeof floor}, other = floor;
+  REQUIRE((pk_bake_surface_info(bake.get(), 0, &floor) == PK_OK &&
+           pk_bake_surface_info(bake.get(), 1, &other) == PK_OK));
+  CHECK((floor.name == std::string("floor") && floor.node == 3 && floor.page == 0 && floor.uv_set == 1));
+  CHECK((floor.scale[0] == 0.5F && floor.scale[1] == 0.25F && floor.offset[0] == 0.25F &&
+         floor.offset[1] == 0));
+  CHECK(floor.flags == (PK_SURFACE_USE_PROBES | PK_SURFACE_IRRADIANCE));
+  CHECK((other.copy == 2 && other.page == PK_NO_PAGE &&
+         other.flags == (PK_SURFACE_IRRADIANCE | PK_SURFACE_OCCLUSION)));
+
+  pk_texture page{.struct_size = sizeof page};
+  float scale = 0;
+  REQUIRE(pk_bake_page_texture(bake.get(), 0, &page, &scale) == PK_OK);
+  REQUIRE((page.resolution == 4 && page.level_sizes[0] == 128));
+  const auto* texels = static_cast<const std::uint8_t*>(page.data) + page.level_offsets[0];
+  CHECK(texels::read(texels::Format::rgba16f, texels, 4, 6)[1] * scale == doctest::Approx(2e6).epsilon(1e-3));
+
+  std::size_t count = 9;
+  for (const std::uint32_t empty : {0, 2})
+    CHECK((!pk_bake_vertex_light(bake.get(), 1, empty, &count) && count == 0));
+  const float* light = pk_bake_vertex_light(bake.get(), 1, 1, &count);
+  CHECK((count == 1 && light[2] == 3 && light[3] == 0.25F));
+  CHECK(pk_bake_surface_info(bake.get(), 2, &other) == PK_ERROR_ARGUMENT);
 }
 
 TEST_CASE("a later version may add sections, and is refused only if it says so") {
@@ -306,6 +339,30 @@ TEST_CASE("a bake of format version 1 opens whole") {
   REQUIRE(pk_index_list_files(index.data(), index.size(), list, listed.data()) == PK_OK);
   CHECK(listed[1] == std::set<std::string>{"main.sh9", "wall.sh9", "hall.ktx2", "ball.ktx2", "sky.ktx2"});
   CHECK(listed[0].size() == 10);  // Three more files for each cube, and the manifest.
+}
+
+// Nor is this one. It is of two furnaces, where the radiance is (2, 1, 0.5). Node "a" has a lightmap and a
+// BC6H cube, and "b" has light at its vertices.
+TEST_CASE("the frozen bake with lightmaps opens whole") {
+  pk::Bake bake;
+  REQUIRE(pk::load(PROBEKILN_FROZEN "/v1-lightmaps", bake) == PK_OK);
+  const glm::vec3 radiance(2, 1, 0.5);
+  CHECK(error(pk_bake_radiance(bake.get(), {0, 0, 0}, {1, 0, 0}, 0), radiance) < 0.04);
+
+  pk_surface_info info{.struct_size = sizeof info};
+  REQUIRE(pk_bake_surface_info(bake.get(), 0, &info) == PK_OK);
+  CHECK((info.name == std::string("a") && info.uv_set == 1 && info.offset[0] == 1.0F / 32));
+  pk_texture page{.struct_size = sizeof page};
+  float scale = 0;
+  REQUIRE((pk_bake_page_texture(bake.get(), info.page, &page, &scale) == PK_OK && page.resolution == 32));
+  const auto* texels = static_cast<const std::uint8_t*>(page.data) + page.level_offsets[0];
+  CHECK(texels::read(texels::Format::rgba16f, texels, 32, 4 * 32 + 4)[1] * scale ==
+        doctest::Approx(pi).epsilon(0.03));
+
+  std::size_t count = 0;
+  const float* light = pk_bake_vertex_light(bake.get(), 1, 0, &count);
+  REQUIRE(count > 0);
+  CHECK(error({light[0], light[1], light[2]}, pi * radiance) < 0.04);
 }
 
 }  // namespace

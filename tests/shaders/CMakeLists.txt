@@ -25,7 +25,7 @@ foreach(source lighting.frag prefilter.frag lighting.hlsl prefilter.hlsl)
 endforeach()
 
 probekiln_add_tests(shaders
-  SOURCES gpu.cpp shaders_test.cpp ${made}
+  SOURCES gpu.cpp shaders_test.cpp texels_test.cpp ${made}
           ${PROJECT_SOURCE_DIR}/samples/opengl/level_light.cpp ${PROJECT_SOURCE_DIR}/samples/opengl/probe_lighting.cpp
   LIBRARIES probekiln::runtime probekiln_formats probekiln_baker PkgConfig::Epoxy)
 target_compile_definitions(shaders_tests PRIVATE

@@ -1,0 +1,18 @@
+// Checks a node's lightmap UVs, and sizes its rectangle.
+#pragma once
+
+#include <span>
+
+#include "baker/model/surfaces.h"
+#include "scenes/model/scene.h"
+
+namespace probekiln {
+
+// In the world.
+double surface_area(const Scene& scene, const Instance& instance);
+
+// `density` is in texels for each unit of length. The rectangle grows beyond that until no texel is read for
+// two charts.
+UvFit fit_uvs(const Scene& scene, std::span<const std::uint32_t> instances, float density, int page_size);
+
+}  // namespace probekiln

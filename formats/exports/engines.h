@@ -1,0 +1,57 @@
+// What each engine takes. docs/engines.md lists the files.
+#pragma once
+
+#include <memory>
+
+#include "formats/files/bake_files.h"
+
+namespace probekiln {
+
+enum class Engine { three, filament, bevy, khronos, babylon, godot, unity, unreal, panorama, sh };
+constexpr std::array<const char*, 10> engine_names = {"three", "filament", "bevy",   "khronos",  "babylon",
+                                                      "godot", "unity",    "unreal", "panorama", "sh"};
+
+// An engine takes either prefiltered cubes or a panorama, which it filters itself.
+struct EnginePreset {
+  std::optional<CubeSettings> cube;  // But for the resolution.
+  const char* panorama_extension = nullptr;
+  float panorama_degrees = 0;
+};
+
+EnginePreset preset_for(Engine engine);
+
+struct ExportedProbe {
+  BakedCube cube;     // With the preset's settings. It has no levels if the engine takes none.
+  Panorama panorama;  // Likewise.
+};
+
+// Every cell has light.
+struct ExportedGrid {
+  GridSpec spec;
+  std::vector<RadianceSh> probes;
+  std::vector<std::uint8_t> valid;
+};
+
+// Takes the parts one at a time, so that only one is in memory.
+class Exporter {
+ public:
+  static constexpr const char* listing_name = "probes.json";
+
+  Exporter(Engine engine, FileSink sink);
+  Exporter(const Exporter&) = delete;
+  Exporter& operator=(const Exporter&) = delete;
+  ~Exporter();
+
+  void add(const ExportedProbe& probe);  // The sky is named "sky".
+  void add(const ExportedGrid& grid);
+  void finish();
+
+ private:
+  struct Listing;
+
+  Engine engine_;
+  FileSink sink_;
+  std::unique_ptr<Listing> listing_;
+};
+
+}  // namespace probekiln

@@ -1,0 +1,101 @@
+// Cubes are filtered again from their sharp level, since each engine has its own roughness for each level.
+#include "pipeline/review/export.h"
+
+#include "baker/cube/prefilter.h"
+#include "pipeline/loaded_bake.h"
+#include "pipeline/output_folder.h"
+#include "pipeline/review/panorama.h"
+#include "pipeline/steps.h"
+
+namespace probekiln {
+namespace {
+
+namespace fs = std::filesystem;
+
+// Files of an earlier export are replaced, and no others.
+void check_export_folder(const fs::path& folder) {
+  if (!os::list_folder(folder).empty() && !fs::exists(folder / Exporter::listing_name))
+    fail("{} holds something other than an export; choose another folder with -o", to_utf8(folder));
+}
+
+ExportedProbe export_probe(const pk_probe_info& probe, const ExportSettings& settings,
+                           const Progress& progress) {
+  const EnginePreset preset = preset_for(settings.engine);
+  ReflectionSpec spec{probe.name, to_glm(probe.position), to_volume(probe.volume)};
+  if (probe.box_projection) spec.projection = to_volume(probe.projection_box).box;
+  ExportedProbe exported{{spec}};
+  if (preset.cube) {
+    CubeImage sharp = read_level(probe.cube, 0);
+    spec.cube = *preset.cube;
+    spec.cube.resolution = sharp.size;
+    spec.cube.smallest_level =
+        std::min(spec.cube.smallest_level, sharp.size / 2);  // There must be a rough level.
+    exported.cube = prefilter({std::move(sharp)}, spec, progress);
+  }
+  if (preset.panorama_extension) {
+    const glm::quat turn = glm::angleAxis(glm::radians(preset.panorama_degrees), glm::vec3(0, 1, 0));
+    exported.panorama =
+        draw_panorama(probe.cube, {.rotation = turn * settings.rotation.value_or(glm::quat(1, 0, 0, 0))});
+    progress.advance(1);
+  }
+  exported.cube.deringed_sh = to_sh(probe.sh);
+  return exported;
+}
+
+// three.js has no turned grids.
+GridSpec upright(GridSpec spec) {
+  const Box box = spec.volume().box;
+  glm::dvec3 half(0);
+  for (int axis = 0; axis < 3; ++axis)
+    half += glm::abs(glm::mat3_cast(box.rotation)[axis]) * box.half_size[axis];
+  spec.spacing = glm::dvec3(std::min({spec.spacing.x, spec.spacing.y, spec.spacing.z}));
+  do {
+    spec.counts = glm::ivec3(glm::round(2.0 * half / spec.spacing)) + 1;
+    spec.spacing *= spec.cell_count() > limits::grid_probes ? 2 : 1;
+  } while (spec.cell_count() > limits::grid_probes);
+  spec.origin = box.center - spec.spacing * glm::dvec3(spec.counts - 1) / 2.0;
+  spec.rotation = {1, 0, 0, 0};
+  return spec;
+}
+
+// A cell that has no probe takes what the whole bake gives there.
+ExportedGrid export_grid(const pk::Bake& bake, std::uint32_t index, Engine engine) {
+  const pk_grid* grid = pk_bake_grid(bake.get(), index);
+  ExportedGrid exported{grid_spec(bake, index)};
+  const bool is_resampled = engine == Engine::three && std::abs(exported.spec.rotation.w) != 1;
+  if (is_resampled) exported.spec = upright(exported.spec);
+  for (std::uint32_t i = 0; i < exported.spec.cell_count(); ++i) {
+    pk_grid_probe probe{.struct_size = sizeof probe};
+    if (!is_resampled) pk_grid_get_probe(grid, i, &probe);
+    const pk_vec3 position = to_pk(exported.spec.position(exported.spec.cell(i)));
+    exported.probes.push_back(to_sh(probe.present ? probe.sh : pk_bake_sh9(bake.get(), position)));
+    exported.valid.push_back(probe.valid ? 1 : 0);
+  }
+  return exported;
+}
+
+}  // namespace
+
+JobReport run_export(const JobRequest& request, const ExportSettings& settings, const JobEvents& events) {
+  return run_steps(request, events, [&](Steps& steps, JobReport& report) {
+    const pk::Bake bake = load_bake(request.input);
+    check_export_folder(request.output);
+    steps.start("exporting");
+    Exporter exporter(settings.engine, [&](const std::string& name, ByteSpan bytes) {
+      // An empty listing marks the folder as ours, should the export be stopped.
+      if (!fs::exists(request.output / Exporter::listing_name))
+        replace_file(request.output / Exporter::listing_name, {});
+      replace_file(request.output / path_from_utf8(name), bytes);
+      report.files.push_back(name);
+    });
+    const std::uint32_t count = pk_bake_probe_count(bake.get());
+    const Progress each = events.progress.part(1.0 / (count + 1));
+    for (std::uint32_t i = 0; i <= count; ++i)
+      exporter.add(export_probe(probe_info(bake, i < count ? i : PK_SKY), settings, each));
+    for (std::uint32_t i = 0; i < pk_bake_grid_count(bake.get()); ++i)
+      exporter.add(export_grid(bake, i, settings.engine));
+    exporter.finish();
+  });
+}
+
+}  // namespace probekiln

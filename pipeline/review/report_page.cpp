@@ -1,0 +1,166 @@
+// The light is read through the runtime and the errors from the manifest. The warnings, and the level's path,
+// are in the cache.
+#include "pipeline/review/report_page.h"
+
+#include "baker/view/trace_section.h"
+#include "formats/files/bake_files.h"
+#include "formats/files/writer.h"
+#include "formats/report/page.h"
+#include "pipeline/loaded_bake.h"
+#include "pipeline/output_folder.h"
+#include "pipeline/review/panorama.h"
+#include "pipeline/steps.h"
+#include "pipeline/work/recipe.h"
+#include "pipeline/work/store.h"
+#include "scenes/gltf/load.h"
+#include "scenes/model/bounds.h"
+
+namespace probekiln {
+namespace {
+
+constexpr int plan_pixels = 640, widest_lightmap = 1024;
+constexpr std::size_t most_plans = 4;
+
+void gather_light(const pk::Bake& bake, const OutputJson& manifest, PageContent& content,
+                  const Progress& progress) {
+  const std::uint32_t count = pk_bake_probe_count(bake.get());
+  for (std::uint32_t i = 0; i <= count; ++i) {
+    const pk_probe_info info = probe_info(bake, i < count ? i : PK_SKY);
+    PageContent::Probe probe{{info.name, to_glm(info.position), to_volume(info.volume)}};
+    probe.spec.cube.resolution = static_cast<int>(cube_info(info.cube).resolution);
+    if (i < count) probe.noise = manifest.at("reflections").at(i).at("noise");
+    for (const float roughness : level_roughnesses(info.cube))
+      probe.levels.emplace_back(roughness, draw_panorama(info.cube, {roughness == 0 ? 400 : 128, roughness}));
+    content.probes.push_back(std::move(probe));
+    progress.advance(1.0 / (count + 1));
+  }
+  for (std::uint32_t i = 0; i < pk_bake_grid_count(bake.get()); ++i) {
+    using Cell = PageContent::Cell;
+    const OutputJson& entry = manifest.at("grids").at(i);
+    PageContent::Grid grid{grid_spec(bake, i), entry.at("error"), entry.at("worst_error")};
+    pk_grid_probe probe{.struct_size = sizeof probe};
+    for (std::uint32_t cell = 0; pk_grid_get_probe(pk_bake_grid(bake.get(), i), cell, &probe) == PK_OK;
+         ++cell) {
+      grid.cells.push_back(!probe.present ? Cell::absent
+                           : !probe.valid ? Cell::buried
+                           : probe.moved  ? Cell::moved
+                                          : Cell::open);
+      grid.light.push_back(to_glm(probe.sh.coefficients[0]) * sh::basis(0, 0, 1)[0]);
+    }
+    content.grids.push_back(std::move(grid));
+  }
+}
+
+void gather_lightmaps(const pk::Bake& bake, PageContent& content) {
+  for (std::uint32_t page = 0; page < pk_bake_page_count(bake.get()); ++page) {
+    const PageImage image = read_page(bake.get(), page);
+    const int step = std::max(image.side / widest_lightmap, 1), side = image.side / step;
+    const bool has_light = (surface_info(bake, 0).flags & PK_SURFACE_IRRADIANCE) != 0;
+    Panorama shown{side, side};
+    for (int i = 0; i < side * side; ++i) {
+      const glm::vec4 texel =
+          image.texels[static_cast<std::size_t>(i / side * step) * image.side + i % side * step];
+      shown.texels.push_back(has_light ? glm::vec3(texel) : glm::vec3(texel.a));
+    }
+    content.lightmaps.push_back(
+        {fmt::format("Page {}: {} px of {}", page, image.side, has_light ? "irradiance" : "occlusion"),
+         std::move(shown)});
+  }
+}
+
+// A plan for each storey that has probes, framed on the finer volumes there.
+std::vector<LevelSection> frame_plans(const PageContent& content) {
+  std::vector<Volume> volumes;
+  std::vector<double> storeys;
+  const auto add = [&](const Volume& volume, double height) {
+    volumes.push_back(volume);
+    const Box& box = volume.box;
+    const bool is_cut = std::ranges::any_of(
+        storeys, [&](const double storey) { return std::abs(storey - box.center.y) <= box.half_size.y; });
+    if (!is_cut && storeys.size() < most_plans) storeys.push_back(height);
+  };
+  for (std::size_t i = 0; i + 1 < content.probes.size(); ++i)
+    add(content.probes[i].spec.volume, content.probes[i].spec.position.y);
+  for (const PageContent::Grid& grid : content.grids)
+    add(grid.spec.volume(), grid.spec.volume().box.center.y);
+
+  std::vector<LevelSection> plans;
+  for (const double storey : storeys) {
+    // Volumes that are far larger than the typical one would shrink the rooms to dots.
+    std::ranges::sort(volumes, {}, [](const Volume& volume) { return glm::length(volume.box.half_size); });
+    const double largest = 8 * glm::length(volumes[volumes.size() / 2].box.half_size);
+    WorldBounds bounds;
+    for (const Volume& volume : volumes) {
+      const WorldBounds local{-volume.box.half_size, volume.box.half_size};
+      for (int corner = 0; corner < 8 && glm::length(local.high) <= largest; ++corner)
+        bounds.add(volume.box.center + volume.box.rotation * local.corner(corner));
+    }
+    const double pixel = std::max({bounds.size().x, bounds.size().z, 1e-3}) * 1.1 / plan_pixels;
+    const glm::ivec3 size = glm::min(bounds.size() / pixel, 1.0 * plan_pixels) + plan_pixels / 11.0;
+    const glm::dvec3 corner = bounds.center() - glm::dvec3(size) * pixel / 2.0;
+    plans.push_back({{corner.x, storey, corner.z}, pixel, size.x, size.z});
+  }
+  return plans;
+}
+
+void draw_level(const Recipe& recipe, PageContent& content) {
+  const std::filesystem::path path = path_from_utf8(recipe.level_path);
+  try {
+    Warnings unheard;
+    const Scene scene = load_gltf(path, {recipe.gltf_scene, true}, unheard);
+    const TracedLevel level(scene);
+    for (LevelSection& plan : content.plans) trace_section(level, plan);
+  } catch (const InputError&) {
+    content.notes.push_back(
+        fmt::format("The plan has no walls, since {} cannot be read.", to_utf8(path.filename())));
+  }
+  const auto has_changed = [](const InputFile& input) {
+    return key_of_file(path_from_utf8(input.path)) != input.content;
+  };
+  if (std::ranges::any_of(recipe.inputs, has_changed))
+    content.notes.emplace_back("The level's files have changed since this bake.");
+}
+
+}  // namespace
+
+JobReport run_report(const JobRequest& request, const JobEvents& events) {
+  return run_steps(request, events, [&](Steps& steps, JobReport& /*report*/) {
+    const std::filesystem::path& folder = request.input;
+    const pk::Bake bake = load_bake(folder);
+    const auto read = [&](std::string_view name) {
+      return within(to_utf8(folder / name), [&] { return read_file(folder / name); });
+    };
+    steps.start("drawing");
+    PageContent content{to_utf8(std::filesystem::canonical(folder).filename())};
+    try {
+      const OutputJson manifest = OutputJson::parse(read(manifest_name));
+      content.method = manifest.at("method");
+      content.target_error = manifest.at("target_error");
+      gather_light(bake, manifest, content, events.progress);
+    } catch (const OutputJson::exception&) {
+      fail("{}: the file is damaged, or is not part of this bake", to_utf8(folder / manifest_name));
+    }
+    gather_lightmaps(bake, content);
+    for (const std::string& name : listed_files(folder)) {
+      std::error_code missing;
+      const std::uintmax_t size = std::filesystem::file_size(folder / path_from_utf8(name), missing);
+      if (!missing) content.files.emplace_back(name, size);
+    }
+    content.plans = frame_plans(content);
+
+    const auto record = Store(request.cache.empty() ? folder / JobRequest::cache_name : request.cache)
+                            .find_record(LastBake::record_name);
+    const auto last = record ? std::optional(archive::load<LastBake>(*record)) : std::nullopt;
+    if (last && last->index_checksum == checksum(read(layout::index_name))) {
+      content.warnings = last->report.warnings;
+      if (content.warnings.empty()) content.notes.emplace_back("There were no warnings.");
+      draw_level(last->recipe, content);
+    } else {
+      content.notes.emplace_back(
+          "The bake's cache is not here, so its warnings and the level's walls are not shown.");
+    }
+    replace_file(request.output, as_bytes(encode_report(content)));
+  });
+}
+
+}  // namespace probekiln

@@ -1,0 +1,14 @@
+// Chooses the nodes that get light of their own, and how.
+#pragma once
+
+#include "pipeline/work/recipe.h"
+#include "pipeline/work/store.h"
+#include "scenes/model/scene.h"
+
+namespace probekiln {
+
+// `whole` is the level's light.
+void plan_lightmaps(const LightmapSettings& settings, const Scene& scene, const LightSource& whole,
+                    Store& store, const Progress& progress, Recipe& recipe, Warnings& warnings);
+
+}  // namespace probekiln

@@ -1,0 +1,78 @@
+"""Holds a lightmap against Cycles' bake of the same texels. docs/performance.md explains the figures."""
+import argparse
+import json
+import tempfile
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import numpy.typing as npt
+import OpenImageIO as oiio
+
+from run import HERE, bake, read_bake_file, run
+from unwrap import write_unwrapped
+
+BLOCK = 6
+Array = npt.NDArray[Any]
+
+
+def block_means(values: Array, used: Array) -> Array:
+    def sums(image: Array) -> Array:
+        count = len(image) // BLOCK
+        result: Array = image[: count * BLOCK, : count * BLOCK].reshape(count, BLOCK, count, BLOCK).sum((1, 3))
+        return result
+
+    means: Array = (sums(values * used) / np.maximum(sums(used), 1))[sums(used) >= BLOCK**2 / 2]
+    return means
+
+
+def noise(pair: Array) -> float:
+    """Of one of two, RMS."""
+    return float(np.sqrt(np.mean(np.square(pair[0] - pair[1])) / 2))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("bake_file", type=Path, help="of a matte .gltf with no textures")
+    parser.add_argument("--density", type=float, default=8)
+    parser.add_argument("--samples", type=int, default=512, help="for each of Cycles' two bakes")
+    parser.add_argument("--leave-out", default="", help="a pattern for nodes that get no lightmap")
+    arguments = parser.parse_args()
+    with tempfile.TemporaryDirectory() as folder:
+        work, config = Path(folder), read_bake_file(arguments.bake_file)
+        write_unwrapped(Path(config["scene"]), work / "level.gltf", 2.5 / arguments.density)
+        rules = ["*", *[{"match": arguments.leave_out, "lighting": "none"}] * bool(arguments.leave_out)]
+        config |= {"scene": str(work / "level.gltf"), "grids": [], "reflections": [],
+                   "lights": [{"name": "*", "mode": "baked"}],
+                   "lightmaps": {"density": arguments.density, "nodes": rules}}
+        pages = []
+        for seed in (1, 2):
+            seconds = bake(config, work, "--seed", seed).seconds
+            page = oiio.ImageInput.open(str(work / "out" / "lightmap.0.exr"))
+            pages.append(page.read_image("float").mean(-1) * page.spec().getattribute("probekiln.scale"))
+        job = work / "cycles.json"
+        manifest = work / "out" / "manifest.json"
+        job.write_text(json.dumps(config | {"manifest": str(manifest), "samples": arguments.samples}))
+        run(*"blender -b --factory-startup --python-exit-code 1 --python".split(),
+            HERE / "cycles_lightmap.py", "--", job)
+        saved = np.load(job.with_suffix(".npz"))
+        ours, theirs = np.array(pages), saved["pages"].mean(-1)
+
+    # Cycles leaves texels black outside the charts and under walls and furniture, and darkens those that reach there.
+    lit = theirs.mean(0) > np.median(theirs[theirs > 0]) / 50
+    used = np.all([np.roll(lit, (y, x), (0, 1)) for y in (-1, 0, 1) for x in (-1, 0, 1)], axis=0)
+    # All is relative to our mean, since a noisy divisor would add a bias of its own.
+    used &= ours.min(0) > 0
+    ours, theirs = (pair / np.where(used, ours.mean(0), 1) for pair in (ours, theirs))
+    differences = block_means(ours[0] - theirs.mean(0), used)
+    chance = block_means((theirs[0] - theirs[1]) / 2, used)
+    error = np.hypot(noise(ours[:, used]), np.sqrt(max(np.mean(differences**2) - np.mean(chance**2), 0)))
+    cycles = float(saved["seconds"]) * arguments.samples * (noise(theirs[:, used]) / error) ** 2
+    print("| Texels | Time | Noise | Mean difference | By chance | Bias | Error | Cycles | Ratio |")
+    print("|---" * 9 + "|")
+    print(f"| {used.sum()} | {seconds:.1f} s | {noise(ours[:, used]):.1%} | {np.abs(differences).mean():.1%} | "
+          f"{np.abs(chance).mean():.1%} | {differences.mean():+.1%} | {error:.1%} | {cycles:.0f} s | "
+          f"{cycles / seconds:.0f} |")
+
+
+main()
