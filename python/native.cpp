@@ -84,7 +84,7 @@ template <typename Make>
 Floats fill(const Shape& shape, Make make) {
   Floats result(shape);
   float* data = result.mutable_data();
-  constexpr std::size_t width = sizeof(decltype(make(0))) / sizeof(float);
+  constexpr std::size_t bytes = sizeof(decltype(make(0))), width = bytes / sizeof(float);
   const std::size_t count = result.size() / width;
   {
     const py::gil_scoped_release released;

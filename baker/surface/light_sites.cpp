@@ -111,7 +111,7 @@ class SiteEstimate {
 
 // One that has so far missed a small bright thing seems less noisy than it is, so its group has a say.
 void refine_all(const SiteJob& job, std::vector<SiteEstimate>& estimates, SiteTally& tally) {
-  const double most = (job.tracer.is_unbiased() ? 400 : 100) / square(job.noise),
+  const double most = (job.tracer.is_unbiased() ? 400.0 : 100.0) / square(job.noise),
                count = static_cast<double>(estimates.size());
   Guide guide;
   for (SiteEstimate& estimate : estimates) {

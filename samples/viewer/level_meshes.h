@@ -20,7 +20,7 @@ class LevelMeshes {
   };
 
   // The scene must outlive this. Instances that have no node are props.
-  explicit LevelMeshes(const probekiln::Scene& scene);
+  explicit LevelMeshes(const probekiln::Scene& level);
 
   // For mesh.vert and material.glsl.
   void draw(const Program& program, const Drawing& drawing) const;

@@ -9,9 +9,9 @@
 namespace viewer {
 
 // On the floor of a room: a chrome ball, a matte ball by each long wall, and a crate.
-void add_props(const pk_volume& room, probekiln::Scene& scene);
+void add_props(const pk_volume& volume, probekiln::Scene& scene);
 
 // It looks down the room at them.
-Camera camera_in(const pk_volume& room);
+Camera camera_in(const pk_volume& volume);
 
 }  // namespace viewer

@@ -96,8 +96,8 @@ class Viewer(Case):
                        reflections=[{"name": "room", "position": [0, 1.8, 0], "resolution": 16, "box": BOX}])
         mapped, probed = self.shoot("--off", "gtao"), self.shoot("--off", "gtao,lightmaps")
         self.assertGreater(at(mapped, [2.5, 2.5, -9]).sum(), 1.2 * at(probed, [2.5, 2.5, -9]).sum())  # Behind the bar.
-        # The pillar has only eight vertices.
-        for point, tolerance in (([3, 0, -3], 0.1), ([-2, 0, 4], 0.1), ([-4.5, 2.5, -4.1], 0.3)):
+        # Each side is baked to a tenth, and the pillar has only eight vertices.
+        for point, tolerance in (([3, 0, -3], 0.2), ([-2, 0, 4], 0.2), ([-4.5, 2.5, -4.1], 0.3)):
             self.assert_near(at(mapped, point), at(probed, point), tolerance)
 
     def test_a_changed_bake_is_loaded_again(self):
