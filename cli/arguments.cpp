@@ -7,8 +7,7 @@ namespace probekiln::cli {
 namespace {
 
 CLI::App* add_bake(CLI::App& app, Options& options) {
-  CLI::App& command =
-      *app.add_subcommand("bake", "Bake reflection cubes and irradiance grids for glTF levels");
+  CLI::App& command = *app.add_subcommand("bake", "Bake the probes and lightmaps of glTF levels");
   JobRequest& request = options.request;
   add_inputs(command, "INPUT",
              "A .gltf, a .glb, a bake file or a folder of them. Several get subfolders of DIR", options);
@@ -286,7 +285,7 @@ std::vector<CommandWords> list_words(const CLI::App& app) {
 }  // namespace
 
 int run_command_line(int argc, char** argv) {
-  CLI::App app("Bakes the light of a glTF level into reflection cubes and irradiance grids.", "probekiln");
+  CLI::App app("Bakes a glTF level into reflection cubes, irradiance grids and lightmaps.", "probekiln");
   app.set_version_flag("--version", "probekiln " PROBEKILN_VERSION);
   app.get_formatter()->column_width(38);
   app.require_subcommand(0, 1);
