@@ -132,7 +132,8 @@ TEST_CASE("a solid around a lattice point darkens nothing outside it") {
     Scene scene = under_sky(1);
     add_box(scene, {}, glm::vec3(half), Facing::outward, matte({}, glm::vec3(1)));
     const Runtime runtime(scene, {.name = "g", .origin = glm::dvec3(-3), .counts = glm::ivec3(7)});
-    CHECK(runtime.grid.valid[runtime.grid.spec.number(glm::ivec3(3))] == (half < 0.5F ? 1 : 0));
+    // The middle probe is moved out of the small one, and filled in for the others.
+    CHECK(runtime.grid.valid[runtime.grid.spec.number(glm::ivec3(3))] == (half < 0.5F ? 2 : 0));
     for (std::uint32_t i = 0; i < 500; ++i) {
       const glm::vec3 direction = sample_sphere(Sampler(1, i).next2());
       const float reach = half / max_component(glm::abs(direction));

@@ -341,8 +341,8 @@ TEST_CASE("a bake of format version 1 opens whole") {
   CHECK(listed[0].size() == 10);  // Three more files for each cube, and the manifest.
 }
 
-// Nor is this one. It is of two furnaces, where the radiance is (2, 1, 0.5). Node "a" has a lightmap and a
-// BC6H cube, and "b" has light at its vertices.
+// Nor is this one. It is of two boxes under a white sky of radiance 1. Node "a" has a lightmap on its
+// outside, and a BC6H cube within, where the radiance is (2, 1, 0.5). Node "b" has light at its vertices.
 TEST_CASE("the frozen bake with lightmaps opens whole") {
   pk::Bake bake;
   REQUIRE(pk::load(PROBEKILN_FROZEN "/v1-lightmaps", bake) == PK_OK);
@@ -362,7 +362,7 @@ TEST_CASE("the frozen bake with lightmaps opens whole") {
   std::size_t count = 0;
   const float* light = pk_bake_vertex_light(bake.get(), 1, 0, &count);
   REQUIRE(count > 0);
-  CHECK(error({light[0], light[1], light[2]}, pi * radiance) < 0.04);
+  CHECK(error({light[0], light[1], light[2]}, glm::vec3(pi)) < 0.04);
 }
 
 }  // namespace
