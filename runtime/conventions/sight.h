@@ -17,8 +17,13 @@ inline constexpr int most_sights = 4, most_occluders = 7, most_edges = 4;
 // c it is.
 constexpr std::uint32_t count_bits = 7, has_next = 8, is_borrowed = 16, is_blind = 32;
 
-// Borrowed light shows only where little else does.
-constexpr float borrowed_weight = 1.0F / 16;
+// A probe's first sight is its own, and any others are borrowed. Those show only where little else does: they
+// fade out as the own sights of a cell's corners together come to `enough_weight`.
+constexpr float borrowed_weight = 1.0F / 16, enough_weight = 1.0F / 8;
+
+constexpr float need_to_borrow(float own_weight) {
+  return std::max(1 - own_weight / enough_weight, 0.0F);
+}
 
 // A surface is looked up this many cells along its normal. That puts it on its own side of a sheet, and clear
 // of the folds and mouldings that planes do not follow.
@@ -80,7 +85,7 @@ inline float passes(Cursor& words, float x, float y, float z) {
   return 1 - shadow(depth, static_cast<float>(a >> 24) * (1 / ramp_unit), is_hole ? -outside : outside);
 }
 
-// Calls visit(first word, weight) for each sight of a probe that sees the point.
+// Calls visit(first word, weight) for each sight of a probe that sees the point, as if in full need.
 template <typename Visit>
 void each_sight(Cursor words, float x, float y, float z, Visit visit) {
   for (std::uint32_t head = has_next; head & has_next;) {

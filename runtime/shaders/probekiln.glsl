@@ -236,24 +236,24 @@ float pk_passes(inout uint word, vec3 p) {
   return (reach - depth) / reach;
 }
 
-// Adds the light of each of a probe's sights, and returns their weight.
-float pk_add_sights(PkGrid grid, uvec3 cell, uint probe, vec3 p, float trilinear, inout PkSh sh) {
+// Adds the light of a probe's own sight, or else of those that it borrows, and returns their weight.
+float pk_add_sights(PkGrid grid, uvec3 cell, uint probe, vec3 p, float share, bool borrows, inout PkSh sh) {
   uint word = grid.words.y + pk_word(grid.words.x + probe);
   float total = 0.0;
   for (int sight = 0; sight < 4; ++sight) {
     uint head = pk_word(word);
     ++word;
-    float weight = (head & 32u) != 0u ? 0.0 : (head & 16u) != 0u ? trilinear / 16.0 : trilinear;
+    float weight = (head & 32u) != 0u || (borrows && sight == 0) ? 0.0 : share;
     for (uint i = 0u; i < (head & 7u); ++i) weight *= pk_passes(word, p);
     vec3 source = vec3(cell) + pk_bytes(head).yzw;
-    uint lender = (head & 16u) == 0u                            ? probe
+    uint lender = !borrows                                       ? probe
                   : min(source.x, min(source.y, source.z)) < 0.0 ? PK_NO_PROBE
                                                                  : pk_probe_in(grid, uvec3(source));
     if (weight > 0.0 && lender != PK_NO_PROBE) {
       pk_add_record(grid, lender, weight, sh);
       total += weight;
     }
-    if ((head & 8u) == 0u) break;
+    if (!borrows || (head & 8u) == 0u) break;
   }
   return total;
 }
@@ -271,20 +271,22 @@ float pk_sample_grid(uint entry, vec3 position, vec3 face_normal, out PkSh sh, o
   vec3 inside = clamp(at, PK_ZERO3, vec3(grid.counts.xyz - 1u));
   uvec3 low = uvec3(inside);
 
-  // The second pass is for the inside of a solid, which no probe sees.
+  // The second pass borrows light where the corners see little. The third is for the inside of a solid.
   float present = 0.0;
+  float need = 1.0;
   sh = pk_empty_sh();
   total = 0.0;
-  for (uint turn = 0u; turn < 16u; ++turn) {
-    if (turn == 8u && total > 1e-12) break;
+  for (uint turn = 0u; turn < 24u; ++turn) {
+    if (turn == 8u) need = (1.0 - 8.0 * total) / 16.0;
+    if (need <= 0.0 || (turn == 16u && total > 1e-12)) break;
     uvec3 cell = low + (uvec3(turn, turn >> 1u, turn >> 2u) & 1u);
     vec3 shares = 1.0 - abs(inside - vec3(cell));
     float trilinear = shares.x * shares.y * shares.z;
     uint probe = trilinear > 0.0 ? pk_probe_in(grid, cell) : PK_NO_PROBE;
     if (probe == PK_NO_PROBE) continue;
-    if (turn < 8u) {
-      present += trilinear;
-      total += pk_add_sights(grid, cell, probe, at - vec3(cell), trilinear, sh);
+    if (turn < 8u) present += trilinear;
+    if (turn < 16u) {
+      total += pk_add_sights(grid, cell, probe, at - vec3(cell), trilinear * need, turn >= 8u, sh);
     } else {
       pk_add_record(grid, probe, trilinear, sh);
       total += trilinear;

@@ -54,14 +54,13 @@ pk_sh9 pk_bake_surface_sh9(const pk_bake* bake, pk_vec3 position, pk_vec3 normal
 pk_rgb pk_bake_irradiance(const pk_bake* bake, pk_vec3 position, pk_vec3 normal) {
   if (!bake) return {};
   const pk_vec3 unit = unit_or_up(normal);
-  const Lobe lobe = lobe_toward(unit);
   std::array<float, 3> floats{};
   const float left =
       blend_grids(bake->ranked_grids, position, floats, [&](uint32_t grid, std::array<float, 3>& value) {
-        return sample_irradiance(bake->grids[grid].grid, position, unit, lobe, value);
+        return sample_irradiance(bake->grids[grid].grid, position, unit, unit, value);
       });
   pk_rgb sum{floats[0], floats[1], floats[2]};
-  if (left > 0) add_weighted(sum, evaluate(bake->sky.info.sh, lobe), left);
+  if (left > 0) add_weighted(sum, evaluate(bake->sky.info.sh, lobe_toward(unit)), left);
   return at_least_zero(sum);
 }
 

@@ -81,9 +81,9 @@ auto with_record_type(const GridView& grid, Visit visit) {
 
 // These interpolate the probes that see a point, and return the grid's coverage there: below 1 beside the
 // cells that a sparse grid leaves out. Beyond the lattice, weights are those at its nearest point. `normal`
-// is of unit length on a surface, and zero in the air.
+// is of unit length on a surface, and zero in the air. `facing` is the normal in the records' axes.
 float sample_sh9(const GridView& grid, pk_vec3 position, pk_vec3 normal, pk_sh9& light);
-float sample_irradiance(const GridView& grid, pk_vec3 position, pk_vec3 normal, const Lobe& lobe,
-                        std::array<float, 3>& irradiance);
+float sample_irradiance(const GridView& grid, const pk_vec3& position, const pk_vec3& normal,
+                        const pk_vec3& facing, std::array<float, 3>& irradiance);
 
 }  // namespace probekiln::runtime

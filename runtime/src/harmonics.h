@@ -5,6 +5,7 @@
 
 #include "../conventions/probe_record.h"
 #include "../conventions/sh_basis.h"
+#include "lanes.h"
 #include "vectors.h"
 
 namespace probekiln::runtime {
@@ -26,7 +27,9 @@ inline pk_rgb evaluate(const pk_sh9& light, const Lobe& lobe) {
 }
 
 inline pk_rgb at_least_zero(pk_rgb c) {
-  return {std::max(c.r, 0.0F), std::max(c.g, 0.0F), std::max(c.b, 0.0F)};
+  std::array<float, 4> lanes;
+  Lanes(c.r, c.g, c.b, 0).at_least({}).store(lanes.data());
+  return {lanes[0], lanes[1], lanes[2]};
 }
 
 inline pk_sh9 to_sh9(const record::Light& light) {

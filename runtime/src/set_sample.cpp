@@ -66,7 +66,7 @@ pk_rgb blended_radiance(const pk_set& set, pk_vec3 position, pk_vec3 direction, 
   return sum;
 }
 
-float brightness(const pk_sh9& light, const Lobe& lobe) {
+PK_NOT_INLINE float brightness(const pk_sh9& light, const Lobe& lobe) {
   const pk_rgb toward = evaluate(light, lobe), mean = light.coefficients[0];
   return std::max(toward.r + toward.g + toward.b, 0.0F) + even_share * lobe[0] * (mean.r + mean.g + mean.b);
 }
@@ -97,7 +97,7 @@ pk_rgb pk_set_irradiance(const pk_set* set, pk_vec3 position, pk_vec3 normal) {
   const float left =
       blend_grids(set->ranked_grids, position, floats, [&](uint32_t i, std::array<float, 3>& value) {
         const SetGrid& grid = set->grids[i];
-        return sample_irradiance(grid.view, position, unit, lobe_toward(to_local(grid.axes, unit)), value);
+        return sample_irradiance(grid.view, position, unit, to_local(grid.axes, unit), value);
       });
   pk_rgb sum{floats[0], floats[1], floats[2]};
   each_sky(*set, left, [&](const SetProbe& sky, float weight) {

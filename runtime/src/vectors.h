@@ -5,7 +5,7 @@
 #include <array>
 #include <cmath>
 
-#include "../include/probekiln.h"
+#include "memory.h"
 
 namespace probekiln::runtime {
 
@@ -29,7 +29,7 @@ inline pk_vec3 cross(pk_vec3 a, pk_vec3 b) {
   return {a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
 }
 
-inline pk_vec3 rotate(pk_quat q, pk_vec3 v) {
+PK_NOT_INLINE inline pk_vec3 rotate(pk_quat q, pk_vec3 v) {
   const pk_vec3 axis{q.x, q.y, q.z};
   const pk_vec3 twice = cross(axis, v) * 2;
   return v + twice * q.w + cross(axis, twice);
@@ -61,13 +61,16 @@ inline float length(pk_vec3 v) {
   return std::sqrt(dot(v, v));
 }
 
-// Any finite vector but zero gives its own direction; the rest give +Y.
-inline pk_vec3 unit_or_up(pk_vec3 v) {
-  if (const float squared = dot(v, v); squared > 1e-30F && squared < 1e30F)
-    return v * (1 / std::sqrt(squared));
+PK_NOT_INLINE inline pk_vec3 extreme_unit_or_up(pk_vec3 v) {
   const double x = v.x, y = v.y, z = v.z, length = std::sqrt(x * x + y * y + z * z);
   if (!(length > 0) || std::isinf(length)) return {0, 1, 0};
   return {static_cast<float>(x / length), static_cast<float>(y / length), static_cast<float>(z / length)};
+}
+
+// Any finite vector but zero gives its own direction; the rest give +Y.
+inline pk_vec3 unit_or_up(pk_vec3 v) {
+  const float squared = dot(v, v);
+  return squared > 1e-30F && squared < 1e30F ? v * (1 / std::sqrt(squared)) : extreme_unit_or_up(v);
 }
 
 // Unlike std::clamp, this turns NaN into `low`.

@@ -19,9 +19,9 @@ volatile float sink;
 
 // The least of several runs, which leaves out the machine's other work.
 template <typename Work>
-double seconds_for(Work work) {
+double seconds_for(Work work, int runs = repeats) {
   double least = 1e9;
-  for (int i = 0; i < repeats; ++i) {
+  for (int i = 0; i < runs; ++i) {
     const auto start = std::chrono::steady_clock::now();
     work();
     least = std::min(least, std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
@@ -54,12 +54,15 @@ std::vector<Point> points_in(glm::vec3 low, glm::vec3 size, bool along_paths) {
 }
 
 template <typename Sample>
-double nanoseconds_for(const std::vector<Point>& points, Sample sample) {
-  return 1e9 / point_count * seconds_for([&] {
-           float sum = 0;
-           for (const Point& point : points) sum += sample(point);
-           sink = sum;
-         });
+double nanoseconds_for(const std::vector<Point>& points, Sample sample, int runs = repeats) {
+  return 1e9 / point_count *
+         seconds_for(
+             [&] {
+               float sum = 0;
+               for (const Point& point : points) sum += sample(point);
+               sink = sum;
+             },
+             runs);
 }
 
 // 27 floats a probe, with no walls, margins, turns or sky.
@@ -146,12 +149,18 @@ void run(const std::filesystem::path& folder) {
   fmt::print("{{");
   for (const bool along_paths : {false, true}) {
     const std::vector<Point> points = points_in(center - half, 2.0F * half, along_paths);
-    const double ours = nanoseconds_for(points, [&](const Point& point) {
+    const auto leak_free = [&](const Point& point) {
       const pk_rgb light = pk_bake_irradiance(bake.get(), point.position, point.normal);
       return light.r + light.g + light.b;
-    });
-    fmt::print(R"("{}": [{:.1f}, {:.1f}], )", along_paths ? "paths_ns" : "scattered_ns", ours,
-               nanoseconds_for(points, [&](const Point& point) { return plain.irradiance(point); }));
+    };
+    // They take turns, so that a slow spell of the machine falls on both.
+    double ours = 1e9, theirs = 1e9;
+    for (int turn = 0; turn < 4 * repeats; ++turn) {
+      ours = std::min(ours, nanoseconds_for(points, leak_free, 1));
+      theirs = std::min(theirs, nanoseconds_for(
+                                    points, [&](const Point& point) { return plain.irradiance(point); }, 1));
+    }
+    fmt::print(R"("{}": [{:.1f}, {:.1f}], )", along_paths ? "paths_ns" : "scattered_ns", ours, theirs);
   }
   // What is loaded is kept, as in a game, so both loading and reading fill memory that is new.
   std::deque<pk::Bake> loaded;

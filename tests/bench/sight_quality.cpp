@@ -25,7 +25,7 @@ using Weights = std::map<std::uint32_t, float>;
 Weights weights_at(const ProbeSites& placed, const std::vector<Sights>& sights, glm::vec3 point) {
   const glm::vec3 at = placed.lattice.to_cells(point),
                   inside = glm::clamp(at, glm::vec3(0), glm::vec3(placed.lattice.spec.counts - 1));
-  Weights weights;
+  Weights weights, borrowed;
   float total = 0;
   for (int corner = 0; corner < 8; ++corner) {
     const glm::ivec3 cell = glm::ivec3(inside) + corner_step(corner);
@@ -37,9 +37,14 @@ Weights weights_at(const ProbeSites& placed, const std::vector<Sights>& sights, 
     sight::each_sight(words, p.x, p.y, p.z, [&](std::uint32_t head, float weight) {
       const glm::ivec3 step(sight::source_step(head, 0), sight::source_step(head, 1),
                             sight::source_step(head, 2));
-      weights[placed.find(cell + step)] += trilinear * weight;
-      total += trilinear * weight;
+      (head & sight::is_borrowed ? borrowed : weights)[placed.find(cell + step)] += trilinear * weight;
+      total += head & sight::is_borrowed ? 0 : trilinear * weight;
     });
+  }
+  const float need = sight::need_to_borrow(total);
+  for (const auto& [site, weight] : borrowed) {
+    weights[site] += weight * need;
+    total += weight * need;
   }
   for (auto& [site, weight] : weights) weight /= total;
   return weights;

@@ -2,6 +2,7 @@
 #include <rapidcheck.h>
 
 #include "formats/files/grid_file.h"
+#include "runtime/conventions/sight.h"
 #include "tests/runtime/made_bakes.h"
 
 namespace probekiln::test {
@@ -79,6 +80,50 @@ TEST_CASE("a sparse grid gives back each probe in its own cell, and none elsewhe
   }));
 }
 
+// An own sight and up to three borrowed from the first probe, each with any occluders.
+Sights any_sights(glm::ivec3 cell) {
+  const auto below = [](std::uint32_t end) { return *rc::gen::resize(100, rc::gen::inRange(0U, end)); };
+  const auto bits = [&] { return below(1 << 16) << 16 | below(1 << 16); };
+  const std::uint32_t back = (-cell.x & 255U) << 8 | (-cell.y & 255U) << 16 | (-cell.z & 255U) << 24;
+  Sights words;
+  for (std::uint32_t i = 0, count = 1 + below(sight::most_sights); i < count; ++i) {
+    const std::uint32_t occluders = below(sight::most_occluders + 1);
+    words.push_back(occluders | (i + 1 < count ? sight::has_next : 0) |
+                    (i > 0 ? sight::is_borrowed | back : 0));
+    for (std::uint32_t k = 0; k < occluders; ++k) {
+      const std::uint32_t edges = below(sight::most_edges + 1);
+      words.insert(
+          words.end(),
+          {bits() | 16 << 24, (bits() & 0x20000fff) | (below(2048) - 1024) % (1 << 14) << 12 | edges << 26});
+      for (std::uint32_t e = 0; e < edges; ++e) words.push_back(bits());
+    }
+  }
+  return words;
+}
+
+TEST_CASE("any sights weigh as they do when read one word at a time") {
+  CHECK(rc::check([] {
+    BakedGrid grid = make_grid({.name = "g", .counts = {2, 2, 2}}, [](glm::vec3 p) { return 1.0F + 4.0F * p; });
+    for (std::uint32_t i = 0; i < 8; ++i) grid.sights[i] = any_sights(grid.spec.cell(i));
+    const pk::Bake bake = load(encode({.grids = {grid}, .sky = uniform_cube("sky", red)}));
+    const glm::vec3 point(any_between(0, 1), any_between(0, 1), any_between(0, 1));
+    glm::vec4 own(0), borrowed(0);
+    for (std::uint32_t i = 0; i < 8; ++i) {
+      const glm::vec3 corner = grid.spec.cell(i), p = point - corner, shares = 1.0F - glm::abs(p);
+      sight::each_sight(sight::Cursor(grid.sights[i].data()), p.x, p.y, p.z,
+                        [&](std::uint32_t head, float weight) {
+                          const bool is_own = !(head & sight::is_borrowed);
+                          (is_own ? own : borrowed) += glm::vec4(1.0F + corner * (is_own ? 4.0F : 0.0F), 1) *
+                                                       (weight * shares.x * shares.y * shares.z);
+                        });
+    }
+    const glm::vec4 sum = own + borrowed * std::max(1 - 8 * own.w, 0.0F);
+    RC_PRE(sum.w > 0.01F);
+    const pk_sh9 sh = pk_bake_sh9(bake.get(), to_pk(point));
+    RC_ASSERT(error(pk_sh9_irradiance(&sh, {0, 1, 0}), pi * glm::vec3(sum) / sum.w) < 5e-3F);
+  }));
+}
+
 TEST_CASE("occluders, borrowed light and missing cells weigh as the format says") {
   const pk::Bake bake = load(encode({.grids = {walled_grid("g", {})}, .sky = uniform_cube("sky", red)}));
   const auto light = [&](pk_vec3 position) {
@@ -90,7 +135,9 @@ TEST_CASE("occluders, borrowed light and missing cells weigh as the format says"
   // A quarter behind the sheet and a quarter past its edge, half of the first probe's quarter gets through.
   // Half way through its margin, the grid has half the light.
   CHECK(error(light({0.75F, 0.5F, 0}), pi * ((red / 8.0F + blue * 0.75F) / 0.875F + red) / 2.0F) < 1e-3);
-  CHECK(error(light({1.5F, 0, 0}), pi * (16.0F * blue + green) / 17.0F) < 1e-3);
+  // Light is borrowed only once the own sights weigh under an eighth. At a sixteenth, the need is a half.
+  CHECK(error(light({1.5F, 0, 0}), pi * blue) < 1e-3);
+  CHECK(error(light({1.9375F, 0, 0}), pi * (32.0F * blue + 15.0F * green) / 47.0F) < 1e-3);
   CHECK(error(light({2.25F, 0, 0}), pi * (0.75F * green + 0.25F * red)) < 1e-3);
   CHECK(error(light({3, 0, 0}), pi * red) < 1e-3);
 
