@@ -10,6 +10,7 @@
 #include "pipeline/batch/depfile.h"
 #include "pipeline/batch/watcher.h"
 #include "runtime/conventions/file_layout.h"
+#include "scenes/input/errors.h"
 
 namespace probekiln::cli {
 namespace {
@@ -18,22 +19,29 @@ class Batch {
  public:
   explicit Batch(const Options& options) : options_(options) {}
 
+  // Forgets the levels that have gone, so that one which comes back is baked, and those whose refusal has changed.
+  std::vector<JobRequest> search() {
+    Refusals refusals;
+    std::vector<JobRequest> requests = make_requests(options_, refusals);
+    std::set<std::filesystem::path> same;
+    for (const JobRequest& request : requests) {
+      if (refusals.contains(request.input) == refusals_.contains(request.input)) same.insert(request.input);
+    }
+    std::erase_if(watchers_, [&](const auto& entry) { return !same.contains(entry.first); });
+    refusals_ = std::move(refusals);
+    return requests;
+  }
+
   ExitCode run(std::span<const JobRequest> requests) {
-    const ExitCode code = run_jobs(options_, requests, [this](const JobRequest& request, JobEvents events) {
+    return run_jobs(options_, requests, [&](const JobRequest& request, JobEvents events) {
       Watcher& watcher = watchers_[request.input] = {};
       watcher.add(request.input);
+      if (refusals_.contains(request.input)) fail("{}", refusals_[request.input]);
       events.on_input = [&watcher](const std::filesystem::path& path) { watcher.add(path); };
       JobReport report = run_bake(request, events);
-      const std::filesystem::path& target = options_.depfile_target;
-      if (!options_.depfile.empty())
-        rules_[request.input] =
-            depfile_rule(target.empty() ? request.output / layout::index_name : target, report);
+      if (!options_.depfile.empty()) add_rule(request, report, &request == &requests.back());
       return report;
     });
-    std::string rules;
-    for (const auto& [input, rule] : rules_) rules += rule;
-    if (code == exit_done && !rules.empty()) write_depfile(options_.depfile, rules);
-    return code;
   }
 
   // Levels that are new to a folder count too. Empty if the user has had enough.
@@ -43,7 +51,7 @@ class Batch {
     for (int round = 0; changed.empty() && !is_interrupted(); ++round) {
       std::this_thread::sleep_for(std::chrono::milliseconds(200));
       try {
-        if (round % 10 == 0) known = make_requests(options_);
+        if (round % 10 == 0) known = search();
       } catch (const std::exception& error) {
         if (std::exchange(last_error_, error.what()) != error.what()) print_error(error.what());
       }
@@ -56,9 +64,19 @@ class Batch {
   }
 
  private:
+  void add_rule(const JobRequest& request, const JobReport& report, bool is_last) {
+    const std::filesystem::path& target = options_.depfile_target;
+    rules_[request.input] = depfile_rule(target.empty() ? request.output / layout::index_name : target, report);
+    if (!is_last) return;
+    std::string rules;
+    for (const auto& [input, rule] : rules_) rules += rule;
+    write_depfile(options_.depfile, rules);
+  }
+
   const Options& options_;
   std::map<std::filesystem::path, Watcher> watchers_;
   std::map<std::filesystem::path, std::string> rules_;
+  Refusals refusals_;
   std::string last_error_;
 };
 
@@ -67,7 +85,7 @@ class Batch {
 ExitCode bake(const Options& options) {
   Batch batch(options);
   const ProgressDisplay catches_signals(true);
-  ExitCode code = batch.run(make_requests(options));
+  ExitCode code = batch.run(batch.search());
   while (options.watch && code != exit_interrupted) {
     const std::vector<JobRequest> changed = batch.wait_for_changes();
     code = is_interrupted() ? exit_interrupted : batch.run(changed);

@@ -41,10 +41,10 @@ struct Tally {
 
 }  // namespace
 
-std::vector<JobRequest> make_requests(const Options& options) {
+std::vector<JobRequest> make_requests(const Options& options, Refusals& refusals) {
   std::vector<JobRequest> requests;
-  std::map<std::string, std::string> users;
-  const auto add = [&](const fs::path& input, fs::path subfolder) {
+  std::map<std::string, fs::path> users;
+  const auto add = [&](const fs::path& input, fs::path subfolder, bool was_found) {
     JobRequest& request = requests.emplace_back(options.request);
     request.input = input;
     subfolder.replace_extension();
@@ -55,23 +55,33 @@ std::vector<JobRequest> make_requests(const Options& options) {
     }
     if (!request.cache.empty() && !subfolder.empty()) request.cache /= subfolder;
     for (const fs::path& folder : {request.output, request.cache_folder() / "work"}) {
-      const auto [other, is_new] =
-          users.emplace(ascii_lower(to_utf8(folder.lexically_normal())), to_utf8(input));
-      if (!is_new)
-        throw UsageError(fmt::format("{} and {} would both be baked into {}", other->second, to_utf8(input),
-                                     to_utf8(folder)));
+      const auto [other, is_new] = users.emplace(ascii_lower(to_utf8(folder.lexically_normal())), input);
+      if (is_new) continue;
+      const std::string message = fmt::format("{} and {} would both be baked into {}", to_utf8(other->second), to_utf8(input), to_utf8(folder));
+      if (!was_found) throw UsageError(message);
+      refusals[input] = refusals[other->second] = message;
+      break;
     }
   };
   for (const fs::path& input : options.inputs) {
     if (std::error_code unreadable; !fs::is_directory(input, unreadable)) {
-      add(input, options.inputs.size() > 1 ? input.filename() : "");
+      add(input, options.inputs.size() > 1 ? input.filename() : "", false);
       continue;
     }
     const std::vector<fs::path> levels = find_levels(input);
-    if (levels.empty() && !options.watch)
-      fail("{}: there is no .gltf, .glb or bake file in this folder", to_utf8(input));
-    for (const fs::path& level : levels) add(level, level.lexically_relative(input));
+    if (levels.empty() && !options.watch) {
+      requests.emplace_back(options.request).input = input;
+      refusals[input] = fmt::format("{}: there is no .gltf, .glb or bake file in this folder", to_utf8(input));
+    }
+    for (const fs::path& level : levels) add(level, level.lexically_relative(input), true);
   }
+  return requests;
+}
+
+std::vector<JobRequest> make_requests(const Options& options) {
+  Refusals refusals;
+  std::vector<JobRequest> requests = make_requests(options, refusals);
+  if (!refusals.empty()) fail("{}", refusals.begin()->second);
   return requests;
 }
 

@@ -14,8 +14,13 @@ ExitCode submit(const Options& options) {
   const JobRequest request = make_requests(options)[0];
   const std::vector<FarmJob> jobs = plan_farm_jobs(request, options.farm);
   if (request.dry_run) {
-    for (const FarmJob& job : jobs)
-      fmt::print("# sbatch {}\n{}\n", shell_words(job.sbatch_flags), job.script);
+    OutputJson scripts;
+    for (const FarmJob& job : jobs) {
+      scripts.push_back({{"flags", job.sbatch_flags}, {"script", job.script}});
+      if (!options.json) fmt::print("# sbatch {}\n{}\n", shell_words(job.sbatch_flags), job.script);
+    }
+    if (options.json)
+      fmt::print("{}", to_text({{"version", json_version}, {"output", to_utf8(request.output)}, {"scripts", scripts}}, 2));
     return exit_done;
   }
   ProgressDisplay display(true);

@@ -23,11 +23,14 @@ function(probekiln_bake name)
   endif()
 
   set(own "${CMAKE_CURRENT_BINARY_DIR}/${name}.probekiln")
-  # The rule's output is a stamp, since a failed or cleaned build deletes outputs, and must not take the index.
+  # The rule's output is a stamp, since a failed or cleaned build deletes outputs, and must not take the index. It has
+  # the time at which the bake began, so that a file which is saved meanwhile is newer.
   add_custom_command(OUTPUT "${own}/stamp"
+    COMMAND "${CMAKE_COMMAND}" -E make_directory "${own}"
+    COMMAND "${CMAKE_COMMAND}" -E touch "${own}/begun"
     COMMAND "${program}" bake "${arg_INPUT}" --output "${arg_OUTPUT}" --cache-dir "${own}"
       --depfile "${own}/depfile" --depfile-target "${own}/stamp" ${arg_FLAGS}
-    COMMAND "${CMAKE_COMMAND}" -E touch "${own}/stamp"
+    COMMAND "${CMAKE_COMMAND}" -E rename "${own}/begun" "${own}/stamp"
     DEPENDS "${arg_INPUT}" "${program}"
     DEPFILE "${own}/depfile"
     WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}"

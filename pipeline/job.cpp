@@ -9,6 +9,7 @@
 #include "pipeline/work/assembly.h"
 #include "pipeline/work/shards.h"
 #include "pipeline/work/tracing.h"
+#include "runtime/conventions/file_layout.h"
 #include "scenes/input/errors.h"
 
 namespace probekiln {
@@ -17,7 +18,12 @@ namespace {
 namespace fs = std::filesystem;
 
 std::string absolute_text(const fs::path& path) {
-  return to_utf8(fs::absolute(path));
+  // Only "." can go, since ".." after a link leads elsewhere.
+  fs::path plain;
+  for (const fs::path& part : fs::absolute(path)) {
+    if (part != ".") plain /= part;
+  }
+  return to_utf8(plain);
 }
 
 Key key_of_request(const JobRequest& request) {
@@ -39,12 +45,13 @@ class Job {
  public:
   Job(const JobRequest& request, const JobEvents& events, Steps& steps, JobReport& report)
       : request_(request), events_(events), steps_(steps), report_(report) {
-    if (const auto record = store_.find_record(LastBake::record_name))
-      last_ = archive::load<LastBake>(*record);
+    read_last_bake();
   }
 
   void bake() {
     if (is_up_to_date()) return report_last_bake();
+    // If this shard fails, a merge must not take its record from before for its work.
+    if (request_.shard && !request_.prepare && !request_.dry_run) forget_shard(store_, *request_.shard);
     steps_.start("loading");
     const InputNotice notice = [this](const fs::path& path) { note_input(path); };
     const BakeConfig config = read_config(request_, report_.warnings, notice);
@@ -91,6 +98,11 @@ class Job {
   [[nodiscard]] bool is_a_share() const { return request_.shard || request_.prepare; }
   [[nodiscard]] const Recipe* previous() const { return last_ ? &last_->recipe : nullptr; }
 
+  void read_last_bake() {
+    const auto record = store_.find_record(LastBake::record_name);
+    last_ = record ? std::optional(archive::load<LastBake>(*record)) : std::nullopt;
+  }
+
   // It decodes no input, and writes nothing.
   [[nodiscard]] bool is_up_to_date() const {
     if (!last_ || request_.force || is_a_share() || !request_.only.empty() ||
@@ -101,7 +113,7 @@ class Job {
       return key_of_file(path_from_utf8(input.path)) == input.content;
     };
     return std::ranges::all_of(last_->recipe.inputs, is_unchanged) &&
-           holds_exactly(request_.output, last_->index_checksum);
+           holds_exactly(request_.output, last_->index);
   }
 
   void report_last_bake() {
@@ -128,10 +140,13 @@ class Job {
     if (!is_a_share()) output_.emplace(request_.output);
     cache_lock_.emplace(store_.folder(),
                         is_a_share() ? os::FileLock::Kind::shared : os::FileLock::Kind::sole);
+    read_last_bake();  // Another bake may have ended since.
+    if (last_ && output_) output_->restore_index(last_->index);
   }
 
   void narrow() {
-    if (!last_ && !listed_files(request_.output).empty()) {
+    const bool is_last = last_ && has_bytes(request_.output / layout::index_name, last_->index);
+    if (!is_last && !listed_files(request_.output).empty()) {
       fail(
           "--only cannot keep the rest of the bake in {}, since its work is not in the cache; leave out "
           "--only",
@@ -164,8 +179,14 @@ class Job {
 
   void foresee() {
     const bool is_same = last_ && !request_.force && last_->recipe.key() == recipe_.key() &&
-                         holds_exactly(request_.output, last_->index_checksum);
-    if (is_same) return report_last_bake();
+                         holds_exactly(request_.output, last_->index);
+    if (is_same) {
+      // The files are as they were, but the warnings about the input may not be.
+      Warnings& warnings = last_->report.warnings;
+      warnings.erase(warnings.begin(), warnings.begin() + std::ssize(last_->recipe.warnings));
+      warnings.insert(warnings.begin(), recipe_.warnings.begin(), recipe_.warnings.end());
+      return report_last_bake();
+    }
     report_.status = Status::would_bake;
     report_.files = file_names(recipe_);
   }
@@ -176,13 +197,13 @@ class Job {
     const Lighting lighting = assemble(recipe_, Store(store_.folder()), report_, used);
     review_lighting(lighting, recipe_, report_.lightmaps.accuracy, report_.warnings);
     enforce();
-    const std::uint64_t index_checksum =
+    const Bytes index =
         write_bake(lighting, recipe_.formats, *output_, steps_.progress(), report_);
     if (report_.written.empty() && report_.traced_parts == 0) report_.status = Status::up_to_date;
     store_.keep_only(used);
     forget_other_shards(store_, recipe_);
     try {
-      store_.put_record(LastBake::record_name, archive::save(LastBake{recipe_, report_, index_checksum}));
+      store_.put_record(LastBake::record_name, archive::save(LastBake{recipe_, report_, index}));
     } catch (const InputError& error) {
       // The bake has taken effect, so the job has not failed.
       report_.warnings.push_back({"cache-not-written", error.what()});

@@ -3,6 +3,7 @@
 
 #include <probekiln.h>
 
+#include <map>
 #include <optional>
 #include <regex>
 
@@ -34,10 +35,8 @@ struct Index {
   std::set<std::string> files;
 };
 
-// Nothing if the index is missing or cannot be understood.
-std::optional<Index> read_index(const fs::path& path) {
-  if (!fs::is_regular_file(path)) return std::nullopt;
-  Index index{within(to_utf8(path), [&] { return read_file(path); })};
+std::optional<Index> parse_index(Bytes bytes, const fs::path& path) {
+  Index index{std::move(bytes)};
   const auto add = [](void* files, const char* name, int /*needed*/) {
     static_cast<std::set<std::string>*>(files)->insert(name);
   };
@@ -47,10 +46,28 @@ std::optional<Index> read_index(const fs::path& path) {
   return result == PK_OK ? std::optional(std::move(index)) : std::nullopt;
 }
 
+Bytes read_named(const fs::path& path) {
+  return within(to_utf8(path), [&] { return read_file(path); });
+}
+
+// Nothing if the index is missing or cannot be understood.
+std::optional<Index> read_index(const fs::path& path) {
+  return fs::is_regular_file(path) ? parse_index(read_named(path), path) : std::nullopt;
+}
+
 // Whether the index lists this very file, and not an older or an uncommitted one of the same name.
 bool is_listed(const Index& index, const std::string& name, std::uintmax_t size, std::uint64_t sum) {
   return as_text(index.bytes).find(as_text(Writer().name(name).u64(size).u64(sum).bytes())) !=
          std::string_view::npos;
+}
+
+bool has_every_file(const fs::path& folder, const Index& index) {
+  return std::ranges::all_of(index.files, [&](const std::string& name) {
+    const fs::path path = folder / path_from_utf8(name);
+    if (!fs::is_regular_file(path)) return false;
+    const Bytes bytes = read_named(path);
+    return is_listed(index, name, bytes.size(), checksum(bytes));
+  });
 }
 
 }  // namespace
@@ -58,7 +75,7 @@ bool is_listed(const Index& index, const std::string& name, std::uintmax_t size,
 bool has_bytes(const fs::path& path, ByteSpan bytes) {
   std::error_code missing;
   return fs::file_size(path, missing) == bytes.size() &&
-         as_text(within(to_utf8(path), [&] { return read_file(path); })) == as_text(bytes);
+         as_text(read_named(path)) == as_text(bytes);
 }
 
 void replace_file(const fs::path& path, ByteSpan bytes) {
@@ -71,11 +88,18 @@ std::set<std::string> listed_files(const fs::path& folder) {
 }
 
 void check_names_are_free(const fs::path& folder, const std::vector<std::string>& names) {
-  std::set<std::string> owned;
-  for (const std::string& name : listed_files(folder)) owned.insert(ascii_lower(name));
+  // A damaged index is still ours. An empty one holds nothing to lose.
+  const fs::path index = folder / layout::index_name;
+  if (fs::is_regular_file(index) && fs::file_size(index) > 0 && !as_text(read_named(index)).starts_with(layout::index_magic))
+    fail("{}: probekiln did not write this file, so will not replace it; remove it or choose another output folder", to_utf8(index));
+
+  // Where the file system ignores case, a listed file may be found under another spelling.
+  std::map<std::string, fs::path> owned;
+  for (const std::string& name : listed_files(folder)) owned[ascii_lower(name)] = folder / path_from_utf8(name);
   for (const std::string& name : names) {
     const fs::path path = folder / path_from_utf8(name);
-    if (!fs::exists(path) || (owned.contains(ascii_lower(name)) && !fs::is_directory(path))) continue;
+    std::error_code missing;
+    if (!fs::exists(path) || (fs::equivalent(path, owned[ascii_lower(name)], missing) && !fs::is_directory(path))) continue;
     fail(
         "{}: this file is not listed in a {} beside it, so probekiln will not replace it; remove it or "
         "choose another output folder",
@@ -83,21 +107,14 @@ void check_names_are_free(const fs::path& folder, const std::vector<std::string>
   }
 }
 
-bool holds_exactly(const fs::path& folder, std::uint64_t index_checksum) {
+bool holds_exactly(const fs::path& folder, ByteSpan index_bytes) {
   const std::optional<Index> index = read_index(folder / layout::index_name);
-  if (!index || checksum(index->bytes) != index_checksum) return false;
+  if (!index || as_text(index->bytes) != as_text(index_bytes)) return false;
   const auto is_leftover = [](const fs::path& path) {
     const std::string name = to_utf8(path.filename());
     return name == previous_index || name == partial_file || std::regex_match(name, staged_pattern());
   };
-  const auto is_whole = [&](const std::string& name) {
-    const fs::path path = folder / path_from_utf8(name);
-    if (!fs::is_regular_file(path)) return false;
-    const Bytes bytes = within(to_utf8(path), [&] { return read_file(path); });
-    return is_listed(*index, name, bytes.size(), checksum(bytes));
-  };
-  return std::ranges::none_of(os::list_folder(folder), is_leftover) &&
-         std::ranges::all_of(index->files, is_whole);
+  return std::ranges::none_of(os::list_folder(folder), is_leftover) && has_every_file(folder, *index);
 }
 
 CacheLock::CacheLock(const fs::path& cache, os::FileLock::Kind kind) : lock_(created(cache) / "lock", kind) {
@@ -118,6 +135,12 @@ OutputFolder::~OutputFolder() {
   } catch (const std::exception&) {
     // The folder loads as it is, and the next bake settles it or says why it cannot.
   }
+}
+
+void OutputFolder::restore_index(const Bytes& bytes) {
+  const fs::path path = folder_ / layout::index_name;
+  if (fs::exists(path)) return;
+  if (const auto index = parse_index(bytes, path); index && has_every_file(folder_, *index)) commit(bytes);
 }
 
 bool OutputFolder::stage(const std::string& name, ByteSpan bytes) {

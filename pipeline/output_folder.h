@@ -31,6 +31,10 @@ class OutputFolder {
   OutputFolder& operator=(const OutputFolder&) = delete;
   ~OutputFolder();
 
+  // Puts back an index that was deleted, as Ninja does to the output of an interrupted rule, if every file is
+  // still as it says.
+  void restore_index(const Bytes& index);
+
   // A file that is there already, with these bytes, is left alone. Both return whether they wrote anything.
   bool stage(const std::string& name, ByteSpan bytes);
   bool commit(ByteSpan index);
@@ -52,7 +56,7 @@ std::set<std::string> listed_files(const std::filesystem::path& folder);
 // Fails if one of the files to come is already there and is not probekiln's.
 void check_names_are_free(const std::filesystem::path& folder, const std::vector<std::string>& names);
 
-// Whether the index has this checksum, every file is as it says, and no bake has left anything half done.
-bool holds_exactly(const std::filesystem::path& folder, std::uint64_t index_checksum);
+// Whether the index is this one, every file is as it says, and no bake has left anything half done.
+bool holds_exactly(const std::filesystem::path& folder, ByteSpan index);
 
 }  // namespace probekiln

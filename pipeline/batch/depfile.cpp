@@ -21,13 +21,23 @@ std::string escaped(const std::filesystem::path& path) {
   return text;
 }
 
+// Ninja drops a ".." with the name before it, which is wrong after a link. Other links stay, since they may be
+// pointed elsewhere.
+std::filesystem::path without_steps_up(const std::filesystem::path& path) {
+  std::filesystem::path result;
+  for (const std::filesystem::path& part : path)
+    result = part == ".." ? std::filesystem::weakly_canonical(result).parent_path() : result / part;
+  return result;
+}
+
 }  // namespace
 
 std::string depfile_rule(const std::filesystem::path& target, const JobReport& report) {
   std::string rule = escaped(target.lexically_normal()) + ":", empty_rules;
-  for (const std::string& input : report.inputs) {
-    const std::string name = escaped(std::filesystem::weakly_canonical(path_from_utf8(input).parent_path()) /
-                                     path_from_utf8(input).filename());
+  std::vector<std::string> inputs = report.inputs;
+  inputs.insert(inputs.end(), report.missing_inputs.begin(), report.missing_inputs.end());
+  for (const std::string& input : inputs) {
+    const std::string name = escaped(without_steps_up(path_from_utf8(input)));
     rule += " \\\n  " + name;
     // Without these, Make stops when a texture that is no longer used has been deleted.
     empty_rules += name + ":\n";

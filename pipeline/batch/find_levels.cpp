@@ -1,4 +1,4 @@
-// A project has other JSON files, so a bake file is known by its key "scene".
+// A project has other JSON files, so a bake file is known by its key "scene", or by the level beside it.
 #include "pipeline/batch/find_levels.h"
 
 #include <nlohmann/json.hpp>
@@ -15,26 +15,44 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// Nothing if it is no bake file. One that does not parse is still found, so that its bake fails and says why.
-std::optional<fs::path> scene_of(const fs::path& path) {
+std::vector<fs::path> levels_named_like(const fs::path& path) {
+  std::vector<fs::path> levels;
+  for (const char* extension : {".gltf", ".glb", ".GLTF", ".GLB"}) {
+    std::error_code unreadable;
+    if (const fs::path level = fs::path(path).replace_extension(extension); fs::exists(level, unreadable))
+      levels.push_back(level);
+  }
+  return levels;
+}
+
+// The levels that a bake file stands for; none if it is no bake file. One with a mistake is still found, so that
+// its bake fails and says why. It then also stands for the level of its own name, whose bake with the defaults
+// would replace its own.
+std::vector<fs::path> levels_of(const fs::path& path) {
   const std::string extension = ascii_lower(to_utf8(path.extension()));
   std::error_code unreadable;
   if ((extension != ".json" && extension != ".jsonc") ||
       fs::file_size(path, unreadable) > limits::bake_file_bytes)
-    return std::nullopt;
+    return {};
   std::string scene;
   Bytes bytes;
+  bool may_be_ours = true;
   try {
     bytes = read_file(path);
     const Json json = parse_json(as_text(bytes), JsonStyle::typed);
     if (json.is_object() && json.contains("scene") && json["scene"].is_string()) scene = json["scene"];
+    may_be_ours = std::ranges::any_of(std::array{"grids", "reflections", "lightmaps", "sky", "quality", "punctual_scale"},
+                                      [&](const char* key) { return json.contains(key); });
   } catch (const InputError&) {
     static const std::regex pattern(R"re("scene"\s{0,99}:\s{0,99}"([^"]{1,999})")re");
     const std::string text(as_text(bytes));
     if (std::smatch parts; std::regex_search(text, parts, pattern)) scene = parts[1];
   }
   const fs::path level = resolve_path(path.parent_path(), scene);
-  return is_level(level) ? std::optional(fs::weakly_canonical(level, unreadable)) : std::nullopt;
+  if (!is_level(level)) return may_be_ours ? levels_named_like(path) : std::vector<fs::path>();
+  std::vector<fs::path> levels = fs::exists(level, unreadable) ? std::vector<fs::path>() : levels_named_like(path);
+  levels.push_back(level);
+  return levels;
 }
 
 void search(const fs::path& folder, std::vector<fs::path>& found, std::set<fs::path>& scenes) {
@@ -46,9 +64,9 @@ void search(const fs::path& folder, std::vector<fs::path>& found, std::set<fs::p
         search(path, found, scenes);
     } else if (is_level(path)) {
       found.push_back(path);
-    } else if (const std::optional<fs::path> scene = scene_of(path)) {
+    } else if (const std::vector<fs::path> levels = levels_of(path); !levels.empty()) {
       found.push_back(path);
-      scenes.insert(*scene);
+      for (const fs::path& level : levels) scenes.insert(fs::weakly_canonical(level, unreadable));
     }
   }
 }

@@ -4,7 +4,7 @@
 
 #include "baker/view/trace_section.h"
 #include "formats/files/bake_files.h"
-#include "formats/files/writer.h"
+#include "runtime/conventions/file_layout.h"
 #include "formats/report/page.h"
 #include "pipeline/loaded_bake.h"
 #include "pipeline/output_folder.h"
@@ -151,7 +151,7 @@ JobReport run_report(const JobRequest& request, const JobEvents& events) {
     const auto record = Store(request.cache.empty() ? folder / JobRequest::cache_name : request.cache)
                             .find_record(LastBake::record_name);
     const auto last = record ? std::optional(archive::load<LastBake>(*record)) : std::nullopt;
-    if (last && last->index_checksum == checksum(read(layout::index_name))) {
+    if (last && last->index == read(layout::index_name)) {
       content.warnings = last->report.warnings;
       if (content.warnings.empty()) content.notes.emplace_back("There were no warnings.");
       draw_level(last->recipe, content);

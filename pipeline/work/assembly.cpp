@@ -5,7 +5,6 @@
 #include "baker/surface/bake_surface.h"
 #include "formats/files/bake_files.h"
 #include "formats/files/surface_files.h"
-#include "formats/files/writer.h"
 #include "scenes/input/errors.h"
 
 namespace probekiln {
@@ -34,6 +33,14 @@ bool is_finished(const LightmapRecipe& maps, const Store& store) {
     }
   }
   return true;
+}
+
+// The one of its name, or else one that has only been renamed.
+template <typename Entry>
+const Entry* find_earlier(const std::vector<Entry>& entries, const Entry& entry) {
+  if (const Entry* named = find_named(entries, entry.spec.name)) return named;
+  const auto same = std::ranges::find_if(entries, [&](const Entry& old) { return changes(old, entry).empty(); });
+  return same == entries.end() ? nullptr : &*same;
 }
 
 Atlas atlas_of(const LightmapRecipe& maps) {
@@ -133,13 +140,13 @@ void describe_recipe(const Recipe& recipe, const Recipe* previous, Reason fresh,
   for (const GridRecipe& grid : recipe.grids) {
     report.grids.push_back(
         {.spec = grid.spec,
-         .reasons = reasons_for(grid, previous ? find_named(previous->grids, grid.spec.name) : nullptr)});
+         .reasons = reasons_for(grid, previous ? find_earlier(previous->grids, grid) : nullptr)});
   }
   for (const CubeRecipe& probe : recipe.reflections) {
     report.reflections.push_back(
         {.spec = probe.spec,
          .reasons =
-             reasons_for(probe, previous ? find_named(previous->reflections, probe.spec.name) : nullptr)});
+             reasons_for(probe, previous ? find_earlier(previous->reflections, probe) : nullptr)});
   }
   if (const LightmapRecipe& maps = recipe.lightmaps; !maps.surfaces.empty()) {
     const Atlas atlas = atlas_of(maps);
@@ -157,9 +164,8 @@ void describe_recipe(const Recipe& recipe, const Recipe* previous, Reason fresh,
   report.settings = recipe.settings;
   report.instruction_set = recipe.sky.source.instruction_set;
   report.level = recipe.level;
-  for (const InputFile& input : recipe.inputs) {
-    if (input.content) report.inputs.push_back(input.path);
-  }
+  for (const InputFile& input : recipe.inputs)
+    (input.content ? report.inputs : report.missing_inputs).push_back(input.path);
 }
 
 Lighting assemble(const Recipe& recipe, const Store& store, JobReport& report, std::set<Key>& used) {
@@ -184,7 +190,7 @@ Lighting assemble(const Recipe& recipe, const Store& store, JobReport& report, s
   return lighting;
 }
 
-std::uint64_t write_bake(const Lighting& lighting, const std::set<CubeFormat>& formats, OutputFolder& output,
+Bytes write_bake(const Lighting& lighting, const std::set<CubeFormat>& formats, OutputFolder& output,
                          const Progress& progress, JobReport& report) {
   const auto count = [&report](std::string_view name, ByteSpan bytes, bool is_written) {
     report.files.emplace_back(name);
@@ -192,7 +198,7 @@ std::uint64_t write_bake(const Lighting& lighting, const std::set<CubeFormat>& f
     if (is_written) report.written.emplace_back(name);
   };
   StorageFacts facts;
-  const Bytes index = encode_bake(
+  Bytes index = encode_bake(
       lighting, formats,
       [&](const std::string& name, ByteSpan bytes) {
         progress.check();
@@ -203,7 +209,7 @@ std::uint64_t write_bake(const Lighting& lighting, const std::set<CubeFormat>& f
   for (const auto& [name, error] : facts.texel_errors)
     report.texel_error = std::max(report.texel_error, error);
   count(layout::index_name, index, output.commit(index));
-  return checksum(index);
+  return index;
 }
 
 }  // namespace probekiln

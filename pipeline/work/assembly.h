@@ -18,8 +18,8 @@ void describe_recipe(const Recipe& recipe, const Recipe* previous, Reason fresh,
 // Completes the report's entries. `used` gets the key of all the work that a later bake could want.
 Lighting assemble(const Recipe& recipe, const Store& store, JobReport& report, std::set<Key>& used);
 
-// Returns the checksum of the index.
-std::uint64_t write_bake(const Lighting& lighting, const std::set<CubeFormat>& formats, OutputFolder& output,
+// Returns the index.
+Bytes write_bake(const Lighting& lighting, const std::set<CubeFormat>& formats, OutputFolder& output,
                          const Progress& progress, JobReport& report);
 
 }  // namespace probekiln

@@ -78,7 +78,7 @@ struct Recipe {
   bool has_lamps = false;
   Warnings warnings;  // Those from before any tracing.
 
-  // Equal for recipes that give the same files.
+  // Equal for recipes that give the same files, whether or not any results are kept.
   [[nodiscard]] Key key() const;
 };
 
@@ -88,7 +88,7 @@ struct LastBake {
 
   Recipe recipe;
   JobReport report;
-  std::uint64_t index_checksum = 0;
+  Bytes index;
 };
 
 PROBEKILN_FIELDS(LightSource, instruction_set, surfaces, lamps, sky, settings, group)
@@ -99,7 +99,7 @@ PROBEKILN_FIELDS(LightmapRecipe, surfaces, source, page_size, is_kept)
 PROBEKILN_FIELDS(InputFile, path, content)
 PROBEKILN_FIELDS(Recipe, request, inputs, settings, formats, grids, reflections, sky, lightmaps, sky_group,
                  live_lamps, level_path, gltf_scene, placements, level, has_lamps, warnings)
-PROBEKILN_FIELDS(LastBake, recipe, report, index_checksum)
+PROBEKILN_FIELDS(LastBake, recipe, report, index)
 
 // Without what only the files record, such as a name or a volume. The baker is given these, so nothing that
 // is left out of a key can change its work.

@@ -21,6 +21,10 @@ struct Record {
   std::optional<Recipe> recipe;  // None if it is damaged, or from another build.
 };
 
+std::string record_name(Shard shard) {
+  return fmt::format("shard-{}-of-{}", shard.index, shard.count);
+}
+
 std::vector<Record> read_records(const Store& store) {
   static const std::regex pattern(R"(shard-(\d{1,6})-of-([1-9]\d{0,5}))");
   std::vector<Record> records;
@@ -76,7 +80,12 @@ std::set<std::uint32_t> shards_without_work(const Recipe& recipe, std::uint32_t 
 }  // namespace
 
 void record_shard(const Store& store, Shard shard, const Recipe& recipe) {
-  store.put_record(fmt::format("shard-{}-of-{}", shard.index, shard.count), archive::save(recipe));
+  store.put_record(record_name(shard), archive::save(recipe));
+}
+
+void forget_shard(const Store& store, Shard shard) {
+  std::error_code missing;
+  fs::remove(store.folder() / record_name(shard), missing);
 }
 
 Recipe gather_shards(const Store& store) {

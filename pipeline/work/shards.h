@@ -7,6 +7,7 @@
 namespace probekiln {
 
 void record_shard(const Store& store, Shard shard, const Recipe& recipe);
+void forget_shard(const Store& store, Shard shard);
 
 // The recipe that the shards share. Fails, and names them, if any is missing or is of another bake.
 Recipe gather_shards(const Store& store);

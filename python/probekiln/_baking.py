@@ -47,10 +47,12 @@ def bake(
 
     The keywords are the flags of `probekiln bake`, and the result is its JSON summary of one level.
     `progress(step, share)` is called on this thread. Setting `cancel` raises Cancelled, and an exception from
-    `progress` stops the bake too. However it fails, the previous bake stays whole.
+    `progress` stops the bake too. The folder then holds the previous bake, whole, or the new one if it was done.
     """
     if quality is not None and (error is not None or quality not in _native.quality_errors):
         raise ValueError(f"give error, or a quality from {', '.join(_native.quality_errors)}")
+    if seed is not None and not 0 <= seed < 2**32:
+        raise ValueError(f"seed must be from 0 to {2**32 - 1}")
     if isinstance(source, Mapping):
         path, text = pathlib.Path("<dict>"), json.dumps(dict(source), default=_plain, allow_nan=False)
         named_after = pathlib.Path(source.get("scene") or path)
@@ -75,4 +77,4 @@ def bake(
                     job.cancel()
         finally:
             job.cancel()
-    return {"output": os.fspath(folder), **json.loads(running.result())}
+    return {"input": os.fspath(path), "output": os.fspath(folder), **json.loads(running.result())}

@@ -105,6 +105,31 @@ class Rebaking(Case):
         shutil.rmtree(self.folder / "room.probes/.probekiln")
         self.assert_fails(["bake", "room.json", "-q", "--only", "a"], "cannot keep")
 
+    def test_only_does_not_revert_a_bake_that_came_from_elsewhere(self):
+        self.bake("-o", "theirs", "--seed", 1)
+        for name, data in self.files("theirs").items():
+            (self.folder / "room.probes" / name).write_bytes(data)
+        self.assert_fails(["bake", "room.json", "-q", "--seed", 1, "--only", "a"], "cannot keep")
+        self.assertTrue(self.files("room.probes") == self.files("theirs"))
+
+    def test_a_deleted_index_is_put_back_and_a_strangers_files_are_not_replaced(self):
+        (self.folder / "room.probes/probes.index").unlink()
+        self.write_lit_room(reflections=[probe_at("c", 0.5)])
+        report = self.bake()
+        self.assertEqual((self.reasons(report), report["traced_parts"]), ({}, 0))
+        self.assert_as_clean()
+        self.write("room.probes/C.exr", "mine")
+        self.write_lit_room(reflections=[probe_at("C", 0.5)])
+        self.assert_fails(["bake", "room.json", "-q"], "C.exr", "not listed")
+        self.write("clean/probes.index", "mine")
+        self.assert_fails(["bake", "room.json", "-q", "-o", "clean"], "did not write")
+
+    def test_a_dry_run_does_not_repeat_a_warning_that_was_mended(self):
+        self.bake("--resolution", 9)
+        report = self.bake("--resolution", 16, "--dry-run", "--strict", "--allow", "sample-cap")
+        self.assertEqual(report["status"], "up_to_date")
+        self.assertNotIn("resolution-rounded", [warning["code"] for warning in report["warnings"]])
+
     def test_a_dry_run_writes_nothing(self):
         before = self.stamps()
         self.assertEqual(self.bake("--dry-run")["status"], "up_to_date")
@@ -160,6 +185,21 @@ class Batches(Case):
         text = self.call("bake", "levels", "-o", "out", code=1).stdout
         self.assertRegex(text, r"3 levels: 0 baked, 1 up to date, 2 failed\n.*cut.gltf.*\n.*typo.json")
         self.assert_fails(["bake", "out"], "no .gltf")
+
+    def test_a_mistake_in_a_folder_fails_its_own_level_and_keeps_its_bake(self):
+        self.bake()
+        before, text = self.files("room.probes"), (self.folder / "room.json").read_text()
+        (self.folder / "empty").mkdir()
+        self.write("twin.gltf", "{")
+        self.write("twin.glb", "{")
+        for broken, word in ((text.replace("scene", "scen"), "scen"), (text.replace("room.gltf", "rom.gltf"), "rom.gltf"),
+                             ("", "room.json")):
+            self.write("room.json", broken)
+            levels = json.loads(self.call("bake", ".", "empty", "--json", code=1).stdout)["levels"]
+            self.assertEqual(len(levels), 4)
+            for level, wanted in zip(levels, (word, "would both", "would both", "no .gltf")):
+                self.assertIn(wanted, level["message"])
+        self.assertTrue(self.files("room.probes") == before)
 
     def test_strict_fails_on_a_warning_and_keeps_the_previous_bake(self):
         self.bake("--strict")

@@ -3,7 +3,7 @@ import os
 import shutil
 import subprocess
 
-from harness import HERE, PROBEKILN, Case
+from harness import HERE, PROBEKILN, Case, room_gltf
 
 SOURCE, BUILD = HERE.parent.parent, os.environ["PROBEKILN_BUILD"]
 GAME = HERE.parent / "install"
@@ -59,6 +59,18 @@ class Installing(Case):
             self.assertIn("the sky changed", build(*light))
             self.assertNotIn("Baking", build(*light))
         self.assert_game_is_lit("Ninja/game", "Ninja/light.probes")
+
+    def test_the_depfile_keeps_links_and_names_a_missing_texture(self):
+        (self.folder / "v1").mkdir()
+        (self.folder / "current").symlink_to("v1")
+        level = room_gltf(False)
+        level.update(images=[{"uri": "../late.png"}], textures=[{"source": 0}])
+        level["materials"][0]["emissiveTexture"] = {"index": 0}
+        self.write_room(scene="current/room.gltf", error=0.3, allow_missing_textures=True)
+        self.write("v1/room.gltf", level)
+        self.bake("--depfile", "out.d")
+        for name in ("current/room.gltf", "late.png"):
+            self.assertIn(f"{self.folder.resolve() / name}:\n", (self.folder / "out.d").read_text())
 
     def test_make_reads_the_depfile(self):
         self.write_lit_room(sky={"image": "a sky #1 $x.exr"})
