@@ -15,7 +15,7 @@ add_library(probekiln_baker STATIC
   solve/gather.cpp solve/level_light.cpp solve/patch_sampler.cpp solve/smoothing.cpp
   solve/survey.cpp solve/view_light.cpp
   space/detail_cells.cpp space/probe_sites.cpp space/solids.cpp
-  surface/finish_surface.cpp surface/fit_uvs.cpp surface/light_sites.cpp surface/sites.cpp surface/trace_surface.cpp
+  surface/finish_surface.cpp surface/fit_uvs.cpp surface/light_sites.cpp surface/sites.cpp surface/surface_mesh.cpp surface/trace_surface.cpp
   surface/uv_mesh.cpp
   trace/geometry.cpp trace/intersector.cpp
   view/trace_section.cpp view/trace_view.cpp

@@ -7,6 +7,7 @@
 #include "baker/grid/trace_grid.h"
 #include "baker/solve/level_light.h"
 #include "baker/solve/view_light.h"
+#include "baker/surface/surface_mesh.h"
 #include "baker/work/parallel.h"
 
 namespace probekiln {
@@ -17,6 +18,7 @@ struct Baker::State {
   std::unique_ptr<Stage> group_stage;
   const Stage& stage = group_stage ? *group_stage : traced.stage();
   std::optional<LightCache> level;  // For the fast method.
+  mutable SurfaceMeshes surface_meshes;
 
   State(TracedLevel traced_level, const TraceSettings& trace_settings,
         const std::optional<std::string>& group)
@@ -59,7 +61,8 @@ BlockLight Baker::bake_block(const GridSpec& spec, const GridLayout& layout, std
 
 SurfacePart Baker::bake_surface_part(const SurfaceSpec& spec, std::size_t part,
                                      const Progress& progress) const {
-  return trace_surface_part(state_->tracer(), spec, part, state_->settings, progress);
+  const auto mesh = state_->surface_meshes.find_or_make(state_->stage.geometry.scene(), spec);
+  return trace_surface_part(state_->tracer(), spec, *mesh, part, state_->settings, progress);
 }
 
 BakedGrid Baker::bake_grid(const GridSpec& spec, const Progress& progress) const {

@@ -73,6 +73,7 @@ CLI::App* add_ao(CLI::App& app, Options& options) {
   command.add_option("--threads", request.threads, "How many threads to use (default: every core)")
       ->check(whole_between(0, 1024))
       ->type_name("N");
+  command.add_option("--gltf-scene", request.gltf_scene, "A scene's name or index")->type_name("SCENE");
   command.add_flag("--allow-missing-textures", request.allow_missing_textures,
                    "Go on when a texture cannot be read");
   command.add_flag("--json", options.json, "Print the summary as JSON");

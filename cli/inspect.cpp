@@ -1,4 +1,6 @@
 // probekiln inspect
+#include <regex>
+
 #include "cli/commands.h"
 #include "cli/console.h"
 #include "formats/files/exr.h"
@@ -85,9 +87,22 @@ Owner load_file(const std::filesystem::path& path) {
   return owner;
 }
 
+// The runtime reads a page only as part of its bake.
+OutputJson describe_page(const std::filesystem::path& folder, std::uint32_t page) {
+  pk_texture texture{.struct_size = sizeof texture};
+  float scale = 1;
+  if (pk_bake_page_texture(load_bake(folder.empty() ? "." : folder).get(), page, &texture, &scale) != PK_OK)
+    fail("the bake beside it has no such page");
+  return {{"resolution", texture.resolution}, {"scale", scale}};
+}
+
 std::pair<const char*, OutputJson> describe_file(const std::filesystem::path& path, bool with_probes) {
   const std::string extension = ascii_lower(to_utf8(path.extension()));
   if (extension == ".sh9") return {"grid", describe_grid(load_file<pk::Grid>(path).get(), with_probes)};
+  static const std::regex page_name(R"(lightmap\.(\d{1,6})\.ktx2)");
+  const std::string name = to_utf8(path.filename());
+  if (std::smatch parts; std::regex_match(name, parts, page_name))
+    return {"lightmap", describe_page(path.parent_path(), static_cast<std::uint32_t>(std::stoul(parts[1])))};
   if (extension == ".ktx2" || extension == ".ktx")
     return {"cube", describe_cube(load_file<pk::Cube>(path).get())};
   if (!std::filesystem::exists(path)) fail("there is no such file or folder");

@@ -26,6 +26,16 @@ void print_sun(const Light& sun, SunMode mode) {
              direction.y, direction.z, glm::degrees(2 * sun.angular_radius));
 }
 
+void print_surfaces(const char* heading, const LightmapReport& maps) {
+  std::vector<std::string> kinds;
+  if (maps.mapped > 0)
+    kinds.push_back(fmt::format("{} on {} of {} px", counted(maps.mapped, "node"),
+                                counted(maps.pages, "page"), maps.page_size));
+  if (maps.by_vertices > 0) kinds.push_back(counted(maps.by_vertices, "node") + " by vertices");
+  if (!maps.empty())
+    fmt::print("  {:<12}{}; noise {:.2f}%\n", heading, fmt::join(kinds, ", and "), 100 * maps.accuracy.error);
+}
+
 void print_results(const JobReport& report) {
   for (const auto& [grid, accuracy, check, probes, moved, filled, reasons] : report.grids) {
     fmt::print("  grid        {}: {} x {} x {} probes, error {:.2f}% (target {:g}%, worst probe {:.2f}%)\n",
@@ -44,11 +54,7 @@ void print_results(const JobReport& report) {
     fmt::print("  reflection  {}: {} px, noise {:.2f}% (target {:g}%)\n", probe.name, probe.cube.resolution,
                100 * accuracy.error, 100 * report.settings.target_texel_noise());
   }
-  if (const LightmapReport& maps = report.lightmaps; !maps.empty()) {
-    fmt::print("  lightmaps   {} on {} of {} px, and {} lit at their vertices; noise {:.2f}%\n",
-               counted(maps.mapped, "node"), counted(maps.pages, "page"), maps.page_size, maps.by_vertices,
-               100 * maps.accuracy.error);
-  }
+  print_surfaces("lightmaps", report.lightmaps);
   fmt::print("  sky         {} px{}\n", report.sky_resolution,
              report.level.default_sky ? ", the default: white, radiance 1 (set it with --sky)" : "");
   if (report.texels != texels::Format::rgba16f) {
@@ -101,7 +107,7 @@ void print_summary(const JobRequest& request, const JobReport& report) {
   if (!level.groups.empty()) fmt::print("  groups      {}\n", fmt::join(level.groups, ", "));
   if (level.context_triangles > 0)
     fmt::print("  context     {}\n", counted(level.context_triangles, "triangle"));
-  print_results(report);
+  request.occlusion_only ? print_surfaces("occlusion", report.lightmaps) : print_results(report);
   print_reasons(report);
   const bool wrote_all = report.written.size() == report.files.size();
   fmt::print("  {} files{}, {}, {}\n", report.files.size(),

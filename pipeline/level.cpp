@@ -57,7 +57,7 @@ Scene load_part(const ContextLevel& level, const BakeConfig& config, Warnings& w
                     config.allow_missing_textures,
                     {},
                     read,
-                    config.lightmaps ? config.lightmaps->uv_sets : std::vector<int>()},
+                    config.lightmaps ? config.lightmaps->uv_sets() : std::vector<int>()},
                    warnings);
 }
 
@@ -75,12 +75,12 @@ void keep_only_occlusion(const OcclusionOnly& request, BakeConfig& config) {
   config.reflections = {{}, false, false};
   config.cube = {.resolution = 8};
   config.formats = {CubeFormat::ktx2};
-  if (!config.lightmaps) config.lightmaps = LightmapSettings{.uv_sets = {1, 0}};
+  if (!config.lightmaps) config.lightmaps = LightmapSettings();
   LightmapSettings& settings = *config.lightmaps;
   settings.has_irradiance = false;
   settings.occlusion_distance = request.distance.value_or(settings.occlusion_distance.value_or(0));
   settings.density = request.density.value_or(settings.density);
-  if (request.uv_set) settings.uv_sets = {*request.uv_set};
+  if (request.uv_set) settings.uv_set = request.uv_set;
   for (LightmapRule& rule : settings.rules) {
     if (request.by_vertices && rule.lighting != SurfaceLighting::none)
       rule.lighting = SurfaceLighting::vertices;

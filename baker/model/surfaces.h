@@ -26,6 +26,8 @@ struct SurfaceSpec {
   bool has_irradiance = true;
   float occlusion_distance = 0;  // Zero for no occlusion.
 
+  bool operator==(const SurfaceSpec&) const = default;
+
   [[nodiscard]] bool is_mapped() const { return size.x > 0; }
   [[nodiscard]] glm::ivec2 tiles() const { return (size + tile_side - 1) / tile_side; }
   [[nodiscard]] std::size_t part_count() const {
@@ -58,7 +60,7 @@ struct SurfaceTexel {
   enum class State : std::uint8_t { empty, buried, lit };
 
   glm::vec4 value{0};  // Irradiance, and occlusion, which is 1 in the open.
-  float variance = 0;  // Of the mean of the irradiance's channels.
+  float variance = 0;  // Of the mean of the irradiance's channels, or else of the occlusion.
   std::uint32_t chart = 0;
   State state = State::empty;
   std::array<bool, 2> is_joined{};  // To the next texel along each axis, with no wall or crease between.

@@ -9,9 +9,10 @@
 namespace probekiln {
 
 class PathTracer;
+class SurfaceMesh;
 
-SurfacePart trace_surface_part(const PathTracer& tracer, const SurfaceSpec& spec, std::size_t index,
-                               const TraceSettings& settings, const Progress& progress);
+SurfacePart trace_surface_part(const PathTracer& tracer, const SurfaceSpec& spec, const SurfaceMesh& mesh,
+                               std::size_t index, const TraceSettings& settings, const Progress& progress);
 
 struct FinishedSurface {
   BakedSurface surface;  // With no label.

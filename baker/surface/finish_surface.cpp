@@ -130,7 +130,8 @@ void stitch(Rectangle& image, std::span<const Seam> seams) {
   }
 }
 
-// Also gives what is buried the mean of the rest, until something better reaches it.
+// Also gives what is not lit the mean of the rest, until something better reaches it. So a collapsed triangle
+// or a mipmap finds no black. The noise of occlusion is taken as a share of 1.
 void measure(std::vector<SurfaceTexel>& texels, FinishedSurface& finished) {
   glm::dvec4 sum(0);
   for (const SurfaceTexel& texel : texels) {
@@ -142,9 +143,10 @@ void measure(std::vector<SurfaceTexel>& texels, FinishedSurface& finished) {
   const glm::vec4 mean = finished.lit > 0 ? glm::vec4(sum / count) : glm::vec4(0, 0, 0, 1);
   double squares = 0;
   for (SurfaceTexel& texel : texels) {
-    if (texel.state == State::buried) texel.value = mean;
-    if (texel.variance > 0)
-      squares += texel.variance / std::pow(mean_component(texel.value) + mean_component(mean) / 100.0, 2);
+    if (texel.state != State::lit) texel.value = mean;
+    const double level =
+        finished.surface.spec.has_irradiance ? mean_component(texel.value) + mean_component(mean) / 100.0 : 1;
+    if (texel.variance > 0) squares += texel.variance / (level * level);
   }
   finished.accuracy.error = static_cast<float>(std::sqrt(squares / count));
 }

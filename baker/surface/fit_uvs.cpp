@@ -9,7 +9,7 @@ namespace probekiln {
 namespace {
 
 constexpr int overlap_samples = 256;
-constexpr double most_overlap = 0.01;
+constexpr double most_overlap = 0.01, most_collapsed = 0.01;
 
 // Charts may ask for this many times the density, or for this side, whichever is more.
 constexpr double most_growth = 4, side_for_charts = 128;
@@ -21,6 +21,21 @@ std::array<glm::dvec3, 2> world_edges(const Scene& scene, const Instance& instan
     return glm::dmat3(instance.transform) * glm::dvec3(mesh.positions[to] - mesh.positions[index.x]);
   };
   return {edge(index.y), edge(index.z)};
+}
+
+double area_in_world(const Scene& scene, const Instance& instance, std::uint32_t triangle) {
+  const auto [a, b] = world_edges(scene, instance, triangle);
+  return glm::length(glm::cross(a, b)) / 2;
+}
+
+// As when a mesh that was never unwrapped is joined to one that was.
+bool has_collapsed(const Scene& scene, std::span<const std::uint32_t> instances,
+                   const std::vector<UvTriangle>& triangles) {
+  double whole = 0, mapped = 0;
+  for (const std::uint32_t instance : instances) whole += surface_area(scene, scene.instances[instance]);
+  for (const UvTriangle& triangle : triangles)
+    mapped += area_in_world(scene, scene.instances[triangle.instance], triangle.triangle);
+  return mapped < (1 - most_collapsed) * whole;
 }
 
 // The triangles lie in the unit square.
@@ -79,10 +94,8 @@ glm::dvec2 world_lengths(const Scene& scene, const std::vector<UvTriangle>& tria
 
 double surface_area(const Scene& scene, const Instance& instance) {
   double area = 0;
-  for (std::uint32_t i = 0; i < scene.meshes[instance.mesh].triangles.size(); ++i) {
-    const auto [a, b] = world_edges(scene, instance, i);
-    area += glm::length(glm::cross(a, b)) / 2;
-  }
+  for (std::uint32_t i = 0; i < scene.meshes[instance.mesh].triangles.size(); ++i)
+    area += area_in_world(scene, instance, i);
   return area;
 }
 
@@ -100,7 +113,7 @@ UvFit fit_uvs(const Scene& scene, std::span<const std::uint32_t> instances, floa
   }
   const glm::vec2 to_unit = 1.0F / glm::max(high - low, 1e-9F);
   const std::vector<UvTriangle> triangles = uv_triangles(scene, instances, to_unit, -low * to_unit);
-  if (triangles.empty()) return {UvProblem::missing};
+  if (triangles.empty() || has_collapsed(scene, instances, triangles)) return {UvProblem::missing};
   if (overlaps(triangles)) return {UvProblem::overlapping};
 
   const glm::dvec2 asked = glm::max(world_lengths(scene, triangles) * static_cast<double>(density), 1.0);

@@ -80,21 +80,24 @@ class SiteEstimate {
     }
   }
 
-  // The cosine-weighted share of directions that are clear for the distance.
-  [[nodiscard]] float occlusion(SiteTally& tally) const {
+  // The cosine-weighted share of directions that are clear for the distance. The second number is its
+  // variance, from the difference between two halves, which errs high.
+  [[nodiscard]] std::pair<float, float> occlusion(SiteTally& tally) const {
     const auto count = std::bit_ceil(
         static_cast<std::uint32_t>(std::max(3 / std::pow(job_.settings.target_error, 1.3F), 32.0F)));
     const std::uint32_t round = std::max(count / 4, 1U);
-    float clear = 0;
+    float clear = 0, first_half = 0;
     for (std::uint32_t i = 0; i < count; ++i) {
-      if (i == round && clear == static_cast<float>(i)) return 1;
+      if (i == round && clear == static_cast<float>(i)) return {1, 0};
+      if (i == count / 2) first_half = clear;
       const Site& site = sites_[i * sites_.size() / round % sites_.size()];
       const glm::vec3 direction = leaving(site, sample_cosine(Sampler(key_ + 2, i).next2()));
       clear += mean_component(
           job_.tracer.stage().transmittance(site.origin, {direction, job_.spec.occlusion_distance}));
       ++tally.paths;
     }
-    return std::min(clear / static_cast<float>(count), 1.0F);
+    return {std::min(clear / static_cast<float>(count), 1.0F),
+            square((clear - 2 * first_half) / static_cast<float>(count))};
   }
 
  private:
@@ -165,8 +168,10 @@ SiteTally light_sites(const SiteJob& job, std::span<const SiteSet> sets,
   for (std::size_t i = 0; i < members.size(); ++i) {
     job.progress.check();
     SurfaceTexel& texel = texels[members[i]];
-    texel.value = {estimates[i].irradiance(),
-                   job.spec.occlusion_distance > 0 ? estimates[i].occlusion(tally) : 1};
+    const auto [open, variance] =
+        job.spec.occlusion_distance > 0 ? estimates[i].occlusion(tally) : std::pair(1.0F, 0.0F);
+    texel.value = {estimates[i].irradiance(), open};
+    if (!job.spec.has_irradiance) texel.variance = variance;
     for (const Mean& mean : estimates[i].means) {
       texel.variance += static_cast<float>(std::pow(mean.deviation(), 2) / std::max(mean.count, 1U));
       tally.paths += mean.count;

@@ -2,8 +2,6 @@
 // reached.
 #include "baker/surface/sites.h"
 
-#include <map>
-
 #include "baker/space/solids.h"
 #include "baker/work/parallel.h"
 
@@ -32,15 +30,31 @@ SurfacePoint front_of(const Stage& stage, const Hit& hit) {
   return surface.is_front ? surface : surface.other_side();
 }
 
-// A double-sided mesh may be wound inside out, with its front shut in a solid and its back facing a room.
+// The median distance to what a surface faces. The sky counts as a quarter of the level away.
+float room_before(const Stage& stage, const SurfacePoint& surface) {
+  std::array<float, 5> distances{};
+  for (std::uint32_t i = 0; i < distances.size(); ++i) {
+    const auto contact = first_contact(stage, surface.above(),
+                                       Frame(surface.normal).to_world(sample_cosine(Sampler(0, i).next2())));
+    distances[i] = contact ? contact->distance : glm::length(stage.geometry.bounds().size()) / 4;
+  }
+  std::ranges::sort(distances);
+  return distances[2];
+}
+
+// A double-sided mesh may be wound inside out, with its front shut in a solid and its back facing a room. The
+// wall of a dark room is like that too, so the solid must be the narrower, or what the back faces be inside
+// out as well.
 bool is_inside_out(const Stage& stage, std::uint32_t instance, std::uint32_t triangle) {
   if (!stage.geometry.parts()[instance].material->double_sided) return false;
   for (const glm::vec2 weights : {glm::vec2(0.2F, 0.2F), {0.6F, 0.2F}, {0.2F, 0.6F}}) {
-    const SurfacePoint front = front_of(stage, {instance, triangle, weights});
-    const auto behind = first_contact(stage, front.below(), -front.normal);
-    if (!behind || behind->surface.is_front || !is_in_the_dark(stage, front)) return false;
+    if (!is_in_the_dark(stage, front_of(stage, {instance, triangle, weights}))) return false;
   }
-  return !is_in_the_dark(stage, front_of(stage, {instance, triangle, glm::vec2(1.0F / 3)}).other_side());
+  const SurfacePoint front = front_of(stage, {instance, triangle, glm::vec2(1.0F / 3)}),
+                     back = front.other_side();
+  const auto behind = first_contact(stage, back.above(), back.normal);
+  return ((behind && !behind->surface.is_front) || room_before(stage, front) < room_before(stage, back)) &&
+         !is_in_the_dark(stage, back);
 }
 
 bool is_buried(const Stage& stage, const SurfacePoint& surface) {
@@ -138,44 +152,17 @@ std::vector<SiteSet> texel_sites(const Stage& stage, std::span<const UvTriangle>
   return sets;
 }
 
-std::vector<SiteSet> vertex_sites(const Stage& stage, std::span<const std::uint32_t> instances,
-                                  std::size_t first, std::size_t count) {
-  struct Corner {
-    std::uint32_t instance, triangle;
-    int corner;
-  };
-  using Place = std::array<float, 6>;
-  const auto place_of = [](const Mesh& mesh, std::size_t vertex) {
-    const glm::vec3 p = mesh.positions[vertex],
-                    n = mesh.normals.empty() ? glm::vec3(static_cast<float>(vertex)) : mesh.normals[vertex];
-    return Place{p.x, p.y, p.z, n.x, n.y, n.z};
-  };
-  std::map<Place, std::vector<Corner>> fans;
-  std::vector<const std::vector<Corner>*> wanted;
-  for (const std::uint32_t instance : instances) {
-    const Mesh& mesh = *stage.geometry.parts()[instance].mesh;
-    for (std::size_t vertex = first; vertex < mesh.positions.size() && wanted.size() < count; ++vertex)
-      wanted.push_back(&fans[place_of(mesh, vertex)]);
-    first -= std::min(first, mesh.positions.size());
-  }
-  for (const std::uint32_t instance : instances) {
-    const Mesh& mesh = *stage.geometry.parts()[instance].mesh;
-    for (std::uint32_t i = 0; i < 3 * mesh.triangles.size(); ++i) {
-      const auto corner = static_cast<int>(i % 3);
-      if (const auto fan = fans.find(place_of(mesh, mesh.triangles[i / 3][corner])); fan != fans.end())
-        fan->second.push_back({instance, i / 3, corner});
-    }
-  }
-  std::vector<SiteSet> sets(wanted.size());
+std::vector<SiteSet> vertex_sites(const Stage& stage, const SurfaceMesh& mesh, std::size_t first,
+                                  std::size_t count) {
+  std::vector<SiteSet> sets(std::min(count, mesh.vertex_count() - first));
   parallel_each(sets.size(), [&](std::size_t i) {
+    const std::span<const MeshCorner> fan = mesh.fan(first + i);
     std::vector<double> areas;
-    for (const Corner& corner : *wanted[i])
-      areas.push_back(world_area(stage, corner.instance, corner.triangle));
+    for (const MeshCorner& corner : fan) areas.push_back(world_area(stage, corner.instance, corner.triangle));
     const Distribution by_area(areas);
     std::vector<Candidate> candidates;
     for (std::uint32_t k = 0; k < sites_a_vertex && !by_area.empty(); ++k) {
-      const Corner& corner =
-          (*wanted[i])[by_area.pick((static_cast<float>(k) + 0.5F) / sites_a_vertex).index];
+      const MeshCorner& corner = fan[by_area.pick((static_cast<float>(k) + 0.5F) / sites_a_vertex).index];
       const glm::vec2 away = sample_triangle(Sampler(0, k).next2()) * 0.5F + 0.005F;
       glm::vec3 weights;
       for (int c = 0; c < 3; ++c)

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "baker/paths/stage.h"
-#include "baker/surface/uv_mesh.h"
+#include "baker/surface/surface_mesh.h"
 
 namespace probekiln {
 
@@ -23,10 +23,10 @@ struct SiteSet {
 std::vector<SiteSet> texel_sites(const Stage& stage, std::span<const UvTriangle> triangles, glm::ivec2 corner,
                                  glm::ivec2 extent);
 
-// For a run of the instances' vertices, taken in turn. Each stands for the surface near it, and vertices with
-// one position and normal get the same sites.
-std::vector<SiteSet> vertex_sites(const Stage& stage, std::span<const std::uint32_t> instances,
-                                  std::size_t first, std::size_t count);
+// For a run of the vertices. Each stands for the surface near it, and vertices with one position and normal
+// get the same sites.
+std::vector<SiteSet> vertex_sites(const Stage& stage, const SurfaceMesh& mesh, std::size_t first,
+                                  std::size_t count);
 
 // Whether light changes smoothly from one to the other.
 bool are_joined(const Stage& stage, const SiteSet& a, const SiteSet& b);

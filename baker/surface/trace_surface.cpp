@@ -16,13 +16,12 @@ constexpr float noise_before_smoothing = 3;
 using Groups = std::map<std::pair<std::uint32_t, std::uint64_t>, std::vector<std::uint32_t>>;
 
 // The last row and column of sites belong to the next tiles, and only say what is joined to them.
-std::vector<SiteSet> start_tile(const Stage& stage, const SurfaceSpec& spec, std::size_t index,
-                                SurfacePart& part, Groups& groups) {
-  const std::vector<UvTriangle> triangles =
-      uv_triangles(stage.geometry.scene(), spec.instances, spec.scale, spec.offset);
-  if (index == 0) part.seams = find_seams(stage.geometry.scene(), triangles);
+std::vector<SiteSet> start_tile(const Stage& stage, const SurfaceSpec& spec, const SurfaceMesh& mesh,
+                                std::size_t index, SurfacePart& part, Groups& groups) {
+  if (index == 0) part.seams = find_seams(stage.geometry.scene(), mesh.triangles());
   const glm::ivec2 extent = spec.extent(index);
-  const std::vector<SiteSet> wider = texel_sites(stage, triangles, spec.corner(index), extent + 1);
+  const std::vector<SiteSet> wider =
+      texel_sites(stage, mesh.triangles_of(index), spec.corner(index), extent + 1);
   std::vector<SiteSet> sets(static_cast<std::size_t>(extent.x) * extent.y);
   part.texels.resize(sets.size());
   parallel_each(sets.size(), [&](std::size_t i) {
@@ -40,18 +39,18 @@ std::vector<SiteSet> start_tile(const Stage& stage, const SurfaceSpec& spec, std
 }
 
 // Vertices with the same sites must get the same light, so each is lit alone, by numbers keyed on its place.
-std::vector<SiteSet> start_vertices(const Stage& stage, const SurfaceSpec& spec, std::size_t index,
-                                    SurfacePart& part, Groups& groups) {
+std::vector<SiteSet> start_vertices(const Stage& stage, const SurfaceSpec& spec, const SurfaceMesh& mesh,
+                                    std::size_t index, SurfacePart& part, Groups& groups) {
   for (std::size_t i = 0; index == 0 && i < spec.instances.size(); ++i) {
-    const Mesh& mesh = *stage.geometry.parts()[spec.instances[i]].mesh;
-    for (std::uint32_t vertex = 0; vertex < mesh.positions.size(); ++vertex)
-      part.vertex_slots.emplace_back(mesh.primitive,
-                                     mesh.file_vertices.empty() ? vertex : mesh.file_vertices[vertex]);
-    part.primitive_sizes.resize(std::max<std::size_t>(part.primitive_sizes.size(), mesh.primitive + 1));
-    part.primitive_sizes[mesh.primitive] = part.vertex_slots.back().y + 1;
+    const Mesh& own = *stage.geometry.parts()[spec.instances[i]].mesh;
+    for (std::uint32_t vertex = 0; vertex < own.positions.size(); ++vertex)
+      part.vertex_slots.emplace_back(own.primitive,
+                                     own.file_vertices.empty() ? vertex : own.file_vertices[vertex]);
+    part.primitive_sizes.resize(std::max<std::size_t>(part.primitive_sizes.size(), own.primitive + 1));
+    part.primitive_sizes[own.primitive] = part.vertex_slots.back().y + 1;
   }
   std::vector<SiteSet> sets =
-      vertex_sites(stage, spec.instances, index * SurfaceSpec::part_vertices, SurfaceSpec::part_vertices);
+      vertex_sites(stage, mesh, index * SurfaceSpec::part_vertices, SurfaceSpec::part_vertices);
   part.texels.resize(sets.size());
   for (std::uint32_t i = 0; i < sets.size(); ++i) {
     if (!sets[i].sites.empty()) groups[{i, 0}] = {i};
@@ -61,13 +60,13 @@ std::vector<SiteSet> start_vertices(const Stage& stage, const SurfaceSpec& spec,
 
 }  // namespace
 
-SurfacePart trace_surface_part(const PathTracer& tracer, const SurfaceSpec& spec, std::size_t index,
-                               const TraceSettings& settings, const Progress& progress) {
+SurfacePart trace_surface_part(const PathTracer& tracer, const SurfaceSpec& spec, const SurfaceMesh& mesh,
+                               std::size_t index, const TraceSettings& settings, const Progress& progress) {
   progress.check();
   SurfacePart part;
   Groups groups;
   const std::vector<SiteSet> sets =
-      (spec.is_mapped() ? start_tile : start_vertices)(tracer.stage(), spec, index, part, groups);
+      (spec.is_mapped() ? start_tile : start_vertices)(tracer.stage(), spec, mesh, index, part, groups);
   for (std::size_t i = 0; i < sets.size(); ++i) {
     using State = SurfaceTexel::State;
     part.texels[i].chart = sets[i].chart;

@@ -41,10 +41,15 @@ struct LightmapRule {
 struct LightmapSettings {
   std::vector<LightmapRule> rules = {LightmapRule()};
   float density = 0;  // Texels for each unit of length. 0 to choose one from the level's area.
-  std::vector<int> uv_sets = {1};
+  std::optional<int> uv_set;
   int page_size = 2048;
   bool has_irradiance = true;
   std::optional<float> occlusion_distance;  // 0 to choose one from the level's size.
+
+  // In the order to try. An asset that only wants occlusion often has just one set.
+  [[nodiscard]] std::vector<int> uv_sets() const {
+    return uv_set ? std::vector{*uv_set} : has_irradiance ? std::vector{1} : std::vector{1, 0};
+  }
 };
 
 struct BakeConfig {

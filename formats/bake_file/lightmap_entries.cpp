@@ -34,7 +34,7 @@ std::optional<LightmapSettings> read_lightmaps(const Field& field) {
   }
   settings.density = field.find_float("density", least_density, greatest_density).value_or(0);
   settings.occlusion_distance = field.find_float("occlusion", 1e-6, limits::coordinate);
-  if (const auto set = field.find("uv_set")) settings.uv_sets = {static_cast<int>(set->integer(0, 31))};
+  if (const auto set = field.find("uv_set")) settings.uv_set = static_cast<int>(set->integer(0, 31));
   if (const auto size = field.find("page_size")) {
     settings.page_size = static_cast<int>(size->integer(16, cube::max_resolution));
     if (!std::has_single_bit(static_cast<unsigned>(settings.page_size))) size->must_be("a power of two");

@@ -16,22 +16,34 @@
 namespace probekiln {
 namespace {
 
-constexpr int diffuse_side = 32;
+constexpr int diffuse_side = 32, cluster_side = 16;
 
-// Irradiance over pi, at the scale of the cube beside it.
+// For each cluster of texels and each channel, the sum of radiance times solid angle times direction. Its dot
+// product with a normal is exact unless the horizon cuts the cluster.
+std::vector<glm::mat3> cluster_light(const CubeImage& sharp) {
+  std::vector<glm::mat3> clusters(cube::texel_index(cube::face_count, 0, 0, cluster_side), glm::mat3(0));
+  for (int i = 0; i < std::ssize(sharp.texels); ++i) {
+    const auto [x, y, z] = cube::direction_of_texel(i, sharp.size);
+    const glm::vec3 place(x, y, z);
+    const float width = 2 / (static_cast<float>(sharp.size) * glm::dot(place, place));
+    clusters[cube::texel_index(cube::face_point_of(x, y, z), cluster_side)] +=
+        glm::outerProduct(sharp.texels[i], place * width * width);
+  }
+  return clusters;
+}
+
+// Irradiance over pi, at the scale of the cube beside it. SH9 would be far off under a sun.
 PackedTexture diffuse_cube(const BakedCube& baked, int scale_log2) {
   const CubeSettings& settings = baked.spec.cube;
   const glm::vec3 mirror(settings.flip == cube::Flip::x ? -1 : 1, 1, settings.flip == cube::Flip::z ? -1 : 1);
-  const auto coordinate = [](int i) {
-    return cube::face_coordinate(static_cast<float>(i % diffuse_side) + 0.5F, diffuse_side);
-  };
+  const std::vector<glm::mat3> clusters = cluster_light(baked.levels[0]);
   HalfImage image{diffuse_side, diffuse_side * cube::face_count};
   for (int i = 0; i < image.width * image.height; ++i) {
-    const auto [x, y, z] =
-        cube::direction_of({i / diffuse_side / diffuse_side, coordinate(i), coordinate(i / diffuse_side)});
-    image.texels.push_back(
-        to_halves(baked.deringed_sh.irradiance(glm::normalize(glm::vec3(x, y, z)) * mirror) *
-                  std::ldexp(std::numbers::inv_pi_v<float>, -scale_log2)));
+    const auto [x, y, z] = cube::direction_of_texel(i, diffuse_side);
+    const glm::vec3 normal = glm::normalize(glm::vec3(x, y, z)) * mirror;
+    glm::vec3 irradiance(0);
+    for (const glm::mat3& cluster : clusters) irradiance += glm::max(cluster * normal, 0.0F);
+    image.texels.push_back(to_halves(irradiance * std::ldexp(std::numbers::inv_pi_v<float>, -scale_log2)));
   }
   return pack_cube({scale_log2, settings_text(scale_log2, settings), {image}}, settings.texels);
 }
@@ -78,6 +90,11 @@ Exporter::Exporter(Engine engine, FileSink sink)
     : engine_(engine), sink_(std::move(sink)), listing_(std::make_unique<Listing>()) {}
 
 Exporter::~Exporter() = default;
+
+bool Exporter::is_listing(ByteSpan bytes) {
+  const OutputJson json = OutputJson::parse(bytes.begin(), bytes.end(), nullptr, false);
+  return json.contains("version") && json.contains("engine") && json.contains("reflections");
+}
 
 void Exporter::add(const ExportedProbe& probe) {
   const BakedCube& baked = probe.cube;
@@ -143,13 +160,14 @@ void Exporter::add(const ExportedGrid& grid) {
   listing_->grids.push_back(std::move(entry));
 }
 
-void Exporter::finish() {
+void Exporter::finish(glm::quat panorama_rotation) {
   if (engine_ == Engine::three) {
     sink_("probekiln.js", as_bytes(three_adapter));
     sink_("index.html", as_bytes(three_page));
   }
   sink_(listing_name, as_bytes(to_text({{"version", layout::format_version},
                                         {"engine", engine_names[static_cast<std::size_t>(engine_)]},
+                                        {"panorama_rotation", json_of(panorama_rotation)},
                                         {"sky", listing_->sky},
                                         {"reflections", listing_->reflections},
                                         {"grids", listing_->grids}})));

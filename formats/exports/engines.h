@@ -36,6 +36,7 @@ struct ExportedGrid {
 class Exporter {
  public:
   static constexpr const char* listing_name = "probes.json";
+  static bool is_listing(ByteSpan bytes);
 
   Exporter(Engine engine, FileSink sink);
   Exporter(const Exporter&) = delete;
@@ -44,7 +45,7 @@ class Exporter {
 
   void add(const ExportedProbe& probe);  // The sky is named "sky".
   void add(const ExportedGrid& grid);
-  void finish();
+  void finish(glm::quat panorama_rotation);  // That which the user asked for.
 
  private:
   struct Listing;

@@ -55,7 +55,7 @@ StoredCube store_page(const Lighting& lighting, const Atlas& atlas, std::uint32_
   });
   const int scale_log2 = choose_scale_log2(brightest, sum / count);
   HalfImage image{atlas.side, atlas.side,
-                  std::vector(static_cast<std::size_t>(atlas.side) * atlas.side, to_halves({}, 0))};
+                  std::vector(static_cast<std::size_t>(atlas.side) * atlas.side, to_halves({}, 1))};
   each_texel([&](std::size_t at, glm::vec4 texel) {
     image.texels[at] = to_halves(glm::vec3(texel) * std::ldexp(1.0F, -scale_log2), texel.a);
   });

@@ -105,7 +105,15 @@ std::string grids_section(const PageContent& content) {
 }
 
 std::string lightmaps_section(const PageContent& content) {
-  std::string text = content.lightmaps.empty() ? "" : "<h2>Lightmaps</h2>\n";
+  if (content.lit_nodes.empty()) return "";
+  Rows rows = {{"Node", "Light", "Texels", "In the game"}};
+  for (const auto& [name, page, size, uses_probes] : content.lit_nodes) {
+    rows.push_back({name, page ? fmt::format("Page {}", *page) : "At its vertices",
+                    page ? fmt::format("{} × {}", size.x, size.y) : "", uses_probes ? "Lit by probes" : ""});
+  }
+  std::string text = fmt::format(
+      "<h2>Lightmaps</h2><p>The noise is {}.</p><details><summary>Nodes: {}</summary>{}</details>\n",
+      percent(content.lightmap_noise), content.lit_nodes.size(), html::table(rows));
   for (const auto& [caption, image] : content.lightmaps)
     text += html::figure(expose(image, exposure_for(image.texels)), caption, 640, "cells");
   return text;

@@ -27,6 +27,13 @@ struct PageContent {
     Panorama image;  // Radiance off white.
   };
 
+  struct LitNode {
+    std::string name;
+    std::optional<std::uint32_t> page;  // None if it is lit at its vertices.
+    glm::ivec2 size{0};
+    bool uses_probes = false;
+  };
+
   std::string title, method;
   float target_error = 0;
   std::vector<std::string> notes;  // What the page lacks, and why.
@@ -35,6 +42,8 @@ struct PageContent {
   std::vector<Probe> probes;  // The sky is last.
   std::vector<Grid> grids;
   std::vector<Lightmap> lightmaps;
+  std::vector<LitNode> lit_nodes;
+  float lightmap_noise = 0;
   std::vector<std::pair<std::string, std::uint64_t>> files;
 };
 

@@ -93,13 +93,9 @@ struct Pair {
                             : to_glm(pk_sh9_irradiance(&probe.sh, direction)) / std::numbers::pi_v<float>);
     };
     const auto old_index = find_probe(before, name), new_index = find_probe(after, name);
-    const auto coordinate = [](int i) {
-      return cube::face_coordinate(static_cast<float>(i % compared_side) + 0.5F, compared_side);
-    };
     std::vector<Sample> samples;
     for (int i = 0; i < cube::face_count * compared_side * compared_side; ++i) {
-      const auto [x, y, z] = cube::direction_of(
-          {i / compared_side / compared_side, coordinate(i), coordinate(i / compared_side)});
+      const auto [x, y, z] = cube::direction_of_texel(i, compared_side);
       const glm::dvec3 a = look(before, old_index, {x, y, z}), b = look(after, new_index, {x, y, z});
       samples.push_back({to_glm(position), glm::dot(a - b, a - b), glm::dot(a, a), glm::dot(b, b)});
     }

@@ -14,7 +14,12 @@ namespace fs = std::filesystem;
 
 // Files of an earlier export are replaced, and no others.
 void check_export_folder(const fs::path& folder) {
-  if (!os::list_folder(folder).empty() && !fs::exists(folder / Exporter::listing_name))
+  const auto is_ours = [](const fs::path& listing) {
+    return fs::is_regular_file(listing) &&
+           (fs::file_size(listing) == 0 ||
+            Exporter::is_listing(within(to_utf8(listing), [&] { return read_file(listing, UINT64_MAX); })));
+  };
+  if (!os::list_folder(folder).empty() && !is_ours(folder / Exporter::listing_name))
     fail("{} holds something other than an export; choose another folder with -o", to_utf8(folder));
 }
 
@@ -94,7 +99,7 @@ JobReport run_export(const JobRequest& request, const ExportSettings& settings, 
       exporter.add(export_probe(probe_info(bake, i < count ? i : PK_SKY), settings, each));
     for (std::uint32_t i = 0; i < pk_bake_grid_count(bake.get()); ++i)
       exporter.add(export_grid(bake, i, settings.engine));
-    exporter.finish();
+    exporter.finish(settings.rotation.value_or(glm::quat(1, 0, 0, 0)));
   });
 }
 

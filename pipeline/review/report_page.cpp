@@ -4,7 +4,6 @@
 
 #include "baker/view/trace_section.h"
 #include "formats/files/bake_files.h"
-#include "runtime/conventions/file_layout.h"
 #include "formats/report/page.h"
 #include "pipeline/loaded_bake.h"
 #include "pipeline/output_folder.h"
@@ -12,6 +11,7 @@
 #include "pipeline/steps.h"
 #include "pipeline/work/recipe.h"
 #include "pipeline/work/store.h"
+#include "runtime/conventions/file_layout.h"
 #include "scenes/gltf/load.h"
 #include "scenes/model/bounds.h"
 
@@ -51,20 +51,34 @@ void gather_light(const pk::Bake& bake, const OutputJson& manifest, PageContent&
   }
 }
 
-void gather_lightmaps(const pk::Bake& bake, PageContent& content) {
+void gather_lightmaps(const pk::Bake& bake, const OutputJson& manifest, PageContent& content) {
+  if (pk_bake_surface_count(bake.get()) == 0) return;
+  content.lightmap_noise = manifest.at("lightmaps").at("noise");
+  for (const OutputJson& entry : manifest["lightmaps"].at("nodes")) {
+    PageContent::LitNode node{.name = entry.at("name"), .uses_probes = entry.at("use_probes")};
+    if (node.name.empty()) node.name = fmt::format("node {}", entry.at("node").get<std::uint32_t>());
+    if (entry.contains("page")) {
+      node.page = entry["page"].get<std::uint32_t>();
+      node.size = {entry.at("rectangle").at(2).get<int>(), entry["rectangle"].at(3).get<int>()};
+    }
+    content.lit_nodes.push_back(std::move(node));
+  }
   for (std::uint32_t page = 0; page < pk_bake_page_count(bake.get()); ++page) {
     const PageImage image = read_page(bake.get(), page);
     const int step = std::max(image.side / widest_lightmap, 1), side = image.side / step;
-    const bool has_light = (surface_info(bake, 0).flags & PK_SURFACE_IRRADIANCE) != 0;
-    Panorama shown{side, side};
-    for (int i = 0; i < side * side; ++i) {
-      const glm::vec4 texel =
-          image.texels[static_cast<std::size_t>(i / side * step) * image.side + i % side * step];
-      shown.texels.push_back(has_light ? glm::vec3(texel) : glm::vec3(texel.a));
+    for (const bool is_light : {true, false}) {
+      if (!(surface_info(bake, 0).flags & (is_light ? PK_SURFACE_IRRADIANCE : PK_SURFACE_OCCLUSION)))
+        continue;
+      Panorama shown{side, side};
+      for (int i = 0; i < side * side; ++i) {
+        const glm::vec4 texel =
+            image.texels[static_cast<std::size_t>(i / side * step) * image.side + i % side * step];
+        shown.texels.push_back(is_light ? glm::vec3(texel) : glm::vec3(texel.a));
+      }
+      content.lightmaps.push_back(
+          {fmt::format("Page {}: {} px of {}", page, image.side, is_light ? "irradiance" : "occlusion"),
+           std::move(shown)});
     }
-    content.lightmaps.push_back(
-        {fmt::format("Page {}: {} px of {}", page, image.side, has_light ? "irradiance" : "occlusion"),
-         std::move(shown)});
   }
 }
 
@@ -137,10 +151,10 @@ JobReport run_report(const JobRequest& request, const JobEvents& events) {
       content.method = manifest.at("method");
       content.target_error = manifest.at("target_error");
       gather_light(bake, manifest, content, events.progress);
+      gather_lightmaps(bake, manifest, content);
     } catch (const OutputJson::exception&) {
       fail("{}: the file is damaged, or is not part of this bake", to_utf8(folder / manifest_name));
     }
-    gather_lightmaps(bake, content);
     for (const std::string& name : listed_files(folder)) {
       std::error_code missing;
       const std::uintmax_t size = std::filesystem::file_size(folder / path_from_utf8(name), missing);

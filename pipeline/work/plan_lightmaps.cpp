@@ -7,6 +7,7 @@
 
 #include "baker/surface/fit_uvs.h"
 #include "baker/work/parallel.h"
+#include "pipeline/findings.h"
 #include "pipeline/work/scene_keys.h"
 #include "scenes/edits/glob.h"
 #include "scenes/input/errors.h"
@@ -16,12 +17,11 @@ namespace probekiln {
 namespace {
 
 constexpr double default_texels = 250'000, default_distance_share = 0.1;
-constexpr std::size_t most_named = 8;
 
 struct Choice {
   SurfaceLighting lighting = SurfaceLighting::none;
   float density = 0;
-  bool use_probes = false;
+  bool use_probes = false, is_matched = false;
 };
 
 std::vector<Choice> follow_lightmap_rules(const LightmapSettings& settings, const Scene& scene,
@@ -35,9 +35,8 @@ std::vector<Choice> follow_lightmap_rules(const LightmapSettings& settings, cons
       matched.push_back(!node.is_context &&
                         ((node.parent >= 0 && matched[node.parent]) || matches_glob(rule.match, node.name)));
       if (!matched.back()) continue;
-      choice = {rule.lighting.value_or(choice.lighting == SurfaceLighting::none ? SurfaceLighting::lightmap
-                                                                                : choice.lighting),
-                rule.density.value_or(choice.density), rule.use_probes.value_or(choice.use_probes)};
+      choice = {rule.lighting.value_or(choice.is_matched ? choice.lighting : SurfaceLighting::lightmap),
+                rule.density.value_or(choice.density), rule.use_probes.value_or(choice.use_probes), true};
     }
     if (rule.match != "*" && std::find(matched.begin(), matched.end(), true) == matched.end())
       fail("lightmaps.nodes[{}]: no node's name matches \"{}\"", r, rule.match);
@@ -45,17 +44,17 @@ std::vector<Choice> follow_lightmap_rules(const LightmapSettings& settings, cons
   return choices;
 }
 
-void warn_of_uvs(UvProblem problem, std::vector<std::string> names, int uv_set, Warnings& warnings) {
-  const std::size_t more = names.size() - std::min(names.size(), most_named);
-  names.resize(names.size() - more);
-  const std::string list =
-      fmt::format("{}{}", fmt::join(names, ", "), more > 0 ? fmt::format(" and {} more", more) : "");
+void warn_of_uvs(UvProblem problem, const std::vector<SurfaceLabel>& nodes, const std::vector<int>& uv_sets,
+                 Warnings& warnings) {
+  const std::string list = list_nodes(nodes);
   switch (problem) {
     case UvProblem::none: break;
     case UvProblem::missing:
       return warnings.push_back(
           {"lightmap-uvs-missing",
-           fmt::format("no lightmap UVs in TEXCOORD_{}, so lit at the vertices: {}", uv_set, list)});
+           fmt::format(
+               "lightmap UVs in TEXCOORD_{} that are missing or collapsed, so lit at the vertices: {}",
+               fmt::join(uv_sets, " or "), list)});
     case UvProblem::overlapping:
       return warnings.push_back(
           {"lightmap-uvs-overlap", "lightmap UVs that overlap, so lit at the vertices: " + list});
@@ -154,19 +153,17 @@ void plan_lightmaps(const LightmapSettings& settings, const Scene& scene, const 
   float distance = settings.occlusion_distance.value_or(0);
   if (settings.occlusion_distance == 0)
     distance = static_cast<float>(default_distance_share * glm::length(bounds.size()));
-  std::map<UvProblem, std::vector<std::string>> problems;
+  std::map<UvProblem, std::vector<SurfaceLabel>> problems;
   texels = 0;
   for (std::size_t i = 0; i < fits.size(); ++i) {
     auto& [label, spec, vertices] = lightmaps.surfaces[i];
     spec = {spec.instances,          fits[i].size, fits[i].scale, fits[i].offset, spec.vertex_count,
             settings.has_irradiance, distance};
     texels += spec.is_mapped() ? 1.0 * spec.size.x * spec.size.y : spec.vertex_count;
-    if (label.copy == 0)
-      problems[fits[i].problem].push_back(label.name.empty() ? fmt::format("node {}", label.node)
-                                                             : '"' + label.name + '"');
+    problems[fits[i].problem].push_back(label);
   }
   check_size(texels);
-  for (const auto& [problem, names] : problems) warn_of_uvs(problem, names, settings.uv_sets[0], warnings);
+  for (const auto& [problem, nodes] : problems) warn_of_uvs(problem, nodes, settings.uv_sets(), warnings);
 }
 
 }  // namespace probekiln

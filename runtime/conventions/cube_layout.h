@@ -49,6 +49,12 @@ constexpr float face_coordinate(float texels, int size) {
   return texels * 2 / static_cast<float>(size) - 1;
 }
 
+// Through the centre of the texel at an index. Not of unit length.
+constexpr std::array<float, 3> direction_of_texel(int index, int size) {
+  const auto along = [size](int i) { return face_coordinate(static_cast<float>(i % size) + 0.5F, size); };
+  return direction_of({index / size / size, along(index), along(index / size)});
+}
+
 constexpr std::size_t texel_index(int face, int column, int row, int size) {
   return (static_cast<std::size_t>(face) * size + row) * size + column;
 }

@@ -1,4 +1,5 @@
-// The bake loads a file each frame, and then the level on another thread.
+// The bake loads a file each frame, and then the level on another thread. A new bake may be of a new level,
+// so that is read again too.
 #include "app.h"
 
 #include <numbers>
@@ -30,25 +31,39 @@ pk_volume choose_room(const BakedLight& light, const std::string& name) {
 
 App::App(const Options& options) : controls(options.controls), options_(options), light_(options.bake) {}
 
+void App::start_reading() {
+  reading_ = std::async(std::launch::async, [this, sets = light_.lightmap_uv_sets()] {
+    probekiln::Warnings unheard;  // The bake gave them.
+    return probekiln::load_gltf(options_.level, {options_.gltf_scene, true, {}, {}, sets}, unheard);
+  });
+}
+
+void App::take_level() {
+  probekiln::Scene fresh = reading_.get();
+  add_props(room_, fresh);
+  meshes_.reset();
+  scene_ = std::move(fresh);
+  meshes_.emplace(scene_);
+  renderer_.shadows.forget();
+}
+
 void App::load_step() {
   if (bake_progress_ < 1) {
     bake_progress_ = light_.load_step();
   } else if (!reading_.valid()) {
-    reading_ = std::async(std::launch::async, [path = options_.level, sets = light_.lightmap_uv_sets()] {
-      probekiln::Warnings unheard;  // The bake gave them.
-      return probekiln::load_gltf(path, {.allow_missing_textures = true, .lightmap_uv_sets = sets}, unheard);
-    });
+    start_reading();
   } else if (reading_.wait_for(std::chrono::milliseconds(15)) == std::future_status::ready) {
-    scene_ = reading_.get();
     set_up();
   }
 }
 
 void App::set_up() {
-  const pk_volume room = choose_room(light_, options_.room);
-  add_props(room, scene_);
-  meshes_.emplace(scene_);
-  camera = camera_in(room);
+  for (const auto& [name, gain] : options_.controls.groups) {
+    if (!light_.has_group(name)) probekiln::fail("--group {}: the bake has no such light group", name);
+  }
+  room_ = choose_room(light_, options_.room);
+  take_level();
+  camera = camera_in(room_);
   camera.position = options_.from.value_or(camera.position);
   if (options_.to) camera.look_at(*options_.to);
   renderer_.overlays.rebuild(light_, camera.scale);
@@ -61,19 +76,22 @@ void App::set_up() {
 }
 
 void App::follow_bake(float seconds) {
-  if (bake_progress_ == 1 && (since_check_ += seconds) > seconds_between_checks) {
+  if (bake_progress_ == 1 && !reading_.valid() && (since_check_ += seconds) > seconds_between_checks) {
     since_check_ = 0;
     if (light_.has_changed()) bake_progress_ = 0;
   }
-  if (bake_progress_ == 1) return;
   try {
+    if (reading_.valid() && reading_.wait_for(std::chrono::seconds(0)) == std::future_status::ready)
+      take_level();
+    if (bake_progress_ == 1) return;
     bake_progress_ = light_.load_step();
     if (bake_progress_ < 1) return;
     problem_.clear();
     renderer_.overlays.rebuild(light_, camera.scale);
     renderer_.shadows.forget();
+    start_reading();
   } catch (const std::exception& error) {
-    // The old light stays, and the next check tries again.
+    // What was loaded stays, and the next check tries again.
     problem_ = error.what();
     bake_progress_ = 1;
   }

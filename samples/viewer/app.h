@@ -10,6 +10,7 @@ namespace viewer {
 
 struct Options {
   std::filesystem::path level, bake, shot;
+  std::string gltf_scene;
   std::string room;  // The probe whose volume the props stand in.
   std::optional<glm::vec3> from, to;
   std::optional<float> seconds;
@@ -32,6 +33,8 @@ class App {
   Controls controls;
 
  private:
+  void start_reading();
+  void take_level();
   void load_step();
   void set_up();
   void follow_bake(float seconds);
@@ -41,6 +44,7 @@ class App {
   Renderer renderer_;
   PanelBackend panel_;
   std::future<probekiln::Scene> reading_;
+  pk_volume room_{};
   probekiln::Scene scene_;
   std::optional<LevelMeshes> meshes_;
   float bake_progress_ = 0, since_check_ = 0, brightness_ = 1;

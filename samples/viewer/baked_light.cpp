@@ -51,11 +51,8 @@ pk::Cube resample(const pk_cube* cube, pk_cube_info shape) {
     const auto side = static_cast<int>(shape.resolution >> level);
     const float roughness =
         layout::roughness_of_level(level, static_cast<int>(shape.level_count), layout::Curve::quadratic);
-    const auto along = [side](int i) {
-      return layout::face_coordinate(static_cast<float>(i % side) + 0.5F, side);
-    };
     for (int i = 0; i < 6 * side * side; ++i) {
-      const auto [x, y, z] = layout::direction_of({i / side / side, along(i), along(i / side)});
+      const auto [x, y, z] = layout::direction_of_texel(i, side);
       const pk_rgb light = pk_cube_radiance(cube, {x, y, z}, roughness);
       texels.push_back(
           glm::packHalf4x16(glm::min(glm::vec4(light.r, light.g, light.b, 0) / shape.scale, 65504.0F)));
@@ -162,8 +159,10 @@ void BakedLight::describe_surface(const Program& program, std::int64_t node, std
       found == surfaces_.end() ? pk_surface_info{} : surface_at(bake(), found->second);
   const bool has_light =
       (surface.flags & (PK_SURFACE_IRRADIANCE | PK_SURFACE_USE_PROBES)) == PK_SURFACE_IRRADIANCE;
+  const bool has_occlusion = (surface.flags & PK_SURFACE_OCCLUSION) != 0;
   program.set("has_own_light", int{has_light});
-  if (!has_light) return;
+  program.set("has_own_occlusion", int{has_occlusion});
+  if (!has_light && !has_occlusion) return;
   program.set("page", surface.page == PK_NO_PAGE ? -1 : static_cast<int>(surface.page));
   program.set("page_transform",
               glm::vec4(surface.scale[0], surface.scale[1], surface.offset[0], surface.offset[1]));
@@ -177,6 +176,12 @@ void BakedLight::describe_surface(const Program& program, std::int64_t node, std
     glBufferData(GL_SHADER_STORAGE_BUFFER, static_cast<GLsizeiptr>(count * 4 * sizeof(float)), light,
                  GL_STREAM_DRAW);
   }
+}
+
+void BakedLight::describe_lantern(const Program& program) const {
+  const auto [r, g, b] = flame_.intensity;
+  program.set("lantern_place", glm::vec4(to_glm(flame_.position), lantern_ ? flame_.range : 1));
+  program.set("lantern_radiance", lantern_ ? glm::vec3(r, g, b) : glm::vec3(0));
 }
 
 void BakedLight::apply_switches(const Controls& controls) {
@@ -198,14 +203,14 @@ void BakedLight::carry_lantern(const Controls& controls, const Camera& camera, f
     return;
   }
   const float flame = 3 * brightness * (1 + 0.15F * std::sin(11 * time_) + 0.1F * std::sin(27 * time_));
-  const pk_light_desc desc{sizeof desc,
-                           PK_LIGHT_AMBIENT,
-                           to_pk(camera.position + camera.forward() * camera.scale),
-                           {flame, 0.5F * flame, 0.15F * flame},
-                           1.5F * camera.scale,
-                           camera.scale / 50};
-  lantern_ ? pk_set_change_light(set_.get(), lantern_, &desc)
-           : pk_set_add_light(set_.get(), &desc, &lantern_);
+  flame_ = {sizeof flame_,
+            PK_LIGHT_AMBIENT,
+            to_pk(camera.position + camera.forward() * camera.scale),
+            {flame, 0.5F * flame, 0.15F * flame},
+            1.5F * camera.scale,
+            camera.scale / 50};
+  lantern_ ? pk_set_change_light(set_.get(), lantern_, &flame_)
+           : pk_set_add_light(set_.get(), &flame_, &lantern_);
 }
 
 void BakedLight::update(const Controls& controls, const Camera& camera, float seconds, float brightness) {
@@ -226,6 +231,13 @@ std::vector<pk_grid_info> BakedLight::grids() const {
   std::vector<pk_grid_info> all(pk_bake_grid_count(bake()), {sizeof(pk_grid_info)});
   for (std::uint32_t i = 0; i < all.size(); ++i) pk_grid_get_info(pk_bake_grid(bake(), i), &all[i]);
   return all;
+}
+
+bool BakedLight::has_group(const std::string& name) const {
+  for (std::uint32_t i = 0; i < pk_bake_group_count(bake()); ++i) {
+    if (name == pk_bake_group_name(bake(), i)) return true;
+  }
+  return name == "default" || std::ranges::count(lamps_, name, &Lamp::group) > 0;
 }
 
 std::vector<int> BakedLight::lightmap_uv_sets() const {

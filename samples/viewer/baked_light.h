@@ -56,6 +56,9 @@ class BakedLight {
   void describe_surface(const Program& program, std::int64_t node, std::uint32_t copy,
                         std::uint32_t primitive) const;
 
+  void describe_lantern(const Program& program) const;
+
+  [[nodiscard]] bool has_group(const std::string& name) const;
   [[nodiscard]] const pk_bake* bake() const { return bake_.get(); }
   [[nodiscard]] const pk_set* set() const { return set_.get(); }
   [[nodiscard]] const std::vector<Lamp>& lamps() const { return lamps_; }
@@ -78,6 +81,7 @@ class BakedLight {
   pk::Set set_ = pk::make_set();
   std::unique_ptr<ProbeLighting> gpu_;
   pk_id bake_id_ = 0, lantern_ = 0;
+  pk_light_desc flame_{};
   std::vector<Lamp> lamps_;
   std::map<std::pair<std::uint32_t, std::uint32_t>, std::uint32_t> surfaces_;  // By node and copy.
   GLuint pages_ = 0, vertices_ = 0;

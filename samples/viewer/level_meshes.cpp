@@ -17,28 +17,28 @@ std::array<std::pair<const Texture*, bool>, 4> maps_of(const Material& material)
 }
 
 template <typename Vector>
-void add_attribute(GLuint location, const std::vector<Vector>& values) {
+void add_attribute(GLuint location, const std::vector<Vector>& values, std::vector<GLuint>& buffers) {
   if (values.empty()) return;
-  new_buffer(GL_ARRAY_BUFFER, values);
+  buffers.push_back(new_buffer(GL_ARRAY_BUFFER, values));
   glVertexAttribPointer(location, Vector::length(), GL_FLOAT, GL_FALSE, 0, nullptr);
   glEnableVertexAttribArray(location);
 }
 
-GLuint upload_mesh(const Mesh& mesh) {
+GLuint upload_mesh(const Mesh& mesh, std::vector<GLuint>& buffers) {
   GLuint array = 0;
   glGenVertexArrays(1, &array);
   glBindVertexArray(array);
-  add_attribute(0, mesh.positions);
-  add_attribute(1, mesh.normals);
-  add_attribute(2, mesh.colors);
+  add_attribute(0, mesh.positions, buffers);
+  add_attribute(1, mesh.normals, buffers);
+  add_attribute(2, mesh.colors, buffers);
   for (GLuint set = 0; set < std::min<std::size_t>(mesh.uv_sets.size(), 2); ++set)
-    add_attribute(3 + set, mesh.uv_sets[set]);
-  add_attribute(5, mesh.lightmap_uvs);
+    add_attribute(3 + set, mesh.uv_sets[set], buffers);
+  add_attribute(5, mesh.lightmap_uvs, buffers);
   std::vector<glm::vec1> numbers(mesh.positions.size());
   for (std::size_t i = 0; i < numbers.size(); ++i)
     numbers[i].x = static_cast<float>(mesh.file_vertices.empty() ? i : mesh.file_vertices[i]);
-  add_attribute(6, numbers);
-  new_buffer(GL_ELEMENT_ARRAY_BUFFER, mesh.triangles);
+  add_attribute(6, numbers, buffers);
+  buffers.push_back(new_buffer(GL_ELEMENT_ARRAY_BUFFER, mesh.triangles));
   return array;
 }
 
@@ -57,13 +57,19 @@ GLint gl_wrap(Wrap wrap) {
 }  // namespace
 
 LevelMeshes::LevelMeshes(const Scene& level) : scene(level) {
-  for (const Mesh& mesh : scene.meshes) arrays_.push_back(upload_mesh(mesh));
+  for (const Mesh& mesh : scene.meshes) arrays_.push_back(upload_mesh(mesh, buffers_));
   for (const Material& material : scene.materials) {
     for (const auto& [map, is_srgb] : maps_of(material)) {
       if (*map && !textures_.contains({map->image, is_srgb}))
         textures_[{map->image, is_srgb}] = upload_image(scene.images[map->image], is_srgb);
     }
   }
+}
+
+LevelMeshes::~LevelMeshes() {
+  glDeleteVertexArrays(static_cast<GLsizei>(arrays_.size()), arrays_.data());
+  glDeleteBuffers(static_cast<GLsizei>(buffers_.size()), buffers_.data());
+  for (const auto& [image, texture] : textures_) glDeleteTextures(1, &texture);
 }
 
 void LevelMeshes::set_material(const Program& program, const Material& material) const {

@@ -21,6 +21,9 @@ class LevelMeshes {
 
   // The scene must outlive this. Instances that have no node are props.
   explicit LevelMeshes(const probekiln::Scene& level);
+  LevelMeshes(const LevelMeshes&) = delete;
+  LevelMeshes& operator=(const LevelMeshes&) = delete;
+  ~LevelMeshes();
 
   // For mesh.vert and material.glsl.
   void draw(const Program& program, const Drawing& drawing) const;
@@ -30,7 +33,7 @@ class LevelMeshes {
  private:
   void set_material(const Program& program, const probekiln::Material& material) const;
 
-  std::vector<GLuint> arrays_;
+  std::vector<GLuint> arrays_, buffers_;
   std::map<std::pair<int, bool>, GLuint> textures_;  // By image, and whether it is sRGB.
 };
 

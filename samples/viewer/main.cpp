@@ -27,6 +27,7 @@ int run(int argc, char** argv) {
   std::vector<std::pair<std::string, std::string>> groups;
   command.add_option("LEVEL", options.level, "A .gltf or a .glb")->required();
   command.add_option("--bake", options.bake, "Its bake (default: NAME.probes beside it)");
+  command.add_option("--gltf-scene", options.gltf_scene, "The scene that was baked (default: the file's)");
   command.add_option("--room", options.room, "The reflection probe to start in (default: the first)");
   add_point(command, "--from", options.from, "Where the camera is, as X,Y,Z");
   add_point(command, "--to", options.to, "What it looks at");

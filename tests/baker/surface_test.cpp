@@ -88,6 +88,19 @@ TEST_CASE("a floor is not black where it passes under a wall, or under a box tha
   }
 }
 
+TEST_CASE("a double-sided box that is wound inward is lit outside, but a dark room is not") {
+  for (const float ground : {20.0F, 0.0F}) {
+    Scene scene = under_sky(1);
+    Material material = matte({});
+    material.double_sided = true;
+    add_box(scene, {0, 0, 0}, glm::vec3(1), Facing::inward, material);
+    if (ground > 0) add_floor(scene, -5000, ground, matte({}));
+    const Lightmap box(scene, 0);
+    for (const glm::vec4& vertex : box.baked.vertices.at(0))
+      CHECK(std::abs(vertex.r - (ground > 0 ? pi : 0)) <= (ground > 0 ? 0.02F * pi : 0));
+  }
+}
+
 TEST_CASE("only a baked lamp's direct light is held, with its shadow sharp") {
   for (const LightMode mode : {LightMode::baked, LightMode::indirect}) {
     Scene scene = mapped_floor(1);
@@ -133,6 +146,9 @@ TEST_CASE("UVs that are missing, overlap or touch are told apart") {
   Scene scene = mapped_floor(1);
   CHECK(fit_uvs(scene, std::array{0U}, 4, 512).size == glm::ivec2(10));
   CHECK(fit_uvs(scene, std::array{0U}, 400, 512).problem == UvProblem::clamped);
+  Scene half = mapped_floor(1, {{0, 0}, {1, 0}});
+  std::fill_n(half.meshes[0].lightmap_uvs.begin(), 4, glm::vec2(0));
+  CHECK(problem(half) == UvProblem::missing);
   scene.meshes[0].lightmap_uvs.clear();
   CHECK(problem(scene) == UvProblem::missing);
 }

@@ -106,6 +106,18 @@ class Exports(Case):
         self.assertEqual(volume["shape"], [2, 2, 3, 0, 1])
         self.assert_near(decode(volume["levels"][0], 97).reshape(6, 2, 3)[:, 0], self.irradiances() / np.pi, 0.03)
 
+    @needs_readers
+    def test_a_diffuse_cube_holds_the_cosine_of_a_sun(self):
+        image = np.zeros((64, 128, 3))
+        image[0] = 1000
+        self.write_panorama("sun.exr", image)
+        self.call("prefilter", "sun.exr", "--resolution", 64)
+        self.call("export", "sun.probes", "--for", "khronos")
+        cube = as_cube(decode(self.ktx2("sun.khronos/sky_diffuse.ktx2")["levels"][0], 97))
+        top = 1000 * np.sin(np.pi / 64) ** 2
+        self.assert_near(look(cube, np.array([0, 1, 0])), [top] * 3, 0.02)
+        self.assertLess(max(look(cube, np.array([1, -0.3, 0]))), top / 1000)
+
     def test_panoramas_are_turned_for_their_engine_and_as_asked(self):
         for engine, flags, middle, three_quarters in [
                 ("babylon", [], 4, 1), ("godot", [], 4, 1), ("unity", [], 0, 4), ("unreal", [], 0, 4),
@@ -114,6 +126,7 @@ class Exports(Case):
             image = oiio.ImageInput.open(str(self.folder / f"room.{engine}" / name)).read_image("float")
             self.assert_near(image[32, [64, 96]], WALLS[[middle, three_quarters]], 0.04)
         self.assert_fails(["export", "room.probes", "--for", "bevy", "--rotation", 9], "panoramas", code=2)
+        shutil.copy(self.folder / "room.json", self.folder / "probes.json")
         self.assert_fails(["export", "room.probes", "--for", "sh", "-o", "."], "other than an export")
 
     def test_sh_is_json_for_every_probe(self):

@@ -46,6 +46,9 @@ class Lightmaps(Case):
             self.assertEqual(self.manifest()["nodes"][-1]["use_probes"], rule.get("use_probes", False))
         self.bake("-o", "clean")
         self.assertTrue(self.files("clean") == self.files("room.probes"))
+        self.assertIn("type: lightmap", self.call("inspect", "room.probes/lightmap.0.ktx2").stdout)
+        self.bake_with(nodes=["*", {"match": "b", "lighting": "none"}, {"match": "*", "density": 4}])
+        self.assertEqual([node["name"] for node in self.manifest()["nodes"]], ["a", "c"])
         self.write("bad.json", {"scene": "room.gltf", "lightmaps": {"nodes": "d"}})
         self.assert_fails(["bake", "bad.json", "-q"], 'matches "d"')
 
@@ -67,6 +70,32 @@ class Lightmaps(Case):
         self.assertEqual([warnings[code][-3:] for code in ("lightmap-uvs-missing", "lightmap-uvs-overlap")],
                          ['"a"', '"b"'])
         self.assertEqual([node["lighting"] for node in self.manifest()["nodes"]], ["vertices", "vertices", "lightmap"])
+
+    def test_a_node_that_is_black_all_over_is_named(self):
+        level = json.loads((self.folder / "room.gltf").read_text())
+        level["materials"].append({})
+        for primitive in level["meshes"][1]["primitives"] + level["meshes"][2]["primitives"]:
+            primitive["material"] = len(level["materials"]) - 1
+        level["nodes"][1].update(translation=level["nodes"][2]["translation"], scale=[0.5] * 3)  # Shut in "c".
+        self.write("room.gltf", level)
+        warnings = {warning["code"]: warning["message"] for warning in self.bake_with()["warnings"]}
+        self.assertEqual(warnings["lightmap-dark"][-5:], ': "b"')
+
+    def test_ao_reaches_variants_and_says_what_it_replaces(self):
+        level = json.loads((self.folder / "room.gltf").read_text())
+        level["materials"].append({"name": "other"})
+        level["extensionsUsed"].append("KHR_materials_variants")
+        level["extensions"] = {"KHR_materials_variants": {"variants": [{"name": "other"}]}}
+        variants = {"mappings": [{"material": len(level["materials"]) - 1, "variants": [0]}]}
+        level["meshes"][0]["primitives"][0]["extensions"] = {"KHR_materials_variants": variants}
+        self.write("room.gltf", level)
+        flags = ["--distance", 0.5, "--density", 5, "--quality", "draft", "--strict"]
+        report = json.loads(self.call("ao", "room.gltf", *flags, "--gltf", "once.gltf", "--json").stdout)
+        self.assertTrue(0 < report["levels"][0]["lightmaps"]["noise"] < 0.05)
+        materials = json.loads((self.folder / "once.gltf").read_text())["materials"]
+        self.assertTrue(len(materials) == 19 and all("occlusionTexture" in material for material in materials))
+        self.assertIn("occlusion-replaced", self.call("ao", "once.gltf", *flags, "--gltf", "twice.gltf", code=1).stderr)
+        self.assertFalse((self.folder / "twice.gltf").exists())
 
     def test_the_page_holds_irradiance_where_the_manifest_says(self):
         level = json.loads((self.folder / "room.gltf").read_text())

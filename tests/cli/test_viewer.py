@@ -96,12 +96,20 @@ class Viewer(Case):
                        reflections=[{"name": "room", "position": [0, 1.8, 0], "resolution": 16, "box": BOX}])
         mapped, probed = self.shoot("--off", "gtao"), self.shoot("--off", "gtao,lightmaps")
         self.assertGreater(at(mapped, [2.5, 2.5, -9]).sum(), 1.2 * at(probed, [2.5, 2.5, -9]).sum())  # Behind the bar.
+        self.assertGreater(redness(at(self.shoot("--off", "gtao", "--on", "lantern"), [-1.5, 5, 3])),
+                           1.2 * redness(at(mapped, [-1.5, 5, 3])))
         # Each side is baked to a tenth, and the pillar has only eight vertices.
         for point, tolerance in (([3, 0, -3], 0.2), ([-2, 0, 4], 0.2), ([-4.5, 2.5, -4.1], 0.3)):
             self.assert_near(at(mapped, point), at(probed, point), tolerance)
 
+    def test_baked_occlusion_darkens_a_corner(self):
+        self.call("ao", "room.gltf", "-o", "room.probes", "--density", 2, "--distance", 3, "--quality", "draft")
+        shown, hidden = (self.shoot("--off", "gtao,props" + more) for more in ("", ",lightmaps"))
+        self.assertLess(at(shown, [0, 4.8, -9]).sum(), 0.95 * at(hidden, [0, 4.8, -9]).sum())
+
     def test_a_changed_bake_is_loaded_again(self):
-        self.bake_room(materials=[{"match": "red glow", "emission": [0, 2, 0]}])
+        self.bake_room(materials=[{"match": "red glow", "emission": [0, 2, 0]}], lightmaps={"density": 1})
+        wanted = self.shoot()
         (self.folder / "room.probes").rename(self.folder / "green.probes")
         self.bake_room()
         with subprocess.Popen([VIEWER, *map(str, self.arguments("--seconds", 6))], cwd=self.folder, text=True,
@@ -109,6 +117,10 @@ class Viewer(Case):
             self.assertIn("loaded\n", iter(process.stderr.readline, ""))
             for name in sorted(self.files("green.probes"), key="probes.index".__eq__):
                 (self.folder / "green.probes" / name).rename(self.folder / "room.probes" / name)
-        self.assertEqual(np.argmax(at(self.read_shot(), [-8, 5, -6])), 1)
+        shot = self.read_shot()
+        self.assertEqual(np.argmax(at(shot, [-8, 5, -6])), 1)
+        # The exposure is still that of the first bake.
+        self.assertLess(np.abs(shot / shot.mean() - wanted / wanted.mean()).mean(), 0.08)
+        self.assertIn("no such light group", self.call(*self.arguments("--group", "x=0"), program=VIEWER, code=1).stderr)
         refusal = self.call("room.gltf", "--bake", "gone", "--seconds", 0, program=VIEWER, code=1)
         self.assertIn("probes.index", refusal.stderr)

@@ -10,7 +10,7 @@ layout(binding = 8) uniform sampler2D positions;      // w is 1 on a surface.
 layout(binding = 9) uniform sampler2D normals;        // w is the roughness.
 layout(binding = 10) uniform sampler2D face_normals;  // w is the strength of a dielectric's gloss.
 layout(binding = 11) uniform sampler2D colors;        // w is how metallic.
-layout(binding = 12) uniform sampler2D emissions;
+layout(binding = 12) uniform sampler2D emissions;     // w is the baked occlusion.
 layout(binding = 13) uniform sampler2D own_lights;    // w is 1 if there is a lightmap or vertex light.
 
 // In pixels, and z is the distance ahead of the camera.

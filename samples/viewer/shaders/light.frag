@@ -26,9 +26,10 @@ void main() {
     return;
   }
   vec4 normal = texelFetch(normals, pixel, 0), face = texelFetch(face_normals, pixel, 0), color = texelFetch(colors, pixel, 0);
+  vec4 emission = texelFetch(emissions, pixel, 0);
   Shading shading = shade(position.xyz, normalize(face.xyz), normalize(normal.xyz), color.rgb * (1.0 - color.w), color.rgb, color.w, face.w,
-                          normal.w, texelFetch(own_lights, pixel, 0), smooth_occlusion(pixel, position.xyz, face.xyz));
-  rest = vec4(shading.rest + texelFetch(emissions, pixel, 0).rgb, 1.0);
+                          normal.w, texelFetch(own_lights, pixel, 0), emission.w, smooth_occlusion(pixel, position.xyz, face.xyz));
+  rest = vec4(shading.rest + emission.rgb, 1.0);
   reflection.rgb = shading.reflection;
   specular.rgb = shading.specular;
 }

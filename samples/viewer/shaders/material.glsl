@@ -2,7 +2,7 @@
 in Vertex {
   vec3 position, normal;
   vec4 color, uvs;
-  vec3 own_light;
+  vec4 own_light;
 } vertex;
 
 layout(binding = 3) uniform sampler2DArray pages;
@@ -17,7 +17,7 @@ uniform vec4 base_factor;
 uniform vec4 surface_factors;  // Metallic, roughness, specular and transmission.
 uniform vec3 emission_factor;
 uniform float normal_scale, alpha_cutoff, page_scale;
-uniform bool is_blended, is_unlit, has_own_light;
+uniform bool is_blended, is_unlit, has_own_light, has_own_occlusion;
 uniform int page;
 
 vec2 map_uv(int map) { return map_transforms[map] * vec3(map_sets[map] == 1 ? vertex.uvs.zw : vertex.uvs.xy, 1.0); }
@@ -45,7 +45,8 @@ vec3 read_normal(vec3 face_normal) {
   return normalize((tangent * texel.x + bitangent * texel.y) * unit * normal_scale + face_normal * texel.z);
 }
 
-vec4 read_own_light() {
-  if (!has_own_light) return vec4(0.0);
-  return vec4(page < 0 ? vertex.own_light : textureLod(pages, vertex.own_light, 0.0).rgb * page_scale, 1.0);
+vec4 read_baked() {
+  return page < 0 ? vertex.own_light : textureLod(pages, vertex.own_light.xyz, 0.0) * vec4(vec3(page_scale), 1.0);
 }
+vec4 read_own_light() { return has_own_light ? vec4(read_baked().rgb, 1.0) : vec4(0.0); }
+float read_own_occlusion() { return has_own_occlusion ? read_baked().a : 1.0; }

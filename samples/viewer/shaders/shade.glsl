@@ -4,8 +4,19 @@ struct Shading {
   vec3 rest, reflection, specular;
 };
 
+uniform vec4 lantern_place;  // w is its range.
+uniform vec3 lantern_radiance;
+
+// What the runtime adds to the probes, for the surfaces that do not read them.
+vec3 lantern_light(vec3 position) {
+  vec3 offset = (position - lantern_place.xyz) / lantern_place.w;
+  float fade = max(1.0 - dot(offset, offset), 0.0);
+  return pi * lantern_radiance * fade * fade;
+}
+
 Shading shade(vec3 position, vec3 face_normal, vec3 normal, vec3 diffuse, vec3 metal, float metallic, float gloss,
-              float roughness, vec4 own_light, float occlusion) {
+              float roughness, vec4 own_light, float own_occlusion, float screen_occlusion) {
+  float occlusion = min(own_occlusion, screen_occlusion);
   vec3 to_viewer = normalize(eye - position);
   PkLight light;
   if (uses_grid) {
@@ -15,7 +26,8 @@ Shading shade(vec3 position, vec3 face_normal, vec3 normal, vec3 diffuse, vec3 m
     light.reflection = pk_radiance(position, reflect(-to_viewer, normal), roughness) * occlusion;
   }
   // A lightmap has the level's own occlusion in it already, but not that of what has moved in since.
-  vec3 irradiance = mix(light.irradiance * occlusion, own_light.rgb * sqrt(occlusion), own_light.w);
+  vec3 irradiance = mix(light.irradiance * occlusion, (own_light.rgb + lantern_light(position)) * sqrt(screen_occlusion),
+                        own_light.w);
 
   vec3 f0 = mix(vec3(0.04), metal, metallic);
   float strength = mix(gloss, 1.0, metallic);
