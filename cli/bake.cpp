@@ -19,7 +19,8 @@ class Batch {
  public:
   explicit Batch(const Options& options) : options_(options) {}
 
-  // Forgets the levels that have gone, so that one which comes back is baked, and those whose refusal has changed.
+  // Forgets the levels that have gone, so that one which comes back is baked, and those whose refusal has
+  // changed.
   std::vector<JobRequest> search() {
     Refusals refusals;
     std::vector<JobRequest> requests = make_requests(options_, refusals);
@@ -66,7 +67,8 @@ class Batch {
  private:
   void add_rule(const JobRequest& request, const JobReport& report, bool is_last) {
     const std::filesystem::path& target = options_.depfile_target;
-    rules_[request.input] = depfile_rule(target.empty() ? request.output / layout::index_name : target, report);
+    rules_[request.input] =
+        depfile_rule(target.empty() ? request.output / layout::index_name : target, report);
     if (!is_last) return;
     std::string rules;
     for (const auto& [input, rule] : rules_) rules += rule;

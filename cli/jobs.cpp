@@ -57,7 +57,8 @@ std::vector<JobRequest> make_requests(const Options& options, Refusals& refusals
     for (const fs::path& folder : {request.output, request.cache_folder() / "work"}) {
       const auto [other, is_new] = users.emplace(ascii_lower(to_utf8(folder.lexically_normal())), input);
       if (is_new) continue;
-      const std::string message = fmt::format("{} and {} would both be baked into {}", to_utf8(other->second), to_utf8(input), to_utf8(folder));
+      const std::string message = fmt::format("{} and {} would both be baked into {}", to_utf8(other->second),
+                                              to_utf8(input), to_utf8(folder));
       if (!was_found) throw UsageError(message);
       refusals[input] = refusals[other->second] = message;
       break;
@@ -71,7 +72,8 @@ std::vector<JobRequest> make_requests(const Options& options, Refusals& refusals
     const std::vector<fs::path> levels = find_levels(input);
     if (levels.empty() && !options.watch) {
       requests.emplace_back(options.request).input = input;
-      refusals[input] = fmt::format("{}: there is no .gltf, .glb or bake file in this folder", to_utf8(input));
+      refusals[input] =
+          fmt::format("{}: there is no .gltf, .glb or bake file in this folder", to_utf8(input));
     }
     for (const fs::path& level : levels) add(level, level.lexically_relative(input), true);
   }

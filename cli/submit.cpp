@@ -20,7 +20,9 @@ ExitCode submit(const Options& options) {
       if (!options.json) fmt::print("# sbatch {}\n{}\n", shell_words(job.sbatch_flags), job.script);
     }
     if (options.json)
-      fmt::print("{}", to_text({{"version", json_version}, {"output", to_utf8(request.output)}, {"scripts", scripts}}, 2));
+      fmt::print(
+          "{}",
+          to_text({{"version", json_version}, {"output", to_utf8(request.output)}, {"scripts", scripts}}, 2));
     return exit_done;
   }
   ProgressDisplay display(true);

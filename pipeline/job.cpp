@@ -197,8 +197,7 @@ class Job {
     const Lighting lighting = assemble(recipe_, Store(store_.folder()), report_, used);
     review_lighting(lighting, recipe_, report_.lightmaps.accuracy, report_.warnings);
     enforce();
-    const Bytes index =
-        write_bake(lighting, recipe_.formats, *output_, steps_.progress(), report_);
+    const Bytes index = write_bake(lighting, recipe_.formats, *output_, steps_.progress(), report_);
     if (report_.written.empty() && report_.traced_parts == 0) report_.status = Status::up_to_date;
     store_.keep_only(used);
     forget_other_shards(store_, recipe_);

@@ -74,8 +74,7 @@ bool has_every_file(const fs::path& folder, const Index& index) {
 
 bool has_bytes(const fs::path& path, ByteSpan bytes) {
   std::error_code missing;
-  return fs::file_size(path, missing) == bytes.size() &&
-         as_text(read_named(path)) == as_text(bytes);
+  return fs::file_size(path, missing) == bytes.size() && as_text(read_named(path)) == as_text(bytes);
 }
 
 void replace_file(const fs::path& path, ByteSpan bytes) {
@@ -90,16 +89,23 @@ std::set<std::string> listed_files(const fs::path& folder) {
 void check_names_are_free(const fs::path& folder, const std::vector<std::string>& names) {
   // A damaged index is still ours. An empty one holds nothing to lose.
   const fs::path index = folder / layout::index_name;
-  if (fs::is_regular_file(index) && fs::file_size(index) > 0 && !as_text(read_named(index)).starts_with(layout::index_magic))
-    fail("{}: probekiln did not write this file, so will not replace it; remove it or choose another output folder", to_utf8(index));
+  if (fs::is_regular_file(index) && fs::file_size(index) > 0 &&
+      !as_text(read_named(index)).starts_with(layout::index_magic))
+    fail(
+        "{}: probekiln did not write this file, so will not replace it; remove it or choose another output "
+        "folder",
+        to_utf8(index));
 
   // Where the file system ignores case, a listed file may be found under another spelling.
   std::map<std::string, fs::path> owned;
-  for (const std::string& name : listed_files(folder)) owned[ascii_lower(name)] = folder / path_from_utf8(name);
+  for (const std::string& name : listed_files(folder))
+    owned[ascii_lower(name)] = folder / path_from_utf8(name);
   for (const std::string& name : names) {
     const fs::path path = folder / path_from_utf8(name);
     std::error_code missing;
-    if (!fs::exists(path) || (fs::equivalent(path, owned[ascii_lower(name)], missing) && !fs::is_directory(path))) continue;
+    if (!fs::exists(path) ||
+        (fs::equivalent(path, owned[ascii_lower(name)], missing) && !fs::is_directory(path)))
+      continue;
     fail(
         "{}: this file is not listed in a {} beside it, so probekiln will not replace it; remove it or "
         "choose another output folder",

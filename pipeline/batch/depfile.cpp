@@ -21,8 +21,8 @@ std::string escaped(const std::filesystem::path& path) {
   return text;
 }
 
-// Ninja drops a ".." with the name before it, which is wrong after a link. Other links stay, since they may be
-// pointed elsewhere.
+// Ninja drops a ".." with the name before it, which is wrong after a link. Other links stay, since they may
+// be pointed elsewhere.
 std::filesystem::path without_steps_up(const std::filesystem::path& path) {
   std::filesystem::path result;
   for (const std::filesystem::path& part : path)

@@ -25,9 +25,9 @@ std::vector<fs::path> levels_named_like(const fs::path& path) {
   return levels;
 }
 
-// The levels that a bake file stands for; none if it is no bake file. One with a mistake is still found, so that
-// its bake fails and says why. It then also stands for the level of its own name, whose bake with the defaults
-// would replace its own.
+// The levels that a bake file stands for; none if it is no bake file. One with a mistake is still found, so
+// that its bake fails and says why. It then also stands for the level of its own name, whose bake with the
+// defaults would replace its own.
 std::vector<fs::path> levels_of(const fs::path& path) {
   const std::string extension = ascii_lower(to_utf8(path.extension()));
   std::error_code unreadable;
@@ -41,8 +41,9 @@ std::vector<fs::path> levels_of(const fs::path& path) {
     bytes = read_file(path);
     const Json json = parse_json(as_text(bytes), JsonStyle::typed);
     if (json.is_object() && json.contains("scene") && json["scene"].is_string()) scene = json["scene"];
-    may_be_ours = std::ranges::any_of(std::array{"grids", "reflections", "lightmaps", "sky", "quality", "punctual_scale"},
-                                      [&](const char* key) { return json.contains(key); });
+    may_be_ours = std::ranges::any_of(
+        std::array{"grids", "reflections", "lightmaps", "sky", "quality", "punctual_scale"},
+        [&](const char* key) { return json.contains(key); });
   } catch (const InputError&) {
     static const std::regex pattern(R"re("scene"\s{0,99}:\s{0,99}"([^"]{1,999})")re");
     const std::string text(as_text(bytes));
@@ -50,7 +51,8 @@ std::vector<fs::path> levels_of(const fs::path& path) {
   }
   const fs::path level = resolve_path(path.parent_path(), scene);
   if (!is_level(level)) return may_be_ours ? levels_named_like(path) : std::vector<fs::path>();
-  std::vector<fs::path> levels = fs::exists(level, unreadable) ? std::vector<fs::path>() : levels_named_like(path);
+  std::vector<fs::path> levels =
+      fs::exists(level, unreadable) ? std::vector<fs::path>() : levels_named_like(path);
   levels.push_back(level);
   return levels;
 }

@@ -39,7 +39,8 @@ bool is_finished(const LightmapRecipe& maps, const Store& store) {
 template <typename Entry>
 const Entry* find_earlier(const std::vector<Entry>& entries, const Entry& entry) {
   if (const Entry* named = find_named(entries, entry.spec.name)) return named;
-  const auto same = std::ranges::find_if(entries, [&](const Entry& old) { return changes(old, entry).empty(); });
+  const auto same =
+      std::ranges::find_if(entries, [&](const Entry& old) { return changes(old, entry).empty(); });
   return same == entries.end() ? nullptr : &*same;
 }
 
@@ -145,8 +146,7 @@ void describe_recipe(const Recipe& recipe, const Recipe* previous, Reason fresh,
   for (const CubeRecipe& probe : recipe.reflections) {
     report.reflections.push_back(
         {.spec = probe.spec,
-         .reasons =
-             reasons_for(probe, previous ? find_earlier(previous->reflections, probe) : nullptr)});
+         .reasons = reasons_for(probe, previous ? find_earlier(previous->reflections, probe) : nullptr)});
   }
   if (const LightmapRecipe& maps = recipe.lightmaps; !maps.surfaces.empty()) {
     const Atlas atlas = atlas_of(maps);
@@ -191,7 +191,7 @@ Lighting assemble(const Recipe& recipe, const Store& store, JobReport& report, s
 }
 
 Bytes write_bake(const Lighting& lighting, const std::set<CubeFormat>& formats, OutputFolder& output,
-                         const Progress& progress, JobReport& report) {
+                 const Progress& progress, JobReport& report) {
   const auto count = [&report](std::string_view name, ByteSpan bytes, bool is_written) {
     report.files.emplace_back(name);
     report.bytes += bytes.size();

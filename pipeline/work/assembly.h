@@ -20,6 +20,6 @@ Lighting assemble(const Recipe& recipe, const Store& store, JobReport& report, s
 
 // Returns the index.
 Bytes write_bake(const Lighting& lighting, const std::set<CubeFormat>& formats, OutputFolder& output,
-                         const Progress& progress, JobReport& report);
+                 const Progress& progress, JobReport& report);
 
 }  // namespace probekiln

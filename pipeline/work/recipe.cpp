@@ -65,7 +65,8 @@ Key Recipe::key() const {
   for (GridRecipe& grid : plain.grids) grid.is_kept = false;
   for (CubeRecipe& probe : plain.reflections) probe.is_kept = false;
   plain.sky.is_kept = plain.lightmaps.is_kept = false;
-  return key_of("recipe", settings, formats, plain.grids, plain.reflections, plain.sky, plain.lightmaps, sky_group, live_lamps);
+  return key_of("recipe", settings, formats, plain.grids, plain.reflections, plain.sky, plain.lightmaps,
+                sky_group, live_lamps);
 }
 
 Reasons changes(const GridRecipe& before, const GridRecipe& now) {

@@ -103,7 +103,8 @@ Sights any_sights(glm::ivec3 cell) {
 
 TEST_CASE("any sights weigh as they do when read one word at a time") {
   CHECK(rc::check([] {
-    BakedGrid grid = make_grid({.name = "g", .counts = {2, 2, 2}}, [](glm::vec3 p) { return 1.0F + 4.0F * p; });
+    BakedGrid grid =
+        make_grid({.name = "g", .counts = {2, 2, 2}}, [](glm::vec3 p) { return 1.0F + 4.0F * p; });
     for (std::uint32_t i = 0; i < 8; ++i) grid.sights[i] = any_sights(grid.spec.cell(i));
     const pk::Bake bake = load(encode({.grids = {grid}, .sky = uniform_cube("sky", red)}));
     const glm::vec3 point(any_between(0, 1), any_between(0, 1), any_between(0, 1));
