@@ -23,7 +23,6 @@ add_library(probekiln_baker STATIC
   visibility/outlines.cpp visibility/probe_view.cpp
   work/instruction_set.cpp work/parallel.cpp)
 target_link_libraries(probekiln_baker PUBLIC probekiln_baker_model hwy::hwy PRIVATE embree TBB::tbb)
-set_source_files_properties(trace/intersector.cpp PROPERTIES
-  COMPILE_DEFINITIONS PROBEKILN_EMBREE_MAJOR=${embree_VERSION_MAJOR})
+target_compile_definitions(probekiln_baker PRIVATE PROBEKILN_EMBREE_MAJOR=${embree_VERSION_MAJOR})
 # Highway includes this file again for each instruction set.
 set_source_files_properties(cube/ggx_kernel.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

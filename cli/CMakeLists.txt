@@ -3,4 +3,5 @@ add_executable(probekiln
   prefilter.cpp preview.cpp query.cpp submit.cpp summary.cpp)
 add_executable(probekiln::probekiln ALIAS probekiln)
 target_link_libraries(probekiln PRIVATE probekiln_pipeline probekiln::runtime CLI11::CLI11)
-set_source_files_properties(arguments.cpp PROPERTIES COMPILE_DEFINITIONS PROBEKILN_VERSION="${PROJECT_VERSION}")
+target_compile_definitions(probekiln PRIVATE PROBEKILN_VERSION="${PROJECT_VERSION}")
+probekiln_optimise_lightly(probekiln)

@@ -13,6 +13,14 @@ if(PROBEKILN_WARNINGS_AS_ERRORS)
   set(CMAKE_COMPILE_WARNING_AS_ERROR ON)
 endif()
 
+# Most of the compiler's time goes to headers, so a unity build reads them once for each target.
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 0 CACHE STRING "The most sources that a unity build joins; 0 is no limit")
+
+# For targets that do little of a bake's work. They compile in half the time.
+function(probekiln_optimise_lightly target)
+  target_compile_options(${target} PRIVATE $<$<AND:$<CXX_COMPILER_ID:GNU,Clang,AppleClang>,$<NOT:$<CONFIG:Debug>>>:-O1>)
+endfunction()
+
 find_program(CCACHE ccache)
 if(CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
   set(CMAKE_CXX_COMPILER_LAUNCHER ${CCACHE})

@@ -21,6 +21,8 @@ add_library(probekiln_pipeline STATIC
   work/assembly.cpp work/key.cpp work/plan_lightmaps.cpp work/planning.cpp work/recipe.cpp work/scene_keys.cpp work/shards.cpp
   work/store.cpp work/tracing.cpp
   ${CMAKE_CURRENT_BINARY_DIR}/build_id.cpp)
+set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/build_id.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+probekiln_optimise_lightly(probekiln_pipeline)
 target_link_libraries(probekiln_pipeline
   PUBLIC probekiln_formats probekiln::runtime
   PRIVATE probekiln_baker probekiln_scenes TBB::tbb PkgConfig::xxHash)

@@ -33,7 +33,7 @@ class OutputFolder {
 
   // Puts back an index that was deleted, as Ninja does to the output of an interrupted rule, if every file is
   // still as it says.
-  void restore_index(const Bytes& index);
+  void restore_index(const Bytes& bytes);
 
   // A file that is there already, with these bytes, is left alone. Both return whether they wrote anything.
   bool stage(const std::string& name, ByteSpan bytes);

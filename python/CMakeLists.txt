@@ -5,6 +5,7 @@ set(PROBEKILN_PYTHON_DIR lib/python3/dist-packages CACHE STRING "Where the Pytho
 
 Python_add_library(_native MODULE WITH_SOABI native.cpp)
 target_link_libraries(_native PRIVATE probekiln_pipeline pybind11::headers)
+probekiln_optimise_lightly(_native)
 set_target_properties(_native PROPERTIES
   LIBRARY_OUTPUT_DIRECTORY $<1:${CMAKE_CURRENT_BINARY_DIR}/probekiln> INSTALL_RPATH_USE_LINK_PATH ON)
 target_compile_definitions(_native PRIVATE PROBEKILN_VERSION="${PROJECT_VERSION}")

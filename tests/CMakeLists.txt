@@ -6,6 +6,7 @@ include(${doctest_DIR}/doctest.cmake)
 add_library(probekiln_test_main STATIC support/main.cpp)
 target_include_directories(probekiln_test_main PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(probekiln_test_main PUBLIC doctest::doctest rapidcheck)
+probekiln_optimise_lightly(probekiln_test_main)
 # Faster asserts compile in a fraction of the time.
 target_compile_definitions(probekiln_test_main PUBLIC DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
 
@@ -14,7 +15,7 @@ function(probekiln_add_tests name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES")
   add_executable(${name}_tests ${arg_SOURCES})
   target_link_libraries(${name}_tests PRIVATE probekiln_test_main ${arg_LIBRARIES})
-  target_compile_options(${name}_tests PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang,AppleClang>:-O1>)
+  probekiln_optimise_lightly(${name}_tests)
   # The seed makes RapidCheck try the same cases on every run.
   doctest_discover_tests(${name}_tests TEST_PREFIX "${name}:" PROPERTIES ENVIRONMENT RC_PARAMS=seed=1)
 endfunction()

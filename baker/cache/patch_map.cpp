@@ -11,8 +11,8 @@ namespace {
 // In cells. Walls tend to stand at round numbers, and one on a cell's face would flicker between two cells.
 constexpr float lattice_shift = 0.3719F;
 
-constexpr float eye_height = 0.6F;  // In cells, where there is room.
-constexpr float flatness = 0.02F;   // In cells: how far from an open patch's plane a point is still in it.
+constexpr float eye_height = 0.6F;     // In cells, where there is room.
+constexpr float plane_margin = 0.02F;  // In cells: how far from an open patch's plane a point is still in it.
 constexpr std::uint32_t trial_sites = 8;
 
 inline glm::ivec3 cell_of(glm::vec3 position, CellSize size) {
@@ -52,7 +52,7 @@ std::size_t PatchMap::slot_of(std::uint64_t key) const {
 
 bool PatchMap::is_seen(const Patch& patch, const SurfacePoint& surface, float side) const {
   const float height = glm::dot(patch.eye - surface.position, surface.normal);
-  if (std::abs(height - patch.open_height) < flatness * side && patch.open_height > 0) return true;
+  if (std::abs(height - patch.open_height) < plane_margin * side && patch.open_height > 0) return true;
   return height > 0 && !stage_.intersector.is_blocked(ray_between(surface.above(), patch.eye, 1));
 }
 

@@ -7,20 +7,20 @@ namespace probekiln {
 namespace {
 
 constexpr std::uint32_t run_length = 1024, runs_in_batch = 64, batch_size = run_length * runs_in_batch;
-constexpr float least_share = 1.0F / 64;
+constexpr float least_light_share = 1.0F / 64;
 
 // In step with the texels that it covers, until rays take over.
 std::uint32_t samples_for(const Lamp& lamp, const Departure& departure, const TraceSettings& settings) {
   if (lamp.is_sharp()) return 1;
   const LightSample light = lamp.sample(departure.from, glm::vec2(0.5F));
-  const float texels = std::min(departure.density / light.density, 1.0F) / least_share;
+  const float texels = std::min(departure.density / light.density, 1.0F) / least_light_share;
   return std::bit_ceil(static_cast<std::uint32_t>((texels + 2) * 8 / settings.target_texel_noise()));
 }
 
 }  // namespace
 
 float small_light_density(int size) {
-  return least_share * static_cast<float>(cube::face_count * size * size) / (4 * pi);
+  return least_light_share * static_cast<float>(cube::face_count * size * size) / (4 * pi);
 }
 
 CubeImage capture_small_lights(const Stage& stage, const Departure& departure, int size,
@@ -43,7 +43,7 @@ CubeImage capture_small_lights(const Stage& stage, const Departure& departure, i
   }
 
   // Enough that a texel with the least share has half the target noise.
-  const float wanted = std::min(4 / square(settings.target_texel_noise()) / least_share, 1e8F);
+  const float wanted = std::min(4 / square(settings.target_texel_noise()) / least_light_share, 1e8F);
   const std::uint32_t batches = static_cast<std::uint32_t>(wanted / batch_size) + 1;
   for (std::uint32_t batch = 0; batch < batches; ++batch) {
     std::vector<std::vector<Splat>> runs(runs_in_batch);

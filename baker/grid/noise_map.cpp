@@ -9,7 +9,8 @@
 namespace probekiln {
 namespace {
 
-constexpr std::uint32_t columns = NoiseMap::columns, rows = NoiseMap::rows, cells = NoiseMap::cells;
+constexpr std::uint32_t map_columns = NoiseMap::columns, map_rows = NoiseMap::rows,
+                        map_cells = NoiseMap::cells;
 constexpr double fewest_packets = 32;
 
 // A cell takes after the same cell of each neighbouring probe, and after the cells around it, since a small
@@ -29,12 +30,12 @@ glm::uvec2 grid_of(double count) {
 // How many packets any rectangle of cells deserves.
 class PacketShares {
  public:
-  PacketShares(std::span<const float> needs, double packets) : sums_((columns + 1) * (rows + 1)) {
-    for (std::uint32_t y = 0; y < rows; ++y) {
+  PacketShares(std::span<const float> needs, double packets) : sums_((map_columns + 1) * (map_rows + 1)) {
+    for (std::uint32_t y = 0; y < map_rows; ++y) {
       double row = 0;
-      for (std::uint32_t x = 0; x < columns; ++x) {
-        row += needs[y * columns + x] * packets;
-        sums_[(y + 1) * (columns + 1) + x + 1] = before(x + 1, y) + row;
+      for (std::uint32_t x = 0; x < map_columns; ++x) {
+        row += needs[y * map_columns + x] * packets;
+        sums_[(y + 1) * (map_columns + 1) + x + 1] = before(x + 1, y) + row;
       }
     }
   }
@@ -44,7 +45,7 @@ class PacketShares {
     const double packets =
         before(end.x, end.y) - before(corner.x, end.y) - before(end.x, corner.y) + before(corner.x, corner.y);
     if (packets < 1.6 || size == glm::uvec2(1)) {
-      const glm::vec2 scale(columns, rows);
+      const glm::vec2 scale(map_columns, map_rows);
       strata.push_back({glm::vec2(corner) / scale, glm::vec2(size) / scale, grid_of(packets)});
       return;
     }
@@ -56,7 +57,9 @@ class PacketShares {
   }
 
  private:
-  [[nodiscard]] double before(std::uint32_t x, std::uint32_t y) const { return sums_[y * (columns + 1) + x]; }
+  [[nodiscard]] double before(std::uint32_t x, std::uint32_t y) const {
+    return sums_[y * (map_columns + 1) + x];
+  }
 
   std::vector<double> sums_;
 };
@@ -76,19 +79,21 @@ std::vector<float> NoiseMap::needs(std::span<const NoiseMap* const> neighbours) 
   for (const NoiseMap* other : neighbours) add(*other, neighbour_weight);
 
   std::vector<float> needs(pooled.size());
-  for (std::uint32_t i = 0; i < cells; ++i) {
-    const std::uint32_t row = i - i % columns;
-    const float near = pooled[row + (i + 1) % columns] + pooled[row + (i + columns - 1) % columns] +
-                       pooled[i < columns ? i : i - columns] + pooled[i + columns < cells ? i + columns : i];
-    needs[i] = std::sqrt((pooled[i] + near * border_weight) / cells);
+  for (std::uint32_t i = 0; i < map_cells; ++i) {
+    const std::uint32_t row = i - i % map_columns;
+    const float near = pooled[row + (i + 1) % map_columns] +
+                       pooled[row + (i + map_columns - 1) % map_columns] +
+                       pooled[i < map_columns ? i : i - map_columns] +
+                       pooled[i + map_columns < map_cells ? i + map_columns : i];
+    needs[i] = std::sqrt((pooled[i] + near * border_weight) / map_cells);
   }
-  const float slices = std::reduce(pooled.begin() + cells, pooled.end());
-  for (std::size_t i = cells; i < pooled.size(); ++i) needs[i] = std::sqrt(pooled[i] + slices / 16);
+  const float slices = std::reduce(pooled.begin() + map_cells, pooled.end());
+  for (std::size_t i = map_cells; i < pooled.size(); ++i) needs[i] = std::sqrt(pooled[i] + slices / 16);
 
   const float total = std::reduce(needs.begin(), needs.end()), even = total > 0 ? even_share : 1;
   for (std::size_t i = 0; i < needs.size(); ++i) {
-    needs[i] =
-        even / static_cast<float>(i < cells ? cells : 64) + (total > 0 ? (1 - even) * needs[i] / total : 0);
+    needs[i] = even / static_cast<float>(i < map_cells ? map_cells : 64) +
+               (total > 0 ? (1 - even) * needs[i] / total : 0);
   }
   return needs;
 }
@@ -97,8 +102,8 @@ Allotment NoiseMap::allot(double samples, std::span<const NoiseMap* const> neigh
   const double packets = std::max(samples / packet_size, fewest_packets);
   const std::vector<float> shares = needs(neighbours);
   Allotment allotment;
-  PacketShares(shares, packets).cut({0, 0}, {columns, rows}, allotment.strata);
-  for (std::size_t i = cells; i < shares.size(); ++i) {
+  PacketShares(shares, packets).cut({0, 0}, {map_columns, map_rows}, allotment.strata);
+  for (std::size_t i = map_cells; i < shares.size(); ++i) {
     allotment.slices.push_back(static_cast<std::uint32_t>(std::clamp(shares[i] * packets + 0.5, 1.0, 1e7)));
   }
   return allotment;

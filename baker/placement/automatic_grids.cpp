@@ -9,7 +9,7 @@ namespace probekiln {
 namespace {
 
 // The spacing that is wanted: this many cells to the typical view, and at least this many along the level.
-constexpr double cells_a_reach = 12, cells_a_side = 16;
+constexpr double probes_a_reach = 12, probes_a_side = 16;
 
 constexpr int coarsening = 4;
 
@@ -66,7 +66,7 @@ Nest nest_from(const Stage& stage, const LevelShape& shape, double finest, doubl
 
 std::vector<GridSpec> automatic_grids(const Stage& stage, const LevelShape& shape, std::uint32_t budget,
                                       const Progress& progress) {
-  for (double spacing = std::min(shape.reach / cells_a_reach, shape.longest_side() / cells_a_side);;) {
+  for (double spacing = std::min(shape.reach / probes_a_reach, shape.longest_side() / probes_a_side);;) {
     progress.check();
     spacing = round_length_up(spacing);
     const Nest nest = nest_from(stage, shape, spacing, budget);

@@ -9,7 +9,7 @@
 namespace probekiln {
 namespace {
 
-constexpr int rounds = 4, rays_a_side = 7;
+constexpr int fitting_rounds = 4, rays_a_side = 7;
 constexpr std::uint32_t closure_rays = 128;
 
 // A wall stops this share of the rays within this share of the level's reach.
@@ -38,7 +38,7 @@ class RoomFitter {
         turn_(turned(turn_at(stage, shape, point))),
         axes_(glm::mat3_cast(turn_)) {
     distances_.fill(static_cast<float>(shape.reach) / 8);
-    for (int round = 0; round < rounds; ++round) {
+    for (int round = 0; round < fitting_rounds; ++round) {
       for (const int face : {2, 3, 0, 1, 4, 5}) fit_face(face, round);
     }
   }
@@ -123,7 +123,7 @@ class RoomFitter {
     distances_[face] = std::max(distance, static_cast<float>(shape_.reach) / 1000);
     // The first round only finds the cross-section. A box that left by a door now would measure the outdoors.
     if (round == 0) distances_[face] = std::min(distances_[face], static_cast<float>(shape_.reach) / 3);
-    if (round < rounds - 1) return;
+    if (round < fitting_rounds - 1) return;
     walls_ += 2 * std::ranges::count_if(stops, [](const Stop& stop) { return stop.contact.has_value(); }) >
                       std::ssize(stops)
                   ? 1

@@ -15,7 +15,7 @@ namespace probekiln {
 namespace {
 
 constexpr int region_cells = 8;
-constexpr float growth = 1.5F;
+constexpr float pass_growth = 1.5F;
 
 // Light that feeds back spreads faster when each batch of regions sees the results of the last.
 constexpr std::size_t batches = 4;
@@ -34,7 +34,7 @@ constexpr float first_samples = 4, appearance_sites = 6;
 constexpr float least_bounce_noise = 0.3F;
 
 // A shaded ray costs several times a glance, so a glance may add this share of a sample's noise.
-constexpr float glance_tolerance = 0.5F;
+constexpr float glance_noise_share = 0.5F;
 
 // Direct light that varies this many times a region's bounce light is a hot spot, such as a lamp close to a
 // wall. One such patch can light a whole room, so its noise is not averaged away.
@@ -89,9 +89,10 @@ class Gathering {
 
   void run_pass(int pass, const Progress& progress) {
     // With feedback, early passes carry the noise of the rough light that they read.
-    const float fading = plan_.feeds_back ? 1 / (growth * growth) : 1 / growth;
-    const Pass settings{pass, (1 - fading) / (1 - std::pow(fading, static_cast<float>(pass + 1))),
-                        std::pow(growth, static_cast<float>(pass + 1 - plan_.passes)) * (1 - 1 / growth)};
+    const float fading = plan_.feeds_back ? 1 / (pass_growth * pass_growth) : 1 / pass_growth;
+    const Pass settings{
+        pass, (1 - fading) / (1 - std::pow(fading, static_cast<float>(pass + 1))),
+        std::pow(pass_growth, static_cast<float>(pass + 1 - plan_.passes)) * (1 - 1 / pass_growth)};
     const std::size_t stride = plan_.feeds_back && pass > 0 ? batches : 1;
     for (std::size_t batch = 0; batch < stride; ++batch) {
       const std::size_t count = (regions_.size() + stride - 1 - batch) / stride;
@@ -102,7 +103,8 @@ class Gathering {
       cache_.light.resize(states_.size());
       if (plan_.feeds_back) cache_.glances.resize(states_.size());
       parallel_each(count, [&](std::size_t i) { publish(regions_[i * stride + batch]); });
-      progress.advance(settings.share / static_cast<double>(stride) / (1 - std::pow(growth, -plan_.passes)));
+      progress.advance(settings.share / static_cast<double>(stride) /
+                       (1 - std::pow(pass_growth, -plan_.passes)));
     }
     double sum = 0;
     for (const Region& region : regions_)
@@ -282,7 +284,7 @@ class Gathering {
         if (wanted[c] == 0) continue;
         const SampleRun run{hash(key, c), taken[c], wanted[c]};
         const float known = mean_component(values[c]->color);
-        const float tolerance = glance_tolerance * std::sqrt(variance(region, c)) * light_here / pi;
+        const float tolerance = glance_noise_share * std::sqrt(variance(region, c)) * light_here / pi;
         const Tally tally = c == direct_channel   ? sampler.direct(run, cache_.cached_kinds, known)
                             : c == bounce_channel ? sampler.bounce(run, guidance, known, tolerance)
                                                   : sampler.gloss(run, *plan_.viewpoint, known, tolerance);

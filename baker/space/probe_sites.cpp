@@ -18,9 +18,9 @@ constexpr std::size_t most_tries = 4;
 // Bricks cost more than they save unless they leave out this share of the cells.
 constexpr double least_saving = 0.08;
 
-class Placer {
+class SitePlacer {
  public:
-  Placer(const Stage& stage, const Lattice& lattice) : stage_(stage), lattice_(lattice) {}
+  SitePlacer(const Stage& stage, const Lattice& lattice) : stage_(stage), lattice_(lattice) {}
 
   [[nodiscard]] ProbeSite place(glm::ivec3 cell) const {
     const glm::vec3 point = lattice_.point(cell);
@@ -125,7 +125,7 @@ ProbeSites place_sites(const Stage& stage, const GridSpec& spec, const Progress&
     std::iota(cells.begin(), cells.end(), 0);
   }
   placed.sites.resize(cells.size());
-  const Placer placer(stage, placed.lattice);
+  const SitePlacer placer(stage, placed.lattice);
   parallel_each(cells.size(), [&](std::size_t i) {
     progress.check();
     placed.sites[i] = placer.place(spec.cell(cells[i]));

@@ -99,13 +99,13 @@ void spread(Rectangle& image, State state, int rounds) {
 // Moves the eight texels around each point of a seam by the least that makes its two sides agree, again and
 // again.
 void stitch(Rectangle& image, std::span<const Seam> seams) {
-  using Taps = std::array<std::pair<std::size_t, float>, 8>;
-  std::vector<Taps> points;
+  using SeamTaps = std::array<std::pair<std::size_t, float>, 8>;
+  std::vector<SeamTaps> points;
   for (const auto& [one, other] : seams) {
     const int count =
         static_cast<int>(2 * std::max(glm::distance(one[0], one[1]), glm::distance(other[0], other[1]))) + 1;
     for (int i = 0; i < count; ++i) {
-      Taps& taps = points.emplace_back();
+      SeamTaps& taps = points.emplace_back();
       for (int tap = 0; tap < 8; ++tap) {
         const auto& side = tap < 4 ? one : other;
         const glm::vec2 at =
@@ -118,7 +118,7 @@ void stitch(Rectangle& image, std::span<const Seam> seams) {
     }
   }
   for (int round = 0; round < stitching_rounds; ++round) {
-    for (const Taps& taps : points) {
+    for (const SeamTaps& taps : points) {
       glm::vec4 gap(0);
       float squares = 0;
       for (const auto& [index, weight] : taps) {

@@ -15,6 +15,18 @@
 #include "baker/work/instruction_set.h"
 
 namespace probekiln {
+
+struct EmbreeRelease {
+  void operator()(RTCDevice device) const { rtcReleaseDevice(device); }
+  void operator()(RTCScene scene) const { rtcReleaseScene(scene); }
+};
+using SceneHandle = std::unique_ptr<RTCSceneTy, EmbreeRelease>;
+
+struct MaskedMesh {
+  const Scene* scene;
+  const Mesh* mesh;
+};
+
 namespace {
 
 #if PROBEKILN_EMBREE_MAJOR >= 4
@@ -57,17 +69,6 @@ const char* device_settings() {
   return is_x86 ? limits[static_cast<std::size_t>(pinned_instruction_set())] : nullptr;
 }
 
-struct Release {
-  void operator()(RTCDevice device) const { rtcReleaseDevice(device); }
-  void operator()(RTCScene scene) const { rtcReleaseScene(scene); }
-};
-using SceneHandle = std::unique_ptr<RTCSceneTy, Release>;
-
-struct MaskedMesh {
-  const Scene* scene;
-  const Mesh* mesh;
-};
-
 void skip_holes(const RTCFilterFunctionNArguments* arguments) {
   const auto* masked = static_cast<const MaskedMesh*>(arguments->geometryUserPtr);
   RTCHitN* hits = arguments->hit;
@@ -94,7 +95,7 @@ Hit make_hit(unsigned geometry, unsigned instance, unsigned triangle, glm::vec2 
 }  // namespace
 
 struct Intersector::Embree {
-  std::unique_ptr<RTCDeviceTy, Release> device{rtcNewDevice(device_settings())};
+  std::unique_ptr<RTCDeviceTy, EmbreeRelease> device{rtcNewDevice(device_settings())};
   std::deque<MaskedMesh> masked;
   std::map<const Mesh*, SceneHandle> shared;
   SceneHandle top;

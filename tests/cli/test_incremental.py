@@ -192,8 +192,8 @@ class Batches(Case):
         (self.folder / "empty").mkdir()
         self.write("twin.gltf", "{")
         self.write("twin.glb", "{")
-        for broken, word in ((text.replace("scene", "scen"), "scen"), (text.replace("room.gltf", "rom.gltf"), "rom.gltf"),
-                             ("", "room.json")):
+        for broken, word in ((text.replace("scene", "scen"), "scen"), ("", "room.json"),
+                             (text.replace("room.gltf", "rom.gltf"), "rom.gltf")):
             self.write("room.json", broken)
             levels = json.loads(self.call("bake", ".", "empty", "--json", code=1).stdout)["levels"]
             self.assertEqual(len(levels), 4)

@@ -121,6 +121,7 @@ class Viewer(Case):
         self.assertEqual(np.argmax(at(shot, [-8, 5, -6])), 1)
         # The exposure is still that of the first bake.
         self.assertLess(np.abs(shot / shot.mean() - wanted / wanted.mean()).mean(), 0.08)
-        self.assertIn("no such light group", self.call(*self.arguments("--group", "x=0"), program=VIEWER, code=1).stderr)
+        refusal = self.call(*self.arguments("--group", "x=0"), program=VIEWER, code=1)
+        self.assertIn("no such light group", refusal.stderr)
         refusal = self.call("room.gltf", "--bake", "gone", "--seconds", 0, program=VIEWER, code=1)
         self.assertIn("probes.index", refusal.stderr)

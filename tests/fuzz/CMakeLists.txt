@@ -1,6 +1,7 @@
 # With PROBEKILN_FUZZ each program is a fuzzer. Without it, each replays its kept inputs as a test.
 add_library(probekiln_fuzz_support OBJECT json_mutator.cpp verdict.cpp)
 target_link_libraries(probekiln_fuzz_support PUBLIC probekiln_input)
+probekiln_optimise_lightly(probekiln_fuzz_support)
 if(PROBEKILN_FUZZ)
   target_link_options(probekiln_fuzz_support INTERFACE -fsanitize=fuzzer)
 else()

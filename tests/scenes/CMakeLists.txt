@@ -5,7 +5,6 @@ probekiln_add_tests(scenes
   # tinygltf comes before Draco, for the reason in scenes/CMakeLists.txt.
   LIBRARIES probekiln_scenes PkgConfig::OpenImageIO PkgConfig::WebP TinyGLTF::TinyGLTF draco::draco
             meshoptimizer::meshoptimizer)
-set_source_files_properties(corpus_test.cpp PROPERTIES
-  COMPILE_DEFINITIONS "PROBEKILN_CORPUS=\"${PROJECT_SOURCE_DIR}/../shared/corpus\"")
+target_compile_definitions(scenes_tests PRIVATE PROBEKILN_CORPUS="${PROJECT_SOURCE_DIR}/../shared/corpus")
 # doctest has no run-time skip, so a test that lacks its data says so in these words.
 set_property(DIRECTORY APPEND PROPERTY TEST_INCLUDE_FILES ${CMAKE_CURRENT_SOURCE_DIR}/skips.cmake)
