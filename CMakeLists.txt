@@ -21,6 +21,9 @@ if(PROBEKILN_BAKER)
   # The Python module is made of the same libraries as the program.
   set(CMAKE_POSITION_INDEPENDENT_CODE ON)
   set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+  # Where programs find the image plug-in until they are installed, and what they find it from after.
+  list(APPEND CMAKE_BUILD_RPATH ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
+  set(PROBEKILN_ORIGIN $<IF:$<PLATFORM_ID:Darwin>,@loader_path,$ORIGIN>)
   include(cmake/dependencies.cmake)
   add_subdirectory(scenes)
   add_subdirectory(baker)

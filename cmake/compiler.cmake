@@ -40,7 +40,8 @@ endif()
 
 if(PROBEKILN_SANITIZERS)
   add_compile_options(-fsanitize=${PROBEKILN_SANITIZERS} -fno-sanitize-recover=all -fno-omit-frame-pointer)
-  add_link_options(-fsanitize=${PROBEKILN_SANITIZERS})
+  # The sanitizers call dlopen for a program, and inherit only the older kind of search path from it.
+  add_link_options(-fsanitize=${PROBEKILN_SANITIZERS} LINKER:--disable-new-dtags)
 endif()
 
 if(PROBEKILN_FUZZ)

@@ -13,7 +13,11 @@ install(DIRECTORY docs TYPE DOC)
 
 if(PROBEKILN_BAKER)
   install(TARGETS probekiln EXPORT probekiln)
-  set_target_properties(probekiln PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+  set(plugins $<IF:$<BOOL:${WIN32}>,${CMAKE_INSTALL_BINDIR},${CMAKE_INSTALL_LIBDIR}/probekiln>)
+  install(TARGETS probekiln_images DESTINATION ${plugins})
+  file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+  set_target_properties(probekiln PROPERTIES
+    INSTALL_RPATH ${PROBEKILN_ORIGIN}/${bin_to_lib}/probekiln INSTALL_RPATH_USE_LINK_PATH ON)
   install(DIRECTORY samples/room DESTINATION ${data} PATTERN *.probes EXCLUDE)
   if(NOT CMAKE_CROSSCOMPILING)
     install(CODE "execute_process(COMMAND [[$<TARGET_FILE:probekiln>]] completion OUTPUT_FILE [[${made}/completion]]

@@ -113,7 +113,7 @@ void sync_folder(const std::filesystem::path& folder) {
 }
 
 std::optional<std::string> run_shell(const std::string& command) {
-  std::FILE* pipe = popen(command.c_str(), "r");
+  std::FILE* pipe = popen(command.c_str(), "r");  // NOLINT(bugprone-command-processor): callers quote.
   if (!pipe) return std::nullopt;
   std::string output;
   for (int c = 0; (c = std::fgetc(pipe)) != EOF;) output += static_cast<char>(c);

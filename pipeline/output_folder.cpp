@@ -25,7 +25,7 @@ const std::regex& staged_pattern() {
   return pattern;
 }
 
-const fs::path& created(const fs::path& folder) {
+fs::path created(const fs::path& folder) {
   os::create_folder(folder);
   return folder;
 }
@@ -138,7 +138,7 @@ OutputFolder::OutputFolder(const fs::path& folder) : folder_(folder), lock_(crea
 OutputFolder::~OutputFolder() {
   try {
     settle();
-  } catch (const std::exception&) {
+  } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch)
     // The folder loads as it is, and the next bake settles it or says why it cannot.
   }
 }

@@ -12,10 +12,18 @@ add_library(probekiln_scenes STATIC
   gltf/accessor.cpp gltf/compression.cpp gltf/document.cpp gltf/extensions.cpp gltf/hierarchy.cpp
   gltf/load.cpp gltf/materials.cpp gltf/primitive.cpp gltf/textures.cpp gltf/validate.cpp
   gltf/container.cpp gltf/uri.cpp
-  images/decode.cpp images/png_file.cpp)
+  images/decode.cpp images/image_plugin.cpp images/png_file.cpp)
 # Debian's Draco exports its own copy of tinygltf, whose structs differ. The loader takes the first that it
 # finds, so tinygltf must come before Draco in every program.
 target_link_libraries(probekiln_scenes
   PUBLIC probekiln_input
-  PRIVATE TinyGLTF::TinyGLTF PkgConfig::OpenImageIO PkgConfig::WebP draco::draco meshoptimizer::meshoptimizer
-          PNG::PNG TBB::tbb)
+  PRIVATE TinyGLTF::TinyGLTF PkgConfig::WebP draco::draco meshoptimizer::meshoptimizer
+          PNG::PNG TBB::tbb ${CMAKE_DL_LIBS})
+
+# images/image_plugin.h says why this is apart.
+add_library(probekiln_images MODULE images/oiio_plugin.cpp)
+target_link_libraries(probekiln_images PRIVATE probekiln_scene_model PkgConfig::OpenImageIO)
+set_target_properties(probekiln_images PROPERTIES
+  LIBRARY_OUTPUT_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY} INSTALL_RPATH_USE_LINK_PATH ON)
+add_dependencies(probekiln_scenes probekiln_images)
+target_compile_definitions(probekiln_scenes PRIVATE PROBEKILN_IMAGE_PLUGIN="$<TARGET_FILE_NAME:probekiln_images>")

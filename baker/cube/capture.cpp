@@ -84,6 +84,7 @@ class Sampling {
 // A hundredth of the mean radiance, leaving out lamps and suns, which could outweigh all the rest.
 float noise_floor(const CubeImage& image) {
   std::vector<float> levels;
+  levels.reserve(image.texels.size());
   for (const glm::vec3& texel : image.texels) levels.push_back(mean_component(texel));
   std::sort(levels.begin(), levels.end());
   levels.resize(levels.size() - levels.size() / 100);

@@ -19,6 +19,7 @@ LampGroup::LampGroup(std::vector<Lamp> lamps)
     : lamps_(std::move(lamps)), is_sharp_(std::ranges::all_of(lamps_, &Lamp::is_sharp)) {
   std::vector<LightBounds> bounds;
   std::vector<double> intensities;
+  intensities.reserve(lamps_.size());
   for (const Lamp& lamp : lamps_) intensities.push_back(bounds.emplace_back(lamp.bounds()).intensity);
   if (!empty() && group_of(lamps_[0]) == local_group) {
     tree_ = LightTree(bounds);

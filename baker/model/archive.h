@@ -4,6 +4,7 @@
 #include <array>
 #include <cstdint>
 #include <cstring>
+#include <iterator>
 #include <optional>
 #include <set>
 #include <span>
@@ -64,7 +65,7 @@ void transfer(Stream& stream, T& value) {
     transfer(stream, members);
     if constexpr (Stream::loads) value = T(members.begin(), members.end());
   } else {
-    using Item = typename T::value_type;
+    using Item = std::iter_value_t<T>;
     std::uint64_t count = value.size();
     transfer(stream, count);
     if constexpr (Stream::loads) value.resize(count);

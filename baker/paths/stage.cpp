@@ -7,6 +7,7 @@ namespace {
 
 const Sky& admitted_sky(const Sky& sky, const GroupFilter& groups) {
   static const Sky black{{1, 1, {glm::vec3(0)}}};
+  // NOLINTNEXTLINE(bugprone-return-const-ref-from-parameter): the scene outlives its stages.
   return groups.admits(sky.group) ? sky : black;
 }
 

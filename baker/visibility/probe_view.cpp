@@ -26,8 +26,8 @@ ProbeView::ProbeView(const Stage& stage, const Lattice& lattice, glm::ivec3 cell
       position_(position),
       eye_(lattice.inverse * (position - lattice.point(cell))) {
   static const std::vector<glm::vec3> directions = [] {
-    std::vector<glm::vec3> spread;
-    for (std::uint32_t i = 0; i < even_lines; ++i) spread.push_back(spread_direction(i, even_lines));
+    std::vector<glm::vec3> spread(even_lines);
+    for (std::uint32_t i = 0; i < even_lines; ++i) spread[i] = spread_direction(i, even_lines);
     return spread;
   }();
   lines_.reserve(even_lines);

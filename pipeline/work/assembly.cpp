@@ -113,6 +113,7 @@ class Reader {
 
 std::vector<std::string> file_names(const Recipe& recipe) {
   std::vector<std::string> names;
+  names.reserve(recipe.grids.size());
   for (const GridRecipe& grid : recipe.grids) names.push_back(grid_file_name(grid.spec.name));
   for (const CubeRecipe& probe : recipe.reflections)
     std::ranges::copy(cube_file_names(probe.spec.name, recipe.formats), std::back_inserter(names));

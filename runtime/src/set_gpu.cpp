@@ -82,7 +82,8 @@ GpuEntry grid_entry(const SetGrid& grid, float weight) {
   out.word(info.counts[0]).word(info.counts[1]).word(info.counts[2]).word(word_at(0) / 4);
   out.word(word_at(view.light_bytes())).word(word_at(view.light_bytes()) + info.probe_count);
   out.word(view.brick_table ? word_at(sights_end(view)) : 0);
-  out.word(word_at(sights_end(view) + static_cast<std::size_t>(view.bricks - view.brick_table)));
+  const auto table_bytes = static_cast<std::size_t>(view.brick_table ? view.bricks - view.brick_table : 0);
+  out.word(word_at(sights_end(view) + table_bytes));
   return out.rotation(grid.axes).entry();
 }
 

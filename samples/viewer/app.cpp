@@ -76,7 +76,8 @@ void App::set_up() {
 }
 
 void App::follow_bake(float seconds) {
-  if (bake_progress_ == 1 && !reading_.valid() && (since_check_ += seconds) > seconds_between_checks) {
+  if (bake_progress_ == 1 && !reading_.valid()) since_check_ += seconds;
+  if (since_check_ > seconds_between_checks) {
     since_check_ = 0;
     if (light_.has_changed()) bake_progress_ = 0;
   }

@@ -121,6 +121,7 @@ Cut cut_at(std::span<const Texel> texels, double radius) {
 std::optional<Cut> choose_cut(std::span<const Texel> texels, double first_radius, double last_radius) {
   std::optional<Cut> best;
   double best_growth = greatest_growth;
+  // NOLINTNEXTLINE(bugprone-float-loop-counter): a step more or less does not matter.
   for (double radius = first_radius; radius <= last_radius && best_growth > clean_growth; radius *= 1.2) {
     const Cut cut = cut_at(texels, radius);
     const double wider = cut_at(texels, 2 * radius).energy;

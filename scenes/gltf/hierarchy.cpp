@@ -140,6 +140,7 @@ std::vector<glm::dmat4> read_joints(Document& document, const Hierarchy& hierarc
                                     glm::dvec3 origin) {
   const tinygltf::Skin& source = document.model().skins[skin];
   std::vector<glm::dmat4> joints;
+  joints.reserve(source.joints.size());
   for (const int node : source.joints)
     joints.push_back(glm::translate(glm::dmat4(1), -origin) * hierarchy.world[node]);
   if (source.inverseBindMatrices < 0) return joints;

@@ -1,12 +1,11 @@
-// The only file that calls OpenImageIO and libwebp.
+// Picks each image's decoder, and holds it to the limits. The only file that calls libwebp.
 #include "scenes/images/decode.h"
 
-#include <OpenImageIO/filesystem.h>
-#include <OpenImageIO/imageio.h>
 #include <webp/decode.h>
 
 #include <glm/common.hpp>
 
+#include "scenes/images/image_plugin.h"
 #include "scenes/images/png_file.h"
 #include "scenes/input/errors.h"
 
@@ -17,41 +16,18 @@ namespace {
   fail("the image is damaged, truncated or of an unknown format: {}", reason.substr(0, reason.find('\n')));
 }
 
-// An open image. Channels are grey, grey and alpha, RGB, or RGB and alpha.
-class ImageFile {
- public:
-  // From memory if `bytes` is given, in which case `name` only picks the format.
-  explicit ImageFile(const std::string& name, ByteSpan bytes = {})
-      : proxy_(const_cast<std::uint8_t*>(bytes.data()), bytes.size()) {
-    // Images are decoded side by side, within the user's thread count, so the library needs no threads.
-    [[maybe_unused]] static const bool serial =
-        OIIO::attribute("threads", 1) && OIIO::attribute("exr_threads", -1);
-    OIIO::ImageSpec config;
-    config.attribute("oiio:UnassociatedAlpha", 1);
-    OIIO::Filesystem::IOProxy* proxy = bytes.empty() ? nullptr : &proxy_;
-    if (proxy) config.attribute("oiio:ioproxy", OIIO::TypeDesc::PTR, &proxy);
-    input_ = OIIO::ImageInput::open(name, &config, proxy);
-    if (!input_) fail_to_decode(OIIO::geterror());
-    if (spec().width < 1 || spec().height < 1 || spec().depth != 1 || spec().nchannels < 1) {
-      fail_to_decode("it is not a flat image");
-    }
-  }
+std::unique_ptr<PluginImage> open_image(const std::string& name, ByteSpan bytes = {}) {
+  std::unique_ptr<PluginImage> image = open_with_plugin(name, bytes);
+  if (!image->problem.empty()) fail_to_decode(image->problem);
+  return image;
+}
 
-  [[nodiscard]] const OIIO::ImageSpec& spec() const { return input_->spec(); }
-
-  // Fills the first `channels` components of each texel.
-  template <typename Texel>
-  void read(int channels, OIIO::TypeDesc type, std::vector<Texel>& texels) {
-    const bool read = input_->read_image(0, 0, 0, channels, type, texels.data(), sizeof(Texel));
-    // A truncated JPEG reads as a success, with only a message to show for it.
-    const std::string problem = input_->geterror();
-    if (!read || !problem.empty()) fail_to_decode(problem);
-  }
-
- private:
-  OIIO::Filesystem::IOMemReader proxy_;
-  OIIO::ImageInput::unique_ptr input_;
-};
+template <typename Texel>
+void read_texels(PluginImage& image, int channels, std::vector<Texel>& texels) {
+  using enum PluginImage::Sample;
+  image.read(channels, std::is_same_v<Texel, glm::vec3> ? real : byte, texels.data(), sizeof(Texel));
+  if (!image.problem.empty()) fail_to_decode(image.problem);
+}
 
 bool is_webp(ByteSpan file) {
   return as_text(file).starts_with("RIFF");
@@ -61,9 +37,9 @@ void refuse_lfs_pointer(ByteSpan start) {
   if (is_lfs_pointer(start)) fail("it is a Git LFS pointer; run git lfs pull");
 }
 
-ImageFile open_jpeg(ByteSpan file) {
+std::unique_ptr<PluginImage> open_jpeg(ByteSpan file) {
   if (!as_text(file).starts_with("\xff\xd8")) fail("it is not a PNG, JPEG or WebP image");
-  return ImageFile("texture.jpg", file);
+  return open_image("texture.jpg", file);
 }
 
 glm::ivec2 texture_size(ByteSpan file) {
@@ -72,8 +48,8 @@ glm::ivec2 texture_size(ByteSpan file) {
   if (is_png(file)) {
     size = png_size(file);
   } else if (!is_webp(file)) {
-    const ImageFile image = open_jpeg(file);
-    size = {image.spec().width, image.spec().height};
+    const ImageWindow window = open_jpeg(file)->stored;
+    size = {window.width, window.height};
   } else if (!WebPGetInfo(file.data(), file.size(), &size.x, &size.y)) {
     fail_to_decode("its WebP header is not valid");
   }
@@ -102,25 +78,25 @@ Panorama read_panorama(const std::filesystem::path& path) {
     checked_sky_texels(size.x, size.y);
     return decode_png_panorama(png);
   }
-  ImageFile file(to_utf8(path));
-  const OIIO::ImageSpec spec = file.spec();
-  if (spec.full_width < 1 || spec.full_height < 1) fail_to_decode("it has no display window");
-  checked_sky_texels(spec.full_width, spec.full_height);
-  Panorama stored{spec.width, spec.height,
-                  std::vector<glm::vec3>(checked_sky_texels(spec.width, spec.height))};
-  file.read(spec.nchannels < 3 ? 1 : 3, OIIO::TypeDesc::FLOAT, stored.texels);
+  const std::unique_ptr<PluginImage> file = open_image(to_utf8(path));
+  const ImageWindow data = file->stored, display = file->shown;
+  if (display.width < 1 || display.height < 1) fail_to_decode("it has no display window");
+  checked_sky_texels(display.width, display.height);
+  Panorama stored{data.width, data.height,
+                  std::vector<glm::vec3>(checked_sky_texels(data.width, data.height))};
+  read_texels(*file, file->channels < 3 ? 1 : 3, stored.texels);
   for (glm::vec3& texel : stored.texels) {
-    if (spec.nchannels < 3) texel = glm::vec3(texel.r);
-    if (spec.format.is_floating_point()) continue;
+    if (file->channels < 3) texel = glm::vec3(texel.r);
+    if (file->is_floating_point) continue;
     texel = {linear_from_srgb(texel.r), linear_from_srgb(texel.g), linear_from_srgb(texel.b)};
   }
-  if (spec.roi() == spec.roi_full()) return stored;
+  if (data == display) return stored;
 
   // An EXR may store less than its display window, which is black elsewhere, or more.
-  Panorama shown{spec.full_width, spec.full_height, {}};
+  Panorama shown{display.width, display.height, {}};
   for (std::int64_t row = 0; row < shown.height; ++row) {
     for (std::int64_t column = 0; column < shown.width; ++column) {
-      const std::int64_t x = column + spec.full_x - spec.x, y = row + spec.full_y - spec.y;
+      const std::int64_t x = column + display.x - data.x, y = row + display.y - data.y;
       const bool inside = x >= 0 && x < stored.width && y >= 0 && y < stored.height;
       shown.texels.push_back(inside ? stored.at(static_cast<int>(x), static_cast<int>(y)) : glm::vec3(0));
     }
@@ -159,9 +135,9 @@ Image decode_texture(ByteSpan file) {
     }
     return image;
   }
-  ImageFile source = open_jpeg(file);
-  const int channels = std::min(source.spec().nchannels, 4);
-  source.read(channels, OIIO::TypeDesc::UINT8, image.texels);
+  const std::unique_ptr<PluginImage> source = open_jpeg(file);
+  const int channels = std::min(source->channels, 4);
+  read_texels(*source, channels, image.texels);
   if (channels < 3) {
     for (glm::u8vec4& texel : image.texels) texel = {texel.r, texel.r, texel.r, texel.g};
   }

@@ -22,8 +22,8 @@ struct Lightmap {
             occlusion == 0,
             occlusion};
     const Baker baker(scene, settings);
-    std::vector<SurfacePart> parts;
-    for (std::size_t i = 0; i < spec.part_count(); ++i) parts.push_back(baker.bake_surface_part(spec, i));
+    std::vector<SurfacePart> parts(spec.part_count());
+    for (std::size_t i = 0; i < parts.size(); ++i) parts[i] = baker.bake_surface_part(spec, i);
     baked = finish_surface(spec, parts, settings).surface;
   }
 

@@ -125,7 +125,7 @@ class Mutator {
 
  private:
   template <typename List>
-  typename List::value_type pick(const List& list) {
+  std::iter_value_t<List> pick(const List& list) {
     return list[below(list.size())];
   }
 
@@ -161,7 +161,7 @@ class Mutator {
 
   void change_members(Json& parent) {
     const auto member = std::next(parent.begin(), static_cast<std::ptrdiff_t>(below(parent.size())));
-    const Json copy = *member;
+    const Json copy = *member;  // NOLINT(performance-unnecessary-copy-initialization): the parent changes.
     if (below(3) != 0) {
       parent.erase(member);
     } else if (parent.is_array()) {
