@@ -8,7 +8,7 @@ set(shaders ${PROJECT_SOURCE_DIR}/runtime/shaders)
 file(GLOB shader_sources ${shaders}/* *.glsl *.hlsl *.frag)
 
 # Both languages must give valid Vulkan SPIR-V. OpenGL runs the HLSL as GLSL that is made from that,
-# unoptimised: through glslang 12's optimiser, SPIRV-Cross and Mesa 22, the same source gives wrong reflections.
+# unoptimised: Mesa 22 gives wrong reflections for what glslang 12's optimiser makes, though NVIDIA's driver does not.
 set(made)
 foreach(source lighting.frag prefilter.frag lighting.hlsl prefilter.hlsl)
   set(language)
