@@ -24,5 +24,7 @@ add_library(probekiln_baker STATIC
   work/instruction_set.cpp work/parallel.cpp)
 target_link_libraries(probekiln_baker PUBLIC probekiln_baker_model hwy::hwy PRIVATE embree TBB::tbb)
 target_compile_definitions(probekiln_baker PRIVATE PROBEKILN_EMBREE_MAJOR=${embree_VERSION_MAJOR})
+# In a unity build GCC would otherwise stop inlining early, which slows tracing by about a tenth.
+target_compile_options(probekiln_baker PRIVATE $<$<CXX_COMPILER_ID:GNU>:--param=inline-unit-growth=200>)
 # Highway includes this file again for each instruction set.
 set_source_files_properties(cube/ggx_kernel.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

@@ -85,7 +85,7 @@ class SiteEstimate {
   [[nodiscard]] std::pair<float, float> occlusion(SiteTally& tally) const {
     const auto count = std::bit_ceil(
         static_cast<std::uint32_t>(std::max(3 / std::pow(job_.settings.target_error, 1.3F), 32.0F)));
-    const std::uint32_t round = std::max(count / 4, 1U);
+    const std::uint32_t round = count > 4 ? count / 4 : 1;
     float clear = 0, first_half = 0;
     for (std::uint32_t i = 0; i < count; ++i) {
       if (i == round && clear == static_cast<float>(i)) return {1, 0};

@@ -96,7 +96,7 @@ Recipe gather_shards(const Store& store) {
   const Record& last = *std::ranges::max_element(records, {}, [](const Record& record) {
     return std::pair(record.recipe.has_value(), fs::last_write_time(record.path));
   });
-  if (!last.recipe)
+  if (!last.recipe || last.shard.count == 0)
     fail("the shards in {} are from another build of probekiln, or are damaged", to_utf8(store.folder()));
   const std::uint32_t count = last.shard.count;
   std::map<std::uint32_t, std::string> problems;
