@@ -14,7 +14,10 @@ if(PROBEKILN_WARNINGS_AS_ERRORS)
 endif()
 
 # Most of the compiler's time goes to headers, so a unity build reads them once for each target.
-set(CMAKE_UNITY_BUILD_BATCH_SIZE 0 CACHE STRING "The most sources that a unity build joins; 0 is no limit")
+if(NOT DEFINED CMAKE_UNITY_BUILD)
+  set(CMAKE_UNITY_BUILD ON)
+endif()
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 
 # For targets that do little of a bake's work. They compile in half the time.
 function(probekiln_optimise_lightly target)

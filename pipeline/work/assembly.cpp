@@ -5,6 +5,7 @@
 #include "baker/surface/bake_surface.h"
 #include "formats/files/bake_files.h"
 #include "formats/files/surface_files.h"
+#include "runtime/conventions/file_layout.h"
 #include "scenes/input/errors.h"
 
 namespace probekiln {

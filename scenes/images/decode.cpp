@@ -2,6 +2,7 @@
 #include "scenes/images/decode.h"
 
 #include <webp/decode.h>
+#include <algorithm>
 
 #include <glm/common.hpp>
 
