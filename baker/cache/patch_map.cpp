@@ -109,6 +109,16 @@ glm::vec3 PatchMap::point_in_plane(std::uint32_t index, const SurfacePoint& plan
   return point;
 }
 
+std::uint32_t PatchMap::neighbour(std::uint32_t index, const SurfacePoint& site, glm::ivec2 step) const {
+  // Just over the edge, since a wall may stand in the next cell.
+  SurfacePoint there = site;
+  there.position = point_in_plane(index, site, 0.5F + 0.55F * glm::vec2(step));
+  const std::uint32_t other = find(there, shapes_[index].size);
+  if (other == Patch::none) return other;
+  const Ray between = ray_between(patches_[index].eye, patches_[other].eye, 1);
+  return stage_.intersector.is_blocked(between) ? Patch::none : other;
+}
+
 void PatchMap::place_eye(std::uint32_t index, const SurfacePoint& surface) {
   Patch& patch = patches_[index];
   const float wanted = eye_height * shapes_[index].size.side;

@@ -62,6 +62,9 @@ class PatchMap {
   [[nodiscard]] static std::uint64_t key_of(glm::vec3 position, glm::vec3 normal, CellSize size);
   void prefetch(std::uint64_t key) const { hwy::Prefetch(&slots_[key & (slots_.size() - 1)]); }
 
+  // The patch that lies `step` cells along the plane of `site`, a point on this one, if they see each other.
+  [[nodiscard]] std::uint32_t neighbour(std::uint32_t index, const SurfacePoint& site, glm::ivec2 step) const;
+
   // Makes patches for arrivals that belong to none: at most one for each key, from the first that has it.
   void add(std::span<const Arrival> arrivals);
 

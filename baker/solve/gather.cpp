@@ -9,6 +9,7 @@
 #include <numeric>
 
 #include "baker/solve/patch_sampler.h"
+#include "baker/solve/pooling.h"
 #include "baker/work/parallel.h"
 
 namespace probekiln {
@@ -110,6 +111,17 @@ class Gathering {
     for (const Region& region : regions_)
       sum += std::sqrt(region.level) * static_cast<double>(region.patches.size());
     floor_ = darkest * square(static_cast<float>(sum / static_cast<double>(states_.size())));
+  }
+
+  void pool() {
+    std::vector<float> variances(states_.size());
+    for (const Region& region : regions_) {
+      for (const std::uint32_t patch : region.patches)
+        variances[patch] = variance(region, bounce_channel) * states_[patch].inverse_samples[bounce_channel];
+    }
+    const std::vector<Irradiance> pooled = pool_bounce_light(cache_, variances, square(plan_.pooled_noise));
+    for (std::size_t patch = 0; patch < pooled.size(); ++patch) states_[patch].light.bounce = pooled[patch];
+    parallel_each(regions_.size(), [this](std::size_t i) { publish(regions_[i]); });
   }
 
   [[nodiscard]] Gathered result() const {
@@ -334,6 +346,7 @@ Gathered gather(LightCache& cache, const PathTracer& tracer, const GatherPlan& p
   if (cache.map.count() == 0) return {};
   Gathering gathering(cache, tracer, plan);
   for (int pass = 0; pass < plan.passes; ++pass) gathering.run_pass(pass, progress);
+  if (plan.pooled_noise > 0) gathering.pool();
   return gathering.result();
 }
 

@@ -26,6 +26,9 @@ struct GatherPlan {
   int passes = 1;
   bool feeds_back = false;
 
+  // If above zero, bounce light with about this relative noise, or more, is pooled with that beside it.
+  float pooled_noise = 0;
+
   std::optional<glm::vec3> viewpoint;  // If set, gloss toward it is gathered too.
 };
 

@@ -17,6 +17,9 @@ constexpr float cells_a_reach = 28, samples_a_deviation = 120, most_deviation = 
 
 constexpr int passes = 8;
 
+// At the normal target: the noise at which pooling gains about as much as its blur loses.
+constexpr float pooled_noise = 0.03F;
+
 // Cells grow until this many would cover the level, or fewer for a rougher target. Patches are not made past
 // the second number.
 constexpr double cell_budget = 600'000;
@@ -76,7 +79,8 @@ void flood(PatchMap& map, std::uint64_t key, const Progress& progress) {
 }
 
 GatherPlan plan_gathering(const PatchMap& map, const TraceSettings& settings, std::uint64_t key) {
-  GatherPlan plan{.key = key, .passes = passes, .feeds_back = true};
+  GatherPlan plan{
+      .key = key, .passes = passes, .feeds_back = true, .pooled_noise = pooled_noise * coarseness(settings)};
   const float effort = samples_a_deviation / square(coarseness(settings));
   for (std::uint32_t i = 0; i < map.count(); ++i) {
     const float samples = effort * map.shape(i).coverage;

@@ -5,6 +5,7 @@
 #include "baker/grid/check_grid.h"
 #include "baker/solve/guide.h"
 #include "baker/solve/level_light.h"
+#include "baker/solve/pooling.h"
 #include "tests/baker/levels.h"
 
 namespace probekiln::test {
@@ -43,6 +44,49 @@ TEST_CASE("no light crosses a wall of no thickness, wherever it stands among the
     RC_ASSERT(mean_radiance(bake(scene, grid, {Method::fast, 0.1F}).probes[0]).r < 1e-5F);
   };
   CHECK(holds_for(12, property));
+}
+
+TEST_CASE("pooling lessens noise, keeps the sum, and carries nothing through a wall") {
+  const auto property = [] {
+    const glm::vec2 turn = on_circle(any_share());
+    const glm::vec3 along(turn.x, 0, turn.y), across(-turn.y, 0, turn.x),
+        middle = across * (any_share() * 0.3F);
+    Scene scene = under_sky(0);
+    Material wall = matte(glm::vec3(0.5F), glm::vec3(1));
+    wall.double_sided = true;
+    add_box(scene, {}, {2, 1, 2}, Facing::inward, wall);
+    add_quad(scene, middle, along * 4.0F, {0, 2, 0}, wall);
+    const Stage stage(scene);
+    LightCache cache = solve_level(stage, {Method::fast, 0.1F}, {});
+    const std::uint32_t count = cache.map.count();
+    const auto is_lit = [&](std::uint32_t i) {
+      return glm::dot(cache.map.patch(i).eye - stage.geometry.from_world(middle), across) > 0;
+    };
+    const auto is_inside = [&](std::uint32_t i) {
+      const glm::vec3 offset = cache.map.patch(i).eye - stage.geometry.from_world({0, 0, 0});
+      return glm::all(glm::lessThan(glm::abs(offset), glm::vec3(2, 1, 2)));
+    };
+    for (std::uint32_t i = 0; i < count; ++i)
+      cache.light[i].bounce = {glm::vec3(is_lit(i) ? 2 * Sampler(hash(7, i), 0).next() : 0)};
+
+    const std::vector<Irradiance> pooled = pool_bounce_light(cache, std::vector(count, 1.0F), 1e-3F);
+    double before = 0, after = 0, squares_before = 0, squares_after = 0;
+    for (std::uint32_t i = 0; i < count; ++i) {
+      if (!is_inside(i)) continue;
+      if (!is_lit(i)) {
+        RC_ASSERT(pooled[i].color.r == 0);
+        continue;
+      }
+      const float area = cache.map.shape(i).coverage, was = cache.light[i].bounce.color.r;
+      before += area * was;
+      after += area * pooled[i].color.r;
+      squares_before += area * square(was - 1);
+      squares_after += area * square(pooled[i].color.r - 1);
+    }
+    RC_ASSERT(std::abs(after / before - 1) < 0.005);
+    RC_ASSERT(squares_after < squares_before / 3);  // A ninth, away from edges.
+  };
+  CHECK(holds_for(6, property));
 }
 
 TEST_CASE("guided samples integrate without bias, whatever the guide has learned") {
