@@ -12,7 +12,7 @@ add_library(probekiln_baker STATIC
   placement/automatic_grids.cpp placement/automatic_reflections.cpp placement/free_space.cpp
   placement/level_shape.cpp placement/measures.cpp placement/room_box.cpp
   shading/bsdf.cpp shading/ggx.cpp shading/textures.cpp
-  solve/gather.cpp solve/level_light.cpp solve/patch_sampler.cpp solve/pooling.cpp
+  solve/cover.cpp solve/gather.cpp solve/level_light.cpp solve/patch_sampler.cpp solve/pooling.cpp
   solve/smoothing.cpp solve/survey.cpp solve/view_light.cpp
   space/detail_cells.cpp space/probe_sites.cpp space/solids.cpp
   surface/finish_surface.cpp surface/fit_uvs.cpp surface/light_sites.cpp surface/sites.cpp surface/surface_mesh.cpp surface/trace_surface.cpp

@@ -9,6 +9,9 @@ namespace {
 
 constexpr std::uint32_t reach_rays = 8;
 
+// The places that one way of picking takes, and those that are looked at from each point to be followed up.
+constexpr std::uint64_t fewest_places = 2048, most_places = 1 << 17, places_in_sight = 8;
+
 // Picks a part, then a triangle, in proportion to a power of the area.
 class TrianglePicker {
  public:
@@ -19,7 +22,7 @@ class TrianglePicker {
       std::vector<double> weights;
       for (const glm::uvec3& t : mesh.triangles) {
         const double area = area_of({mesh.positions[t.x], mesh.positions[t.y], mesh.positions[t.z]});
-        weights.push_back(power == 1 ? area : std::sqrt(area));
+        weights.push_back(area > 0 ? std::pow(area, power) : 0);
       }
       meshes_[i] = Distribution(weights);
     });
@@ -78,14 +81,33 @@ float reach_from(const Stage& stage, const SurfacePoint& surface, std::uint64_t 
   return longest;
 }
 
+std::uint32_t places_to_pick(const Stage& stage) {
+  return static_cast<std::uint32_t>(
+      std::clamp<std::uint64_t>(triangle_count(stage.geometry.scene()) / 64, fewest_places, most_places));
+}
+
 }  // namespace
+
+// In a room, most rays that skim a surface meet a wall within a few reaches.
+bool is_in_gap(const Stage& stage, const SurveyPoint& point) {
+  if (!std::isfinite(point.reach)) return false;
+  constexpr float rise = 0.01F, reaches_to_wall = 4;
+  const SurfacePoint& surface = point.arrival.surface;
+  std::uint32_t walls = 0;
+  for (std::uint32_t i = 0; i < reach_rays; ++i) {
+    const float angle = 2 * pi * static_cast<float>(i) / reach_rays;
+    const glm::vec3 along = Frame(surface.normal).to_world({std::cos(angle), std::sin(angle), rise});
+    if (stage.intersector.nearest(Ray{surface.above(), along, reaches_to_wall * point.reach, mask::solid}))
+      ++walls;
+  }
+  return 2 * walls < reach_rays;
+}
 
 std::vector<SurveyPoint> survey(const Stage& stage, std::uint64_t key) {
   // Picking by area finds the large, plain surfaces, and by its root the places with detail.
   const std::array<TrianglePicker, 2> pickers = {{{stage.geometry, 1}, {stage.geometry, 0.5}}};
   if (pickers[0].empty() || pickers[1].empty()) return {};
-  const auto each = static_cast<std::uint32_t>(
-      std::clamp<std::uint64_t>(triangle_count(stage.geometry.scene()) / 64, 2048, 1 << 17));
+  const std::uint32_t each = places_to_pick(stage);
 
   std::vector<SurveyPlace> places(2 * each);
   parallel_each(places.size(), [&](std::size_t i) {
@@ -94,6 +116,26 @@ std::vector<SurveyPoint> survey(const Stage& stage, std::uint64_t key) {
     places[i] = {hit, i < each ? area / static_cast<float>(each) : 0, sampler};
   });
   return survey(stage, places, key);
+}
+
+std::vector<SurveyPoint> survey_further(const Stage& stage, std::span<const SurveyPoint> around,
+                                        std::uint64_t key) {
+  const TrianglePicker by_count(stage.geometry, 0);
+  const std::size_t picked = places_to_pick(stage),
+                    seen = std::min<std::size_t>(places_in_sight * around.size(), most_places);
+  std::vector<SurveyPlace> places(picked + seen);
+  parallel_each(places.size(), [&](std::size_t i) {
+    Sampler sampler(hash(key, 0), static_cast<std::uint32_t>(i));
+    const Hit hit = i < picked
+                        ? by_count.pick(sampler).first
+                        : stage.intersector.nearest(scattered_ray(
+                              around[(i - picked) * around.size() / seen].arrival.surface, sampler.next2()));
+    places[i] = {hit, 0, sampler};
+  });
+  std::erase_if(places, [](const SurveyPlace& place) { return !place.hit; });
+  std::vector<SurveyPoint> points = survey(stage, places, hash(key, 1));
+  std::erase_if(points, [&](const SurveyPoint& point) { return is_in_gap(stage, point); });
+  return points;
 }
 
 std::vector<SurveyPoint> survey(const Stage& stage, std::span<const SurveyPlace> places, std::uint64_t key) {

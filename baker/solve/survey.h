@@ -15,6 +15,14 @@ struct SurveyPoint {
 // denser where the level has more triangles.
 std::vector<SurveyPoint> survey(const Stage& stage, std::uint64_t key);
 
+// More points, which stand for no area: in sight of those given, and on triangles however small. None is in a
+// gap.
+std::vector<SurveyPoint> survey_further(const Stage& stage, std::span<const SurveyPoint> around,
+                                        std::uint64_t key);
+
+// Whether the point is between two faces that run on far to its sides, such as a crate's base and the ground.
+bool is_in_gap(const Stage& stage, const SurveyPoint& point);
+
 struct SurveyPlace {
   Hit hit;
   float area = 0;

@@ -3,6 +3,7 @@
 
 #include "baker/cube/texels.h"
 #include "baker/grid/check_grid.h"
+#include "baker/solve/cover.h"
 #include "baker/solve/guide.h"
 #include "baker/solve/level_light.h"
 #include "baker/solve/pooling.h"
@@ -219,6 +220,37 @@ TEST_CASE("ground a kilometre wide takes few more patches than the house on it")
     return solve_level(Stage(scene), {Method::fast, 0.05F}, {}).light.size();
   };
   CHECK(patches(500) < 3 * patches(5));
+}
+
+TEST_CASE("rooms that stand far apart on open ground get the cells that one alone would") {
+  constexpr int rooms = 12;
+  const auto cell_sides = [](int count, float half_width) {
+    Scene scene = under_sky(1);
+    add_floor(scene, -1.6F, half_width, matte(glm::vec3(0.3F)));
+    for (int i = 0; i < count; ++i) {
+      add_box(scene, {70 * i, 0, 9 * i}, {3, 1.5F, 2}, Facing::inward, matte(glm::vec3(0.6F)));
+      add_light(scene, LightType::point, {70 * i, 0, 9 * i}, LightMode::indirect);
+    }
+    const Stage stage(scene);
+    const PatchMap map = cover_level(stage, 0.1F, 100'000, 1, {});
+    std::vector<float> sides(count);
+    for (int i = 0; i < count; ++i)
+      sides[i] = map.size_at(stage.geometry.from_world({70 * i + 1, 1.5, 9 * i + 1})).side;
+    return sides;
+  };
+  const float alone = cell_sides(1, 5)[0];
+  const std::vector<float> sides = cell_sides(rooms, 2000);
+  CHECK(std::ranges::count_if(sides, [&](float side) { return side < 2.1F * alone; }) >= rooms - 1);
+}
+
+TEST_CASE("a crate that just clears open ground takes few more patches than one sunk into it") {
+  const auto patches = [](float gap) {
+    Scene scene = under_sky(1);
+    add_floor(scene, 0, 30, matte(glm::vec3(0.3F)));
+    add_box(scene, {0, 0.5F + gap, 0}, glm::vec3(0.5F), Facing::outward, matte(glm::vec3(0.6F)));
+    return cover_level(Stage(scene), 0.04F, 600'000, 1, {}).count();
+  };
+  for (const float gap : {0.001F, 0.02F}) CHECK(patches(gap) < 3 * patches(-0.1F));
 }
 
 TEST_CASE("light that was saved and loaded gives the same bits as light just solved") {
