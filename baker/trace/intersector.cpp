@@ -63,10 +63,12 @@ void intersect(RTCScene scene, const int* valid, RTCRayHit16& query) {
 }
 #endif
 
-const char* device_settings() {
-  constexpr std::array limits = {"max_isa=sse2", "max_isa=sse4.2", "max_isa=avx2", "max_isa=avx512"};
-  const bool is_x86 = best_instruction_set() != InstructionSet::baseline;
-  return is_x86 ? limits[static_cast<std::size_t>(pinned_instruction_set())] : nullptr;
+// Left to itself, Embree builds narrower trees on some models, such as Skylake. That changes a bake's bytes.
+std::string device_settings() {
+  if (best_instruction_set() == InstructionSet::baseline) return {};  // Not x86.
+  constexpr std::array limits = {"sse2", "sse4.2", "avx2", "avx512"};
+  return std::string("frequency_level=simd256,max_isa=") +
+         limits[static_cast<std::size_t>(pinned_instruction_set())];
 }
 
 void skip_holes(const RTCFilterFunctionNArguments* arguments) {
@@ -95,7 +97,7 @@ Hit make_hit(unsigned geometry, unsigned instance, unsigned triangle, glm::vec2 
 }  // namespace
 
 struct Intersector::Embree {
-  std::unique_ptr<RTCDeviceTy, EmbreeRelease> device{rtcNewDevice(device_settings())};
+  std::unique_ptr<RTCDeviceTy, EmbreeRelease> device{rtcNewDevice(device_settings().c_str())};
   std::deque<MaskedMesh> masked;
   std::map<const Mesh*, SceneHandle> shared;
   SceneHandle top;
