@@ -196,7 +196,15 @@ void define_module(py::module_& module) {
   for (std::size_t i = 0; i < quality_names.size(); ++i) qualities[quality_names[i]] = quality_errors[i];
   module.attr("quality_errors") = qualities;
 
-  const py::handle error = py::register_local_exception<InputError>(module, "Error");
+  static const py::handle error = py::exception<InputError>(module, "Error").release();
+  // A message may quote a file name that is not UTF-8.
+  py::register_local_exception_translator([](std::exception_ptr thrown) {
+    try {
+      std::rethrow_exception(std::move(thrown));
+    } catch (const InputError& cause) {
+      PyErr_SetObject(error.ptr(), py::bytes(cause.what()).attr("decode")("utf-8", "replace").ptr());
+    }
+  });
   py::register_local_exception<Cancelled>(module, "Cancelled", error).attr("__module__") = "probekiln";
   error.attr("__module__") = "probekiln";
 

@@ -37,6 +37,7 @@ class Python(Case):
         bake = probekiln.load(FROZEN)
         for kind, words, action in [
                 (probekiln.Error, "absent", lambda: probekiln.load(self.folder / "absent")),
+                (probekiln.Error, "caf", lambda: probekiln.load(self.folder / "caf\udce9")),
                 (probekiln.Error, "quality", lambda: probekiln.bake({"scene": "a.glb", "qualty": 1}, self.folder)),
                 (ValueError, "draft", lambda: probekiln.bake("a.glb", quality="best")),
                 (ValueError, "0.5", lambda: probekiln.bake("a.glb", error=2)),
