@@ -37,10 +37,10 @@ Gpu::Gpu(bool is_es)
   if (!is_es) glEnable(GL_TEXTURE_CUBE_MAP_SEAMLESS);
 }
 
+// The display stays open. Closing it unloads Mesa's driver, whose globals would then be reported as leaks.
 Gpu::~Gpu() {
   eglMakeCurrent(display_, EGL_NO_SURFACE, EGL_NO_SURFACE, EGL_NO_CONTEXT);
   eglDestroyContext(display_, context_);
-  eglTerminate(display_);
 }
 
 GLuint Gpu::use(const std::string& fragment_shader) const {
