@@ -28,12 +28,9 @@ ZonedSizes sizes_for(const Stage& stage, std::span<const SurveyPoint> points, fl
   return {bounds, std::move(clearances), share_of_reach};
 }
 
-// Gaps and nooks are not rooms, so no point asks for finer cells than the roomier points of the level do.
-std::vector<SurveyPoint> short_of_cells(const Stage& stage, std::span<const SurveyPoint> points) {
-  std::vector<SurveyPoint> enclosed;
-  std::ranges::copy_if(points, std::back_inserter(enclosed), [&](const SurveyPoint& point) {
-    return std::isfinite(point.reach) && !is_in_gap(stage, point);
-  });
+// Nooks are not rooms, so no point asks for finer cells than the roomier points of the level do.
+std::vector<SurveyPoint> short_of_cells(const Stage& stage, std::span<const SurveyPoint> points,
+                                        std::vector<SurveyPoint> enclosed) {
   if (enclosed.empty()) return {};
   std::ranges::stable_sort(enclosed, {}, &SurveyPoint::reach);
   const std::size_t count = enclosed.size();
@@ -47,12 +44,18 @@ std::vector<SurveyPoint> short_of_cells(const Stage& stage, std::span<const Surv
 }
 
 std::vector<SurveyPoint> survey_rooms(const Stage& stage, std::uint64_t key) {
-  std::vector<SurveyPoint> points = survey(stage, key);
+  std::vector<SurveyPoint> points = survey(stage, key), enclosed;
+  std::ranges::copy_if(points, std::back_inserter(enclosed), [&](const SurveyPoint& point) {
+    return std::isfinite(point.reach) && !is_in_gap(stage, point);
+  });
   for (int round = 0; round < most_follow_ups; ++round) {
-    const std::vector<SurveyPoint> wanting = short_of_cells(stage, points);
+    const std::vector<SurveyPoint> wanting = short_of_cells(stage, points, enclosed);
     if (wanting.empty()) break;
-    const std::vector<SurveyPoint> more = survey_further(stage, wanting, hash(key, ~round));
-    points.insert(points.end(), more.begin(), more.end());
+    for (const SurveyPoint& point : survey_further(stage, wanting, hash(key, ~round))) {
+      if (is_in_gap(stage, point)) continue;
+      points.push_back(point);
+      if (std::isfinite(point.reach)) enclosed.push_back(point);
+    }
   }
   return points;
 }

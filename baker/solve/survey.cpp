@@ -97,7 +97,7 @@ bool is_in_gap(const Stage& stage, const SurveyPoint& point) {
   for (std::uint32_t i = 0; i < reach_rays; ++i) {
     const float angle = 2 * pi * static_cast<float>(i) / reach_rays;
     const glm::vec3 along = Frame(surface.normal).to_world({std::cos(angle), std::sin(angle), rise});
-    if (stage.intersector.nearest(Ray{surface.above(), along, reaches_to_wall * point.reach, mask::solid}))
+    if (stage.intersector.is_blocked(Ray{surface.above(), along, reaches_to_wall * point.reach, mask::solid}))
       ++walls;
   }
   return 2 * walls < reach_rays;
@@ -133,9 +133,7 @@ std::vector<SurveyPoint> survey_further(const Stage& stage, std::span<const Surv
     places[i] = {hit, 0, sampler};
   });
   std::erase_if(places, [](const SurveyPlace& place) { return !place.hit; });
-  std::vector<SurveyPoint> points = survey(stage, places, hash(key, 1));
-  std::erase_if(points, [&](const SurveyPoint& point) { return is_in_gap(stage, point); });
-  return points;
+  return survey(stage, places, hash(key, 1));
 }
 
 std::vector<SurveyPoint> survey(const Stage& stage, std::span<const SurveyPlace> places, std::uint64_t key) {

@@ -15,8 +15,7 @@ struct SurveyPoint {
 // denser where the level has more triangles.
 std::vector<SurveyPoint> survey(const Stage& stage, std::uint64_t key);
 
-// More points, which stand for no area: in sight of those given, and on triangles however small. None is in a
-// gap.
+// More points, which stand for no area: in sight of those given, and on triangles however small.
 std::vector<SurveyPoint> survey_further(const Stage& stage, std::span<const SurveyPoint> around,
                                         std::uint64_t key);
 
