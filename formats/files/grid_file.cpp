@@ -4,6 +4,7 @@
 #include <map>
 #include <numeric>
 
+#include "formats/files/careful_rounding.h"
 #include "formats/files/writer.h"
 #include "runtime/conventions/probe_record.h"
 
@@ -19,6 +20,11 @@ record::Light to_light(const RadianceSh& sh) {
   return light;
 }
 
+record::Narrow narrow_record(const GridSpec& spec, const RadianceSh& sh, bool is_valid, bool is_moved) {
+  const auto nearest = record::quantise<record::Narrow>(to_light(sh), is_valid, is_moved);
+  return spec.dering ? round_carefully(sh, nearest) : nearest;
+}
+
 bool fits_narrow_records(const BakedGrid& grid) {
   const double allowed = std::pow(grid.storage_error, 2);
   double excess = 0;
@@ -26,7 +32,7 @@ bool fits_narrow_records(const BakedGrid& grid) {
     const double light = sh.irradiance_norm_squared();
     if (light == 0) continue;
     record::Light stored;
-    record::add_light(record::quantise<record::Narrow>(to_light(sh), true), {1, 1, 1}, stored);
+    record::add_light(narrow_record(grid.spec, sh, true, false), {1, 1, 1}, stored);
     RadianceSh difference = sh;
     for (int i = 0; i < 3 * sh::count; ++i) difference.coefficients[i / 3][i % 3] -= stored.at(i / 3, i % 3);
     // Noise can give a nearly black probe ratios that neither record holds.
@@ -42,10 +48,9 @@ Writer records(const BakedGrid& grid, const std::vector<RadianceSh>& probes, con
                bool is_narrow) {
   Writer bytes;
   for (const std::uint32_t i : order) {
-    const record::Light light = to_light(probes[i]);
     const bool is_valid = grid.valid[i] != 0, is_moved = grid.valid[i] == 2;
-    is_narrow ? bytes.plain(record::quantise<record::Narrow>(light, is_valid, is_moved))
-              : bytes.plain(record::quantise<record::Wide>(light, is_valid, is_moved));
+    is_narrow ? bytes.plain(narrow_record(grid.spec, probes[i], is_valid, is_moved))
+              : bytes.plain(record::quantise<record::Wide>(to_light(probes[i]), is_valid, is_moved));
   }
   return bytes;
 }
