@@ -6,7 +6,7 @@ add_library(probekiln_baker STATIC
   cache/cell_sizes.cpp cache/patch_map.cpp
   cube/capture.cpp cube/ggx_kernel.cpp cube/prefilter.cpp cube/sky_cube.cpp cube/small_lights.cpp
   grid/bake_grid.cpp grid/check_grid.cpp grid/dering.cpp grid/fill_buried.cpp grid/noise_map.cpp
-  grid/probe_estimate.cpp grid/trace_grid.cpp
+  grid/pool_dim.cpp grid/probe_estimate.cpp grid/refit.cpp grid/trace_grid.cpp
   lights/emitters.cpp lights/lamp.cpp lights/lamps.cpp lights/light_tree.cpp lights/sky_light.cpp
   paths/path_tracer.cpp paths/stage.cpp
   placement/automatic_grids.cpp placement/automatic_reflections.cpp placement/free_space.cpp
@@ -21,6 +21,7 @@ add_library(probekiln_baker STATIC
   view/trace_section.cpp view/trace_view.cpp
   visibility/bake_sights.cpp visibility/fit_occluders.cpp visibility/inspection.cpp visibility/occluder.cpp
   visibility/outlines.cpp visibility/probe_view.cpp
+ 
   work/instruction_set.cpp work/parallel.cpp)
 target_link_libraries(probekiln_baker PUBLIC probekiln_baker_model hwy::hwy PRIVATE embree TBB::tbb)
 target_compile_definitions(probekiln_baker PRIVATE PROBEKILN_EMBREE_MAJOR=${embree_VERSION_MAJOR})

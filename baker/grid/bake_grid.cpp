@@ -4,6 +4,8 @@
 #include "baker/grid/check_grid.h"
 #include "baker/grid/dering.h"
 #include "baker/grid/fill_buried.h"
+#include "baker/grid/pool_dim.h"
+#include "baker/grid/refit.h"
 #include "baker/visibility/bake_sights.h"
 #include "baker/work/parallel.h"
 
@@ -28,19 +30,13 @@ void split_into_blocks(std::span<std::uint32_t> probes, GridLayout& layout) {
 }
 
 // Any mix of groups is as good as the worst of them, so that is the error that is reported.
-void add_layer(const GridLayout& layout, const LayerLight& layer, const TraceSettings& settings,
-               BakedGrid& grid) {
-  std::vector<RadianceSh> probes(grid.probes.size());
+void note_accuracy(const LayerLight& layer, const TraceSettings& settings, BakedGrid& grid) {
   std::vector<Accuracy> accuracies;
   std::vector<Comparison> comparisons;
-  for (std::size_t b = 0; b < layer.blocks.size(); ++b) {
-    const BlockLight& block = layer.blocks[b];
-    for (std::size_t i = 0; i < block.probes.size(); ++i) probes[layout.blocks[b][i]] = block.probes[i];
+  for (const BlockLight& block : layer.blocks) {
     accuracies.insert(accuracies.end(), block.accuracies.begin(), block.accuracies.end());
     comparisons.insert(comparisons.end(), block.comparisons.begin(), block.comparisons.end());
   }
-  for (std::size_t i = 0; i < probes.size(); ++i) grid.probes[i].add(probes[i], 1);
-  if (layer.group) grid.layers.push_back({*layer.group, std::move(probes)});
 
   const Accuracy noise = combine(accuracies);
   const GridCheck check = weigh_comparisons(comparisons, settings);
@@ -57,13 +53,23 @@ void add_layer(const GridLayout& layout, const LayerLight& layer, const TraceSet
                         (surely > settings.target_error || error > 2 * settings.target_error);
 }
 
-// Layers are blurred as their sum is, so that they still add up to it.
-void dering(BakedGrid& grid) {
-  parallel_each(grid.probes.size(), [&](std::size_t i) {
-    const float keep = least_blur(grid.probes[i]);
-    grid.probes[i] = blurred(grid.probes[i], keep);
-    for (GridLayer& layer : grid.layers) layer.probes[i] = blurred(layer.probes[i], keep);
-  });
+// Layers are deringed as their sum is, so that they still add up to it.
+void store_block(const GridLayout& layout, std::span<const LayerLight> layers, std::size_t block,
+                 BakedGrid& grid) {
+  for (std::size_t i = 0; i < layout.blocks[block].size(); ++i) {
+    ProbeLight whole;
+    for (const LayerLight& layer : layers) whole.add(layer.blocks[block].probes[i], 1);
+    const auto refit = grid.spec.dering ? std::optional(Refit(whole)) : std::nullopt;
+    const float keep = refit ? least_blur(refit->of(whole)) : 1;
+    const auto finished = [&](const ProbeLight& light) {
+      return refit ? blurred(refit->of(light), keep) : light.sh;
+    };
+
+    const std::uint32_t probe = layout.blocks[block][i];
+    grid.probes[probe] = finished(whole);
+    for (std::size_t k = 0; k < grid.layers.size(); ++k)
+      grid.layers[k].probes[probe] = finished(layers[k].blocks[block].probes[i]);
+  }
 }
 
 }  // namespace
@@ -72,7 +78,7 @@ GridLayout lay_out_grid(const TracedLevel& level, const GridSpec& spec, const Pr
   const Stage& stage = level.stage();
   const ProbeSites placed = place_sites(stage, spec, progress);
   GridLayout layout{placed.sites, placed.buried, bake_sights(stage, placed, progress),
-                    plan_fills(stage, placed)};
+                    plan_fills(stage, placed), link_neighbours(stage, placed)};
   std::vector<std::uint32_t> open;
   for (std::uint32_t i = 0; i < layout.sites.size(); ++i) {
     if (!layout.sites[i].is_buried) open.push_back(i);
@@ -81,7 +87,7 @@ GridLayout lay_out_grid(const TracedLevel& level, const GridSpec& spec, const Pr
   return layout;
 }
 
-BakedGrid finish_grid(const GridSpec& spec, GridLayout layout, std::span<const LayerLight> layers,
+BakedGrid finish_grid(const GridSpec& spec, GridLayout layout, std::span<LayerLight> layers,
                       const TraceSettings& settings) {
   BakedGrid grid{.spec = spec,
                  .probes = std::vector<RadianceSh>(layout.sites.size()),
@@ -93,8 +99,12 @@ BakedGrid finish_grid(const GridSpec& spec, GridLayout layout, std::span<const L
     grid.valid.push_back(site.is_buried ? 0 : site.is_moved ? 2 : 1);
     grid.moved += site.is_moved ? 1 : 0;
   }
-  for (const LayerLight& layer : layers) add_layer(layout, layer, settings, grid);
-  if (spec.dering) dering(grid);
+  for (LayerLight& layer : layers) {
+    note_accuracy(layer, settings, grid);
+    if (spec.dering) pool_dim_probes(spec, layout, settings.target_error, layer);
+    if (layer.group) grid.layers.push_back({*layer.group, grid.probes});
+  }
+  parallel_each(layout.blocks.size(), [&](std::size_t block) { store_block(layout, layers, block, grid); });
   for (const auto& [probe, source, weight] : layout.fills) {
     grid.probes[probe].add(grid.probes[source], weight);
     for (GridLayer& layer : grid.layers) layer.probes[probe].add(layer.probes[source], weight);

@@ -10,8 +10,8 @@ namespace probekiln {
 // Places the probes and finds what they see.
 GridLayout lay_out_grid(const TracedLevel& level, const GridSpec& spec, const Progress& progress = {});
 
-// Sums the layers, derings, and fills the buried. It needs no level.
-BakedGrid finish_grid(const GridSpec& spec, GridLayout layout, std::span<const LayerLight> layers,
+// Sums the layers, derings, and fills the buried. It needs no level, and leaves the layers changed.
+BakedGrid finish_grid(const GridSpec& spec, GridLayout layout, std::span<LayerLight> layers,
                       const TraceSettings& settings);
 
 }  // namespace probekiln

@@ -24,10 +24,10 @@ std::size_t checks_in(std::size_t block, std::size_t blocks) {
 std::vector<Comparison> check_block(const Stage& stage, const GridLayout& layout, std::size_t block,
                                     const BlockLight& light, double floor_squared,
                                     const TraceSettings& settings, const Progress& progress) {
-  const std::vector<RadianceSh>& probes = light.probes;
+  const std::vector<ProbeLight>& probes = light.probes;
   std::vector<std::size_t> lit;
   for (std::size_t i = 0; i < probes.size(); ++i) {
-    if (probes[i].irradiance_norm_squared() > 4 * floor_squared) lit.push_back(i);
+    if (probes[i].sh.irradiance_norm_squared() > 4 * floor_squared) lit.push_back(i);
   }
   const std::size_t count = std::min(lit.size(), checks_in(block, layout.blocks.size()));
   const double allowed = square(settings.target_error);
@@ -37,14 +37,14 @@ std::vector<Comparison> check_block(const Stage& stage, const GridLayout& layout
     const std::size_t stride = lit.size() / count,
                       probe = lit[k * stride + hash(hash(settings.seed, block), k) % stride];
     const glm::vec3 position = layout.sites[layout.blocks[block][probe]].position;
-    const double norm = probes[probe].irradiance_norm_squared();
+    const double norm = probes[probe].sh.irradiance_norm_squared();
     ProbeEstimate truth(tracer, position, hash(hash(settings.seed, glm::dvec3(position)), 1));
     while (truth.samples() < fewest_samples / allowed ||
            (truth.variance() > norm * allowed / 4 && truth.samples() < most_samples / allowed)) {
       truth.refine(truth.noise_map().allot(truth.samples(), {}), progress);
     }
     RadianceSh difference = truth.sh();
-    difference.add(probes[probe], -1);
+    difference.add(probes[probe].sh, -1);
     comparisons[k] = {difference.irradiance_norm_squared() / norm, truth.variance() / norm,
                       square(light.accuracies[probe].error)};
   });

@@ -26,6 +26,9 @@ constexpr float stratified_share = 0.4F;
 // A glance's deviation is noise that may be there unseen. It counts this much beside the noise that was seen.
 constexpr float unseen_share = 0.3F;
 
+// About 11 by 14 degrees at the horizon, and a thin wedge at the poles.
+constexpr glm::vec2 narrow_block(1.0F / 32, 1.0F / 8);
+
 // Point i of a 16-point lattice in the unit square, shifted by an amount that `bits` picks. Most noise is at
 // edges, where one lattice beats two of half its size. The first eight points differ from the last eight only
 // in detail nearly as fine as the whole misses, so their difference measures its noise, or a little more.
@@ -53,13 +56,15 @@ std::pair<Rows<2>, Rows<3>> aim_packet(std::uint64_t shift, glm::vec2 corner, gl
   return {places, directions};
 }
 
-void add_packet(const Rows<3>& directions, const Packet<glm::vec3>& radiances,
-                std::array<RadianceSh, 2>& halves) {
+// `is_narrow` says that the rays run close enough together to count as one for the check axes.
+void add_packet(const Rows<3>& directions, const Packet<glm::vec3>& radiances, bool is_narrow,
+                ProbeEstimate::Sums& total) {
   Rows<sh::count> bases;
   for (std::uint32_t i = 0; i < packet_size; ++i) {
     const auto basis = sh::basis(directions[0][i], directions[1][i], directions[2][i]);
     for (int k = 0; k < sh::count; ++k) bases[k][i] = basis[k];
   }
+  std::array<RadianceSh, 2> halves;
   for (std::uint32_t half = 0; half < 2; ++half) {
     std::array<std::array<float, 4>, sh::count> sums{};
     for (std::uint32_t i = half * half_packet; i < (half + 1) * half_packet; ++i) {
@@ -68,23 +73,28 @@ void add_packet(const Rows<3>& directions, const Packet<glm::vec3>& radiances,
         for (int c = 0; c < 4; ++c) sums[k][c] += radiance[c] * bases[k][i];
       }
     }
-    for (int k = 0; k < sh::count; ++k)
-      halves[half].coefficients[k] += glm::vec3(sums[k][0], sums[k][1], sums[k][2]);
+    for (int k = 0; k < sh::count; ++k) halves[half].coefficients[k] = {sums[k][0], sums[k][1], sums[k][2]};
   }
+  total.second_half.add(halves[1], 1);
+  halves[0].add(halves[1], 1);
+  total.whole.sh.add(halves[0], 1);
+  if (is_narrow) return total.whole.add_beam_to_axes(halves[0]);
+  for (std::uint32_t i = 0; i < packet_size; ++i)
+    total.whole.add_to_axes({directions[0][i], directions[1][i], directions[2][i]}, radiances[i]);
 }
 
 // Calls add(block, sums) for each block. They are summed in runs, so that floats keep their precision.
 template <typename Add>
-std::array<RadianceSh, 2> sum_halves(std::uint32_t blocks, float scale, Add add) {
+ProbeEstimate::Sums sum_blocks(std::uint32_t blocks, float scale, Add add) {
   constexpr std::uint32_t summed_run = 128;
-  std::array<RadianceSh, 2> halves{};
+  ProbeEstimate::Sums total;
   for (std::uint32_t start = 0; start < blocks; start += summed_run) {
-    std::array<RadianceSh, 2> sums{};
+    ProbeEstimate::Sums sums;
     for (std::uint32_t i = start; i < std::min(start + summed_run, blocks); ++i) add(i, sums);
-    for (int half = 0; half < 2; ++half)
-      halves[half].add(sums[half], scale / static_cast<float>(packet_size * blocks));
+    total.whole.add(sums.whole, scale / static_cast<float>(packet_size * blocks));
+    total.second_half.add(sums.second_half, scale / static_cast<float>(packet_size * blocks));
   }
-  return halves;
+  return total;
 }
 
 // What a probe samples for itself: each group of soft baked lamps, the sky, and the emitters.
@@ -109,10 +119,20 @@ LightSample sample_source(const Stage& stage, glm::vec3 position, std::uint32_t 
   return stage.emitters.sample(receiver, in_slice(sampler.next()), u);
 }
 
-// Of their sum.
-double variance_of(std::array<RadianceSh, 2> halves) {
-  halves[0].add(halves[1], -1);
-  return halves[0].irradiance_norm_squared();
+double variance_of(const ProbeEstimate::Sums& sums) {
+  RadianceSh difference = sums.whole.sh;
+  difference.add(sums.second_half, -2);
+  return difference.irradiance_norm_squared();
+}
+
+// A control variate can take a nearly black probe below zero.
+ProbeLight at_least_black(ProbeLight light) {
+  for (int c = 0; c < 3; ++c) {
+    if (light.sh.coefficients[0][c] >= 0) continue;
+    for (glm::vec3& coefficient : light.sh.coefficients) coefficient[c] = 0;
+    light.both_sides[c] = {};
+  }
+  return light;
 }
 
 }  // namespace
@@ -127,17 +147,7 @@ ProbeEstimate::ProbeEstimate(const PathTracer& tracer, glm::vec3 position, std::
     const LightSample light = lamp.is_sharp() ? lamp.sample({position, glm::vec3(0)}, {}) : LightSample{};
     if (light) baked_lamps_.add(light.direction, light.amount * stage.transmittance(position, light));
   }
-}
-
-RadianceSh ProbeEstimate::sh() const {
-  RadianceSh sum = traced_;
-  // A control variate can take a nearly black probe below zero.
-  for (int c = 0; c < 3; ++c) {
-    if (traced_.coefficients[0][c] >= 0) continue;
-    for (glm::vec3& coefficient : sum.coefficients) coefficient[c] = 0;
-  }
-  sum.add(baked_lamps_, 1);
-  return sum;
+  light_ = baked_lamps_;
 }
 
 double ProbeEstimate::variance() const {
@@ -149,15 +159,16 @@ std::uint64_t ProbeEstimate::key_of(std::uint32_t purpose, std::uint32_t half) c
 }
 
 // Each packet keeps to one block, since rays that run close together trace faster.
-ProbeEstimate::Halves ProbeEstimate::sample_directions(const Round& round, std::uint32_t index) {
+ProbeEstimate::Sums ProbeEstimate::sample_directions(const Round& round, std::uint32_t index) {
   const Stratum& stratum = round.allotment.strata[index];
   const glm::vec2 size = stratum.size / glm::vec2(stratum.blocks);
   const float ray_area = size.x * size.y / packet_size;
+  const bool is_narrow = size.x <= narrow_block.x && size.y <= narrow_block.y;
   const auto tolerance = static_cast<float>(glance_tolerance * round.noise_a_sample / ray_area);
   const std::array<std::uint64_t, 2> keys = {key_of(0, 0), key_of(0, 1)};
   const Departure departure{{position_, glm::vec3(0)}, nominal_density};
   const float solid_angle = 4 * pi * stratum.size.x * stratum.size.y;
-  return sum_halves(stratum.blocks.x * stratum.blocks.y, solid_angle, [&](std::uint32_t block, Halves& sums) {
+  return sum_blocks(stratum.blocks.x * stratum.blocks.y, solid_angle, [&](std::uint32_t block, Sums& sums) {
     const std::uint32_t serial = round.first_blocks[index] + block;
     const glm::vec2 corner =
         stratum.corner + glm::vec2(glm::uvec2(block % stratum.blocks.x, block / stratum.blocks.x)) * size;
@@ -171,7 +182,7 @@ ProbeEstimate::Halves ProbeEstimate::sample_directions(const Round& round, std::
     }
     const auto [radiances, deviations, any_escaped] = tracer_.radiances(rays, departure, samplers, tolerance);
     if (any_escaped) is_in_the_open_.store(true, std::memory_order_relaxed);
-    add_packet(directions, radiances, sums);
+    add_packet(directions, radiances, is_narrow, sums);
     float mean = 0;
     for (const glm::vec3& radiance : radiances) mean += mean_component(radiance) / packet_size;
     for (std::uint32_t i = 0; i < packet_size; ++i) {
@@ -183,21 +194,24 @@ ProbeEstimate::Halves ProbeEstimate::sample_directions(const Round& round, std::
   });
 }
 
-ProbeEstimate::Halves ProbeEstimate::sample_lights(const Round& round, std::uint32_t slice) {
+ProbeEstimate::Sums ProbeEstimate::sample_lights(const Round& round, std::uint32_t slice) {
   const Stage& stage = tracer_.stage();
   const std::array<std::uint64_t, 2> keys = {key_of(slice + 1, 0), key_of(slice + 1, 1)};
   const std::uint32_t blocks = round.allotment.slices[slice];
-  const Halves halves = sum_halves(blocks, 1.0F / slices_a_light, [&](std::uint32_t block, Halves& sums) {
+  const Sums total = sum_blocks(blocks, 1.0F / slices_a_light, [&](std::uint32_t block, Sums& sums) {
     for (std::uint32_t i = 0; i < packet_size; ++i) {
       const LightSample light = sample_source(stage, position_, slice,
                                               {keys[i / half_packet], block * half_packet + i % half_packet});
       if (!light) continue;
-      sums[i / half_packet].add(light.direction, light.amount * light.weight_against(nominal_density) *
-                                                     stage.transmittance(position_, light));
+      const glm::vec3 amount =
+          light.amount * light.weight_against(nominal_density) * stage.transmittance(position_, light);
+      if (amount == glm::vec3(0)) continue;
+      sums.whole.add(light.direction, amount);
+      if (i >= half_packet) sums.second_half.add(light.direction, amount);
     }
   });
-  noise_map_.note_slice(slice, static_cast<float>(variance_of(halves) * blocks * square(round.note_weight)));
-  return halves;
+  noise_map_.note_slice(slice, static_cast<float>(variance_of(total) * blocks * square(round.note_weight)));
+  return total;
 }
 
 void ProbeEstimate::refine(const Allotment& allotment, const Progress& progress) {
@@ -215,16 +229,15 @@ void ProbeEstimate::refine(const Allotment& allotment, const Progress& progress)
   // A large round is shared out in rows of strata.
   constexpr std::size_t width = 32;
   const std::size_t count = allotment.strata.size() + allotment.slices.size();
-  std::vector<std::pair<RadianceSh, double>> rows((count + width - 1) / width);
+  std::vector<std::pair<ProbeLight, double>> rows((count + width - 1) / width);
   const auto sample_row = [&](std::size_t row) {
     for (std::size_t s = row * width; s < std::min((row + 1) * width, count); ++s) {
       progress.check();
-      const Halves halves =
-          s < allotment.strata.size()
-              ? sample_directions(round, static_cast<std::uint32_t>(s))
-              : sample_lights(round, static_cast<std::uint32_t>(s - allotment.strata.size()));
-      for (const RadianceSh& half : halves) rows[row].first.add(half, 1);
-      rows[row].second += variance_of(halves);
+      const Sums sums = s < allotment.strata.size()
+                            ? sample_directions(round, static_cast<std::uint32_t>(s))
+                            : sample_lights(round, static_cast<std::uint32_t>(s - allotment.strata.size()));
+      rows[row].first.add(sums.whole, 1);
+      rows[row].second += variance_of(sums);
     }
   };
   if (round.samples > 16384) {
@@ -236,13 +249,15 @@ void ProbeEstimate::refine(const Allotment& allotment, const Progress& progress)
   // A round that was steered, and is more finely stratified, is worth more than its share of the samples.
   const double weight = std::pow(round.samples, 1.4) * (round_ == 0 ? 0.3 : 1);
   weight_ += weight;
-  RadianceSh change;
+  ProbeLight change;
   for (const auto& [sum, row_variance] : rows) {
     change.add(sum, 1);
     weighted_variance_ += weight * weight * row_variance;
   }
   change.add(traced_, -1);
   traced_.add(change, static_cast<float>(weight / weight_));
+  light_ = at_least_black(traced_);
+  light_.add(baked_lamps_, 1);
   samples_ += round.samples;
   ++round_;
 }

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "baker/grid/noise_map.h"
+#include "baker/model/probe_light.h"
 #include "baker/model/progress.h"
-#include "baker/model/sh9.h"
 #include "baker/paths/path_tracer.h"
 
 namespace probekiln {
@@ -17,13 +17,19 @@ class ProbeEstimate {
 
   void refine(const Allotment& allotment, const Progress& progress);
 
-  [[nodiscard]] RadianceSh sh() const;
+  [[nodiscard]] const ProbeLight& light() const { return light_; }
+  [[nodiscard]] const RadianceSh& sh() const { return light_.sh; }
   [[nodiscard]] double samples() const { return samples_; }
   [[nodiscard]] bool is_in_the_open() const { return is_in_the_open_; }  // A ray has reached the sky.
   [[nodiscard]] const NoiseMap& noise_map() const { return noise_map_; }
 
   // In the units of RadianceSh::irradiance_norm_squared.
   [[nodiscard]] double variance() const;
+
+  struct Sums {
+    ProbeLight whole;
+    RadianceSh second_half;
+  };
 
  private:
   struct Round {
@@ -33,17 +39,16 @@ class ProbeEstimate {
     float note_weight;
     double noise_a_sample;  // What the typical sample adds to the standard deviation of the mean radiance.
   };
-  using Halves = std::array<RadianceSh, 2>;
 
-  [[nodiscard]] Halves sample_directions(const Round& round, std::uint32_t index);
-  [[nodiscard]] Halves sample_lights(const Round& round, std::uint32_t slice);
+  [[nodiscard]] Sums sample_directions(const Round& round, std::uint32_t index);
+  [[nodiscard]] Sums sample_lights(const Round& round, std::uint32_t slice);
   [[nodiscard]] std::uint64_t key_of(std::uint32_t purpose, std::uint32_t half) const;
 
   const PathTracer& tracer_;
   glm::vec3 position_;
   std::uint64_t key_;
   NoiseMap noise_map_;
-  RadianceSh baked_lamps_, traced_;
+  ProbeLight baked_lamps_, traced_, light_;
   std::atomic<bool> is_in_the_open_ = false;
   std::uint32_t round_ = 0;
   double samples_ = 0, weight_ = 0, weighted_variance_ = 0;

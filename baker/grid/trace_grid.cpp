@@ -125,7 +125,10 @@ class Block {
   [[nodiscard]] BlockLight light() const {
     BlockLight light;
     for (const auto& estimate : estimates_) {
-      light.probes.push_back(estimate->sh());
+      if (!job_.is_lit(*estimate))
+        light.dim.push_back({static_cast<std::uint32_t>(light.probes.size()),
+                             static_cast<float>(std::sqrt(estimate->variance()))});
+      light.probes.push_back(estimate->light());
       const auto error = static_cast<float>(job_.error(*estimate));
       const bool capped = estimate->samples() >= job_.most_samples() && error > job_.settings.target_error;
       light.accuracies.push_back(

@@ -1,6 +1,7 @@
 // The parts that a grid is baked in. Each can be kept, or made on another machine.
 #pragma once
 
+#include "baker/model/probe_light.h"
 #include "baker/model/results.h"
 
 namespace probekiln {
@@ -24,6 +25,9 @@ struct GridLayout {
   std::vector<Sights> sights;
   std::vector<Fill> fills;  // A probe is filled before it is a source.
 
+  // For each site, the open neighbours that it sees. The one a step (x, y, z) away has bit x + 3y + 9z + 13.
+  std::vector<std::uint32_t> links;
+
   // The open probes, rising, in boxes that each meet the target on their own.
   std::vector<std::vector<std::uint32_t>> blocks;
 };
@@ -33,11 +37,18 @@ struct Comparison {
   double difference = 0, reference_noise = 0, own_noise = 0;
 };
 
+// A probe that is too dark to be held to the target error.
+struct DimNote {
+  std::uint32_t index;  // In its block.
+  float noise;          // The root of its variance.
+};
+
 // None of it is deringed.
 struct BlockLight {
-  std::vector<RadianceSh> probes;
+  std::vector<ProbeLight> probes;
   std::vector<Accuracy> accuracies;
   std::vector<Comparison> comparisons;
+  std::vector<DimNote> dim;
 };
 
 struct LayerLight {

@@ -195,7 +195,7 @@ TEST_CASE("the check measures an error that is not noise") {
   RadianceSh too_dim;
   too_dim.coefficients[0] = glm::vec3(2 * std::sqrt(4 * pi) / 1.05F);
   const TracedLevel level(scene);
-  const BlockLight light{std::vector(4, too_dim), std::vector<Accuracy>(4)};
+  const BlockLight light{std::vector(4, ProbeLight{too_dim}), std::vector<Accuracy>(4)};
   const GridCheck check =
       weigh_comparisons(check_block(level.stage(), lay_out_grid(level, grid), 0, light, 0, {}, {}), {});
   CHECK(check.bias == within(0.05, 0.15));
