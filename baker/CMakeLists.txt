@@ -20,8 +20,8 @@ add_library(probekiln_baker STATIC
   trace/geometry.cpp trace/intersector.cpp
   view/trace_section.cpp view/trace_view.cpp
   visibility/bake_sights.cpp visibility/fit_occluders.cpp visibility/inspection.cpp visibility/occluder.cpp
-  visibility/outlines.cpp visibility/probe_view.cpp
- 
+  visibility/outer_skin.cpp visibility/outlines.cpp visibility/probe_view.cpp visibility/rough_plane.cpp
+  visibility/soften.cpp visibility/vantage.cpp
   work/instruction_set.cpp work/parallel.cpp)
 target_link_libraries(probekiln_baker PUBLIC probekiln_baker_model hwy::hwy PRIVATE embree TBB::tbb)
 target_compile_definitions(probekiln_baker PRIVATE PROBEKILN_EMBREE_MAJOR=${embree_VERSION_MAJOR})

@@ -118,7 +118,9 @@ bool Surroundings::is_buried(float scale, bool cautious) const {
   if (share([](const Contact&) { return true; }) < 0.85F) return false;
   const float backs = share([](const Contact&c) { return !c.surface.is_front; }),
               sure_backs = share([](const Contact&c) { return !c.surface.is_front && !c.is_double_sided; });
-  if (!is_narrower_than_beyond(scale)) return sure_backs >= 0.6F && is_dark();
+  // The inside of a cushion has other parts of the sofa close around it, but is too small for a room.
+  const bool is_pocket = quantile(chords_, 0.25F) < 0.75F * scale;
+  if (!is_narrower_than_beyond(scale)) return (is_pocket ? backs : sure_backs) >= 0.6F && is_dark();
   return (cautious ? sure_backs >= 0.9F : backs >= 0.6F) || ((!cautious || backs >= 0.6F) && is_dark());
 }
 

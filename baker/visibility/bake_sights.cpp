@@ -1,4 +1,4 @@
-// Fits each probe's sight, and fits it again wherever it is found to leak. Then each gap's nearest corner
+// Fits each probe's sight, and fits it again wherever it is found wrong. Then each gap's nearest corner
 // lends it the light of a probe that sees it, and the search goes on from there, down passages too narrow for
 // any probe.
 #include "baker/visibility/bake_sights.h"
@@ -7,46 +7,65 @@
 
 #include "baker/visibility/fit_occluders.h"
 #include "baker/visibility/inspection.h"
+#include "baker/visibility/outer_skin.h"
+#include "baker/visibility/soften.h"
+#include "baker/visibility/vantage.h"
 #include "baker/work/parallel.h"
 
 namespace probekiln {
 namespace {
 
-// Leaks that weigh less than this together would not pay for an occluder.
-constexpr float least_leaks = 0.05F;
+// Mistakes that weigh less than this together would not pay for an occluder.
+constexpr float least_mistakes = 0.05F;
 
-// Only leaks of this weight are looked for again.
-constexpr float grave_leaks = 0.12F;
+// Only mistakes of this weight are looked for again.
+constexpr float grave_mistakes = 0.12F;
 constexpr std::uint32_t mending_rounds = 3;
 
 // A lent sight serves the gaps that it gives this weight.
 constexpr float served = 0.2F;
 
+// A lent sight is never mended, and has only its gap to serve, so its leaks count this many times more.
+constexpr float lent_caution = 5;
+
 // Each round can go a few cells further down a passage.
 constexpr int lending_rounds = 8;
 
 Sights fit_sight(const Stage& stage, const Lattice& lattice, glm::ivec3 cell, glm::vec3 position,
-                 std::span<const Leak> leaks = {}) {
-  return encode_sight(fit_occluders(ProbeView(stage, lattice, cell, position, leaks)));
+                 std::span<const Mistake> mistakes = {}, float caution = 1) {
+  const ProbeView view(stage, lattice, cell, position, mistakes, caution);
+  std::vector<Occluder> occluders = fit_occluders(view);
+  soften(view, occluders);
+  thicken_outer_skin(view, occluders);
+  return encode_sight(occluders);
+}
+
+ProbeSites at_vantages(const Stage& stage, ProbeSites placed, const Progress& progress) {
+  parallel_each(placed.sites.size(), [&](std::size_t i) {
+    progress.check();
+    ProbeSite& site = placed.sites[i];
+    if (!site.is_buried) site.position = vantage(stage, placed.lattice, site.cell, site.position);
+  });
+  return placed;
 }
 
 // Each round looks again, with other rays, from around the probes that the last one changed.
-void mend_leaks(const Stage& stage, const ProbeSites& placed, std::vector<Lookout> lookouts,
-                std::vector<Sights>& sights, const Progress& progress) {
-  std::vector<std::vector<Leak>> known(sights.size());
+void mend_sights(const Stage& stage, const ProbeSites& placed, std::vector<Lookout> lookouts,
+                 std::vector<Sights>& sights, const Progress& progress) {
+  std::vector<std::vector<Mistake>> known(sights.size());
   for (std::uint32_t round = 0; round < mending_rounds && !lookouts.empty(); ++round) {
-    const std::vector<std::vector<Leak>> found = find_leaks(stage, placed, sights, lookouts, progress);
+    const std::vector<std::vector<Mistake>> found = find_mistakes(stage, placed, sights, lookouts, progress);
     std::vector<std::uint8_t> was_grave(sights.size());
     parallel_each(sights.size(), [&](std::size_t i) {
       progress.check();
       float weight = 0;
-      for (const Leak& leak : found[i]) weight += leak.weight;
-      if (weight < (round == 0 ? least_leaks : grave_leaks)) return;
+      for (const Mistake& mistake : found[i]) weight += mistake.weight;
+      if (weight < (round == 0 ? least_mistakes : grave_mistakes)) return;
       known[i].insert(known[i].end(), found[i].begin(), found[i].end());
       const ProbeSite& site = placed.sites[i];
       const Sights before =
           std::exchange(sights[i], fit_sight(stage, placed.lattice, site.cell, site.position, known[i]));
-      was_grave[i] = weight >= grave_leaks && sights[i] != before ? 1 : 0;
+      was_grave[i] = weight >= grave_mistakes && sights[i] != before ? 1 : 0;
     });
     std::erase_if(lookouts, [&](const Lookout& lookout) {
       bool is_near = false;
@@ -71,7 +90,7 @@ struct Lender {
     for (; sights < sight::most_sights && !gaps.empty(); gaps.pop_back()) {
       const Gap& gap = gaps.back();
       if (sights > 1 && weight_of(words, gap.point) > served * sight::borrowed_weight) continue;
-      Sights lent = fit_sight(stage, placed.lattice, cell, gap.above.eye);
+      Sights lent = fit_sight(stage, placed.lattice, cell, gap.above.eye, {}, lent_caution);
       lent[0] |= sight::is_borrowed;
       const glm::ivec3 step = placed.sites[gap.above.source].cell - cell;
       for (int axis = 0; axis < 3; ++axis)
@@ -86,9 +105,10 @@ struct Lender {
 
 }  // namespace
 
-std::vector<Sights> bake_sights(const Stage& stage, const ProbeSites& placed, const Progress& progress) {
-  std::vector<Sights> sights(placed.sites.size(), encode_sight({}));
+std::vector<Sights> bake_sights(const Stage& stage, const ProbeSites& sites, const Progress& progress) {
+  std::vector<Sights> sights(sites.sites.size(), encode_sight({}));
   if (sights.size() <= 1) return sights;
+  const ProbeSites placed = at_vantages(stage, sites, progress);
   const auto each_site = [&](auto work) {
     parallel_each(sights.size(), [&](std::size_t i) {
       progress.check();
@@ -104,7 +124,7 @@ std::vector<Sights> bake_sights(const Stage& stage, const ProbeSites& placed, co
   for (std::uint32_t i = 0; i < sights.size(); ++i) {
     if (!placed.sites[i].is_buried) lookouts.push_back({placed.sites[i].position, i});
   }
-  mend_leaks(stage, placed, lookouts, sights, progress);
+  mend_sights(stage, placed, lookouts, sights, progress);
 
   std::vector<Lender> lenders(sights.size());
   for (int round = 0; round < lending_rounds && !lookouts.empty(); ++round) {

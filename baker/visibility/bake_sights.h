@@ -6,6 +6,6 @@
 
 namespace probekiln {
 
-std::vector<Sights> bake_sights(const Stage& stage, const ProbeSites& placed, const Progress& progress = {});
+std::vector<Sights> bake_sights(const Stage& stage, const ProbeSites& sites, const Progress& progress = {});
 
 }  // namespace probekiln

@@ -3,6 +3,7 @@
 #include "baker/visibility/fit_occluders.h"
 
 #include "baker/visibility/outlines.h"
+#include "baker/visibility/rough_plane.h"
 
 namespace probekiln {
 namespace {
@@ -21,8 +22,8 @@ constexpr float longest_ramp = 0.5F;
 // An outline through sampled spots cuts a wall's corners. It is also tried this many cells larger.
 constexpr float spare_edge = 0.12F;
 
-// In cells: how far from its plane a flat surface, and a rough one, may stray.
-constexpr float flat = 0.008F, rough = 0.06F;
+// In cells: how far from its plane a rough surface may stray.
+constexpr float rough = 0.06F;
 
 class Fitting {
  public:
@@ -42,17 +43,13 @@ class Fitting {
     const std::vector<Group> groups = group_lines();
     for (std::size_t i = 0; i < std::min(groups.size(), planes_a_round) && best_gain_ < 0.8F * leak; ++i) {
       const ProbeView::Line& line = *groups[i].line;
-      try_plane(line.face, flat, occluders);
-      if (i < 2 && groups[i].leak < leak / 4) try_plane(mean_plane_around(line), rough, occluders);
+      try_plane(line.face, ProbeView::flat, occluders);
+      if (i < 2 && groups[i].leak < leak / 4) try_plane(rough_plane(view_, leaks_, line), rough, occluders);
     }
     if (best_gain_ == 0) return false;
 
     occluders.push_back(best_);
-    for (ProbeView::Sample& sample : samples_) {
-      const float passed = 1 - best_.shadow(sample.point);
-      sample.hidden *= leak_left(passed);
-      sample.seen *= passed;
-    }
+    for (ProbeView::Sample& sample : samples_) sample.shade(1 - best_.shadow(sample.point));
     std::erase_if(samples_, [](const ProbeView::Sample& s) { return s.hidden == 0 && s.seen == 0; });
     return true;
   }
@@ -63,24 +60,14 @@ class Fitting {
     float leak;
   };
 
-  // A tenth of a bright probe still shows in a dark room, so half a shadow gains less than half.
-  static float leak_left(float passed) { return std::sqrt(passed); }
-
-  [[nodiscard]] glm::vec3 hit_point(const ProbeView::Line& line) const {
-    return view_.eye() + line.direction * line.hit;
-  }
-
   // Lines that hit one plane, with the plane that leaks most first.
   [[nodiscard]] std::vector<Group> group_lines() const {
     std::vector<Group> groups;
     for (std::size_t i = 0; i < leaks_.size(); ++i) {
       if (leaks_[i] == 0) continue;
       const ProbeView::Line& line = view_.lines()[i];
-      const auto same = std::ranges::find_if(groups, [&](const Group& group) {
-        const Plane& face = group.line->face;
-        return glm::dot(face.normal, line.face.normal) > 0.995F &&
-               std::abs(face.depth(hit_point(line))) < flat;
-      });
+      const auto same = std::ranges::find_if(
+          groups, [&](const Group& group) { return view_.ends_on(line, group.line->face); });
       if (same == groups.end()) {
         groups.push_back({&line, leaks_[i]});
       } else {
@@ -91,28 +78,11 @@ class Fitting {
     return groups;
   }
 
-  // For folds, mouldings and clutter, whose own triangles face every way.
-  [[nodiscard]] Plane mean_plane_around(const ProbeView::Line& center) const {
-    glm::vec3 normal(0), point(0);
-    float total = 0;
-    for (std::size_t i = 0; i < leaks_.size(); ++i) {
-      const ProbeView::Line& line = view_.lines()[i];
-      if (leaks_[i] == 0 || glm::dot(line.direction, center.direction) < 0.5F ||
-          glm::distance(hit_point(line), hit_point(center)) > 0.7F)
-        continue;
-      normal += (line.face.normal + 1e-3F * center.direction) * leaks_[i];
-      point += hit_point(line) * leaks_[i];
-      total += leaks_[i];
-    }
-    normal = glm::normalize(normal);
-    return {normal, glm::dot(normal, point) / total};
-  }
-
   // A shadow may fade in over the depth of the solid, which keeps doorways and the sides of columns smooth.
   [[nodiscard]] float ramp_behind(const Plane& face, float tolerance) const {
     std::vector<float> depths;
     for (const ProbeView::Line& line : view_.lines()) {
-      const float depth = std::isfinite(line.hit) ? face.depth(hit_point(line)) : infinity;
+      const float depth = std::isfinite(line.hit) ? face.depth(view_.hit_point(line)) : infinity;
       if (std::abs(depth) < tolerance && glm::dot(line.face.normal, face.normal) > 0.7F)
         depths.push_back(depth + line.thickness);
     }
@@ -154,10 +124,7 @@ class Fitting {
 
   void try_occluder(const Occluder& occluder) {
     float gain = -cost_of_word * static_cast<float>(occluder.words());
-    for (const ProbeView::Sample& sample : behind_) {
-      const float shadow = occluder.shadow(sample.point);
-      gain += sample.hidden * (1 - leak_left(1 - shadow)) - sample.seen * shadow;
-    }
+    for (const ProbeView::Sample& sample : behind_) gain += sample.gain(occluder.shadow(sample.point));
     for (const PlaneSurvey::Spot& spot : steps_)
       gain -= cost_of_step * spot.weight * square(std::max(2 * occluder.shadow(spot.point) - 1, 0.0F));
     if (gain <= best_gain_) return;

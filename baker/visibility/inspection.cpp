@@ -23,6 +23,13 @@ constexpr float lookout_area = 1;
 // A leak counts this many times more if it is through a wall than if light could go around.
 constexpr float through_a_wall = 24;
 
+// A probe that is cut off from a surface which it sees counts this much, if it should have had this share of
+// it.
+constexpr float cost_of_loss = 3, least_loss = 0.25F;
+
+// A sight with no more than this many is of plain walls, and is not searched for losses.
+constexpr std::uint32_t plain_occluders = 2;
+
 struct Corner {
   std::uint32_t site;
   glm::vec3 offset;  // Of the point, in cells.
@@ -126,7 +133,27 @@ class Inspection {
     return surface.above() + up * (ceiling ? ceiling->distance / 2 : 0.5F);
   }
 
-  void examine(const LookUp& found, Faults<Leak>& leaks) const {
+  void examine(const LookUp& found, Faults<Mistake>& mistakes) const {
+    note_leaks(found, mistakes);
+    note_losses(found, mistakes);
+  }
+
+  // Without these, planes that mend leaks would cut ever further into what the probe sees.
+  void note_losses(const LookUp& found, Faults<Mistake>& losses) const {
+    for (const Corner& corner : found.corners()) {
+      const float lost = corner.trilinear - corner.weight, share = lost / (found.total + lost);
+      if (lost < corner.weight || share < least_loss ||
+          (sights_[corner.site][0] & sight::count_bits) <= plain_occluders ||
+          !is_in_view(stage_, placed_.sites[corner.site].position, found.point) ||
+          !is_in_view(stage_, found.surface.above(), found.point))
+        continue;
+      losses.emplace_back(
+          corner.site,
+          Mistake{corner.offset, cost_of_loss * lookout_area / static_cast<float>(rays_) * share, true});
+    }
+  }
+
+  void note_leaks(const LookUp& found, Faults<Mistake>& leaks) const {
     for (const Corner& corner : found.corners()) {
       const glm::vec3 probe = placed_.sites[corner.site].position;
       if (!(corner.weight > least_leak * found.total) || is_in_view(stage_, probe, found.point)) continue;
@@ -136,7 +163,7 @@ class Inspection {
                                   is_in_view(stage_, probe, (found.from.eye + found.first.above()) / 2.0F);
       const float weight = lookout_area / static_cast<float>(rays_) * std::sqrt(corner.weight / found.total) *
                            (has_way_around ? 1 : through_a_wall);
-      leaks.emplace_back(corner.site, Leak{corner.offset, weight});
+      leaks.emplace_back(corner.site, Mistake{corner.offset, weight});
     }
   }
 
@@ -161,10 +188,10 @@ class Inspection {
 
 }  // namespace
 
-std::vector<std::vector<Leak>> find_leaks(const Stage& stage, const ProbeSites& placed,
-                                          const std::vector<Sights>& sights,
-                                          std::span<const Lookout> lookouts, const Progress& progress) {
-  return Inspection(stage, placed, sights).run<Leak>(lookouts, progress);
+std::vector<std::vector<Mistake>> find_mistakes(const Stage& stage, const ProbeSites& placed,
+                                                const std::vector<Sights>& sights,
+                                                std::span<const Lookout> lookouts, const Progress& progress) {
+  return Inspection(stage, placed, sights).run<Mistake>(lookouts, progress);
 }
 
 std::vector<std::vector<Gap>> find_gaps(const Stage& stage, const ProbeSites& placed,

@@ -21,10 +21,10 @@ struct Gap {
   Lookout above;
 };
 
-// Each gives a list for every site: the points that it lights and does not see, and the gaps nearest to it.
-std::vector<std::vector<Leak>> find_leaks(const Stage& stage, const ProbeSites& placed,
-                                          const std::vector<Sights>& sights,
-                                          std::span<const Lookout> lookouts, const Progress& progress);
+// Each gives a list for every site: the points that its sight has wrong, and the gaps nearest to it.
+std::vector<std::vector<Mistake>> find_mistakes(const Stage& stage, const ProbeSites& placed,
+                                                const std::vector<Sights>& sights,
+                                                std::span<const Lookout> lookouts, const Progress& progress);
 std::vector<std::vector<Gap>> find_gaps(const Stage& stage, const ProbeSites& placed,
                                         const std::vector<Sights>& sights, std::span<const Lookout> lookouts,
                                         const Progress& progress);

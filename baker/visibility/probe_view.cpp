@@ -20,11 +20,12 @@ float importance(glm::vec3 point) {
 }  // namespace
 
 ProbeView::ProbeView(const Stage& stage, const Lattice& lattice, glm::ivec3 cell, glm::vec3 position,
-                     std::span<const Leak> leaks)
+                     std::span<const Mistake> mistakes, float caution)
     : stage_(stage),
       lattice_(lattice),
       position_(position),
-      eye_(lattice.inverse * (position - lattice.point(cell))) {
+      eye_(lattice.inverse * (position - lattice.point(cell))),
+      mistakes_(mistakes) {
   static const std::vector<glm::vec3> directions = [] {
     std::vector<glm::vec3> spread(even_lines);
     for (std::uint32_t i = 0; i < even_lines; ++i) spread[i] = spread_direction(i, even_lines);
@@ -37,7 +38,14 @@ ProbeView::ProbeView(const Stage& stage, const Lattice& lattice, glm::ivec3 cell
     lines_.push_back({direction, std::max(std::min({exits.x, exits.y, exits.z}), 0.0F)});
     follow(static_cast<std::uint32_t>(lines_.size() - 1));
   }
-  for (const Leak& leak : leaks) add_leak(leak);
+  for (Sample& sample : samples_) sample.hidden *= caution;
+  for (const Mistake& mistake : mistakes) {
+    if (mistake.is_seen) {
+      samples_.push_back({mistake.point, 0, mistake.weight, 0});
+    } else {
+      add_leak(mistake);
+    }
+  }
 }
 
 Plane ProbeView::plane_of(const SurfacePoint& surface) const {
@@ -52,7 +60,7 @@ void ProbeView::note_first_hit(Line& line, const Contact& contact) const {
   line.thickness = thickness_behind(stage_, contact, sure_thickness * cell, doubtful_thickness * cell) / cell;
 }
 
-void ProbeView::add_leak(const Leak& leak) {
+void ProbeView::add_leak(const Mistake& leak) {
   Line line{glm::normalize(leak.point - eye_), glm::distance(leak.point, eye_)};
   const auto contact = first_contact(stage_, position_, lattice_.axes * line.direction, line.length);
   if (!contact) return;
@@ -61,8 +69,14 @@ void ProbeView::add_leak(const Leak& leak) {
   lines_.push_back(line);
 }
 
-bool ProbeView::sees(glm::vec3 point) const {
-  return is_in_view(stage_, position_, position_ + lattice_.axes * (point - eye_));
+bool ProbeView::is_clear(glm::vec3 from, glm::vec3 to) const {
+  return is_in_view(stage_, position_ + lattice_.axes * (from - eye_),
+                    position_ + lattice_.axes * (to - eye_));
+}
+
+bool ProbeView::reaches_sky(glm::vec3 from, glm::vec3 direction) const {
+  return !stage_.intersector.is_blocked(
+      {position_ + lattice_.axes * (from - eye_), lattice_.axes * direction, infinity, mask::solid});
 }
 
 void ProbeView::follow(std::uint32_t index) {
@@ -87,6 +101,7 @@ void ProbeView::follow(std::uint32_t index) {
     const SurfacePoint& surface = contact->surface;
     const glm::vec3 point = eye_ + lattice_.inverse * (surface.position - position_),
                     normal = plane_of(surface).normal;
+    contacts_.push_back(point);
     if (crossed == 0) note_first_hit(line, *contact);
     const glm::vec3 bias = lattice_.inverse * surface.normal * (sight::normal_bias * lattice_.cell_size);
     const float area = square(end) / std::max(glm::dot(normal, line.direction), 0.2F);

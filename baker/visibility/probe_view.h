@@ -14,15 +14,17 @@ inline float tent(glm::vec3 point) {
   return parts.x * parts.y * parts.z;
 }
 
-// A point that is known to matter, and to be hidden.
-struct Leak {
+// A point that is known to matter, and that an earlier fit got wrong: a leak, unless the probe sees it.
+struct Mistake {
   glm::vec3 point;
   float weight;
+  bool is_seen = false;
 };
 
 class ProbeView {
  public:
   static constexpr std::uint32_t even_lines = 192;  // The lines after these lead to leaks.
+  static constexpr float flat = 0.008F;             // How far from its plane a flat surface may stray.
 
   struct Line {
     glm::vec3 direction;
@@ -37,29 +39,52 @@ class ProbeView {
     glm::vec3 point;
     float hidden, seen;  // What taking all of the probe's weight from it gains, and loses. One is zero.
     std::uint32_t line;
+
+    // A tenth of a bright probe still shows in a dark room, so half a shadow gains less than half.
+    [[nodiscard]] float gain(float shadow) const {
+      return hidden * (1 - std::sqrt(1 - shadow)) - seen * shadow;
+    }
+    void shade(float passed) {
+      hidden *= std::sqrt(passed);
+      seen *= passed;
+    }
   };
 
-  // `position` is where the probe stands, in the tracer's space.
+  // `position` is where the probe stands, in the tracer's space. The mistakes must outlive this.
+  // `caution` multiplies the weight of what the even lines find hidden.
   ProbeView(const Stage& stage, const Lattice& lattice, glm::ivec3 cell, glm::vec3 position,
-            std::span<const Leak> leaks);
+            std::span<const Mistake> mistakes, float caution);
 
   [[nodiscard]] glm::vec3 eye() const { return eye_; }
   [[nodiscard]] const std::vector<Line>& lines() const { return lines_; }
   [[nodiscard]] const std::vector<Sample>& samples() const { return samples_; }
+  [[nodiscard]] std::span<const Mistake> mistakes() const { return mistakes_; }
+  [[nodiscard]] glm::vec3 hit_point(const Line& line) const { return eye_ + line.direction * line.hit; }
+  [[nodiscard]] bool ends_on(const Line& line, const Plane& face) const {
+    return std::isfinite(line.hit) && glm::dot(face.normal, line.face.normal) > 0.995F &&
+           std::abs(face.depth(hit_point(line))) < flat;
+  }
 
-  [[nodiscard]] bool sees(glm::vec3 point) const;
+  // Where lines meet surfaces, hidden ones too.
+  [[nodiscard]] const std::vector<glm::vec3>& contacts() const { return contacts_; }
+
+  [[nodiscard]] bool sees(glm::vec3 point) const { return is_clear(eye_, point); }
+  [[nodiscard]] bool is_clear(glm::vec3 from, glm::vec3 to) const;
+  [[nodiscard]] bool reaches_sky(glm::vec3 from, glm::vec3 direction) const;
 
  private:
   void follow(std::uint32_t index);
-  void add_leak(const Leak& leak);
+  void add_leak(const Mistake& leak);
   void note_first_hit(Line& line, const Contact& contact) const;
   [[nodiscard]] Plane plane_of(const SurfacePoint& surface) const;
 
   const Stage& stage_;
   const Lattice& lattice_;
   glm::vec3 position_, eye_;
+  std::span<const Mistake> mistakes_;
   std::vector<Line> lines_;
   std::vector<Sample> samples_;
+  std::vector<glm::vec3> contacts_;
 };
 
 }  // namespace probekiln
