@@ -18,7 +18,7 @@ add_library(probekiln_baker STATIC
   surface/finish_surface.cpp surface/fit_uvs.cpp surface/light_sites.cpp surface/sites.cpp surface/surface_mesh.cpp surface/trace_surface.cpp
   surface/uv_mesh.cpp
   trace/geometry.cpp trace/intersector.cpp
-  view/trace_section.cpp view/trace_view.cpp
+  view/denoise_view.cpp view/trace_section.cpp view/trace_view.cpp
   visibility/bake_sights.cpp visibility/fit_occluders.cpp visibility/inspection.cpp visibility/occluder.cpp
   visibility/outer_skin.cpp visibility/outlines.cpp visibility/probe_view.cpp visibility/rough_plane.cpp
   visibility/soften.cpp visibility/vantage.cpp

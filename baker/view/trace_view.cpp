@@ -2,14 +2,11 @@
 #include "baker/view/trace_view.h"
 
 #include "baker/paths/path_tracer.h"
+#include "baker/view/denoise_view.h"
 #include "baker/work/parallel.h"
 
 namespace probekiln {
 namespace {
-
-// Pixels on one plane share their samples, over wider and wider steps while their noise is above this.
-constexpr float tolerated_noise = 0.02F;
-constexpr int widest_step = 16;
 
 // `at` runs from 0 to 1 across and down. A perspective view is 90 degrees wide.
 glm::vec3 direction_at(const Camera& camera, glm::vec2 at) {
@@ -44,43 +41,12 @@ glm::vec3 sample_irradiance(const PathTracer& tracer, glm::vec3 origin, glm::vec
                                     {probe, cosine_density(std::max(local.z, 1e-6F))}, sampler);
 }
 
-// One pass of an a-trous filter.
-glm::vec3 smoothed(const View& view, int x, int y, int step, glm::dvec3 eye) {
-  const ViewPixel& center = view.pixels[y * view.width + x];
-  const double tolerance = 2e-3 * glm::distance(center.position, eye);
-  glm::vec3 sum(0);
-  float total = 0, bends = 0, pairs = 0;
-  const auto tap = [&](int across, int down) -> const ViewPixel* {
-    const int column = x + across * step, row = y + down * step;
-    if (column < 0 || column >= view.width || row < 0 || row >= view.height) return nullptr;
-    const ViewPixel& other = view.pixels[row * view.width + column];
-    const double off_plane =
-        std::abs(glm::dot(other.position - center.position, glm::dvec3(center.face_normal)));
-    return glm::dot(other.normal, center.normal) > 0.9F && off_plane < tolerance * step ? &other : nullptr;
-  };
-  for (int i = 0; i < 25; ++i) {
-    const int across = i % 5 - 2, down = i / 5 - 2;
-    const ViewPixel *other = tap(across, down), *opposite = tap(-across, -down);
-    if (!other) continue;
-    const float weight = 1 / static_cast<float>(2 + across * across + down * down);
-    sum += other->irradiance * weight;
-    total += weight;
-    if (!opposite || other == &center) continue;
-    // An even slope is not noise.
-    bends += square(mean_component((other->irradiance + opposite->irradiance) / 2.0F - center.irradiance));
-    ++pairs;
-  }
-  if (total == 0) return center.irradiance;
-  const float allowed = tolerated_noise * static_cast<float>(step) * mean_component(sum) / total;
-  const float noise = pairs > 0 ? bends / pairs : infinity;
-  return glm::mix(center.irradiance, sum / total, noise > 0 ? 1 / (1 + square(allowed) / noise) : 0);
-}
-
 }  // namespace
 
 View trace_view(const Stage& stage, const Camera& camera, int width, std::uint32_t samples,
                 const Progress& progress) {
   View view{width, width / 2, std::vector<ViewPixel>(static_cast<std::size_t>(width) * (width / 2))};
+  std::vector<PixelHalves> halves(view.pixels.size());
   const PathTracer tracer(stage);
   const glm::vec3 eye = stage.geometry.from_world(camera.position);
   parallel_each(view.pixels.size(), [&](std::size_t i) {
@@ -97,18 +63,14 @@ View trace_view(const Stage& stage, const Camera& camera, int width, std::uint32
     const SurfacePoint surface = stage.geometry.surface_point(hit, ray.direction);
     pixel = {true, stage.geometry.to_world(surface.position), surface.normal,
              stage.geometry.shading_normal(hit, surface, ray.direction)};
-    for (std::uint32_t k = 0; k < samples; ++k)
-      pixel.irradiance += sample_irradiance(tracer, surface.above(), pixel.normal, {hash(0, i), k});
-    pixel.irradiance /= static_cast<float>(samples);
+    const std::uint32_t count = (samples + 1) / 2;
+    for (std::uint32_t half = 0; half < 2; ++half) {
+      for (std::uint32_t k = 0; k < count; ++k)
+        halves[i][half] += sample_irradiance(tracer, surface.above(), pixel.normal, {hash(half, i), k});
+      halves[i][half] /= static_cast<float>(count);
+    }
   });
-  for (int step = 1; step <= widest_step; step *= 2) {
-    const View noisy = view;
-    parallel_each(view.height, [&](std::size_t y) {
-      for (int x = 0; x < width; ++x)
-        view.pixels[y * width + x].irradiance =
-            smoothed(noisy, x, static_cast<int>(y), step, camera.position);
-    });
-  }
+  denoise_view(std::move(halves), camera.position, view);
   return view;
 }
 
