@@ -59,7 +59,8 @@ void mend_sights(const Stage& stage, const ProbeSites& placed, std::vector<Looko
     parallel_each(sights.size(), [&](std::size_t i) {
       progress.check();
       float weight = 0;
-      for (const Mistake& mistake : found[i]) weight += mistake.weight;
+      for (const Mistake& mistake : found[i])
+        weight += mistake.kind == Mistake::Kind::risk ? 0 : mistake.weight;
       if (weight < (round == 0 ? least_mistakes : grave_mistakes)) return;
       known[i].insert(known[i].end(), found[i].begin(), found[i].end());
       const ProbeSite& site = placed.sites[i];

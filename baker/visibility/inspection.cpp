@@ -135,21 +135,25 @@ class Inspection {
 
   void examine(const LookUp& found, Faults<Mistake>& mistakes) const {
     note_leaks(found, mistakes);
-    note_losses(found, mistakes);
+    note_cuts(found, mistakes);
   }
 
-  // Without these, planes that mend leaks would cut ever further into what the probe sees.
-  void note_losses(const LookUp& found, Faults<Mistake>& losses) const {
+  // Without losses, planes that mend leaks would cut ever further into what the probe sees. Without risks,
+  // mending those losses would undo the planes.
+  void note_cuts(const LookUp& found, Faults<Mistake>& cuts) const {
     for (const Corner& corner : found.corners()) {
       const float lost = corner.trilinear - corner.weight, share = lost / (found.total + lost);
       if (lost < corner.weight || share < least_loss ||
-          (sights_[corner.site][0] & sight::count_bits) <= plain_occluders ||
-          !is_in_view(stage_, placed_.sites[corner.site].position, found.point) ||
-          !is_in_view(stage_, found.surface.above(), found.point))
+          (sights_[corner.site][0] & sight::count_bits) <= plain_occluders)
         continue;
-      losses.emplace_back(
-          corner.site,
-          Mistake{corner.offset, cost_of_loss * lookout_area / static_cast<float>(rays_) * share, true});
+      if (!is_in_view(stage_, found.surface.above(), found.point)) return;
+      const glm::vec3 probe = placed_.sites[corner.site].position;
+      const float weight = lookout_area / static_cast<float>(rays_) * share;
+      if (is_in_view(stage_, probe, found.point)) {
+        cuts.emplace_back(corner.site, Mistake{corner.offset, cost_of_loss * weight, Mistake::Kind::loss});
+      } else if (!has_way_around(found, probe)) {
+        cuts.emplace_back(corner.site, Mistake{corner.offset, through_a_wall * weight, Mistake::Kind::risk});
+      }
     }
   }
 
@@ -158,13 +162,16 @@ class Inspection {
       const glm::vec3 probe = placed_.sites[corner.site].position;
       if (!(corner.weight > least_leak * found.total) || is_in_view(stage_, probe, found.point)) continue;
       if (!is_in_view(stage_, found.surface.above(), found.point)) return;
-      const bool has_way_around = is_in_view(stage_, probe, found.from.eye) ||
-                                  is_in_view(stage_, probe, air_above(found.surface, 0.6F)) ||
-                                  is_in_view(stage_, probe, (found.from.eye + found.first.above()) / 2.0F);
       const float weight = lookout_area / static_cast<float>(rays_) * std::sqrt(corner.weight / found.total) *
-                           (has_way_around ? 1 : through_a_wall);
+                           (has_way_around(found, probe) ? 1 : through_a_wall);
       leaks.emplace_back(corner.site, Mistake{corner.offset, weight});
     }
+  }
+
+  [[nodiscard]] bool has_way_around(const LookUp& found, glm::vec3 probe) const {
+    return is_in_view(stage_, probe, found.from.eye) ||
+           is_in_view(stage_, probe, air_above(found.surface, 0.6F)) ||
+           is_in_view(stage_, probe, (found.from.eye + found.first.above()) / 2.0F);
   }
 
   void examine(const LookUp& found, Faults<Gap>& gaps) const {

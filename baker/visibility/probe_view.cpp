@@ -40,7 +40,7 @@ ProbeView::ProbeView(const Stage& stage, const Lattice& lattice, glm::ivec3 cell
   }
   for (Sample& sample : samples_) sample.hidden *= caution;
   for (const Mistake& mistake : mistakes) {
-    if (mistake.is_seen) {
+    if (mistake.kind == Mistake::Kind::loss) {
       samples_.push_back({mistake.point, 0, mistake.weight, 0});
     } else {
       add_leak(mistake);

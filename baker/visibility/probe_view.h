@@ -14,11 +14,17 @@ inline float tent(glm::vec3 point) {
   return parts.x * parts.y * parts.z;
 }
 
-// A point that is known to matter, and that an earlier fit got wrong: a leak, unless the probe sees it.
+// A point that is known to matter, from trying an earlier fit.
 struct Mistake {
+  enum class Kind : std::uint8_t {
+    leak,  // Hidden from the probe, and given its light.
+    loss,  // Seen, and cut off.
+    risk,  // Rightly cut off. A fit that mends losses may open it.
+  };
+
   glm::vec3 point;
   float weight;
-  bool is_seen = false;
+  Kind kind = Kind::leak;
 };
 
 class ProbeView {

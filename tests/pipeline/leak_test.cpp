@@ -182,6 +182,77 @@ TEST_CASE("light changes smoothly through a doorway") {
   }
 }
 
+// A sheet from floor to ceiling, across the room, that waves between x = 0 and 0.2. It glows toward -x.
+void add_curtain(Scene& scene, float phase) {
+  constexpr int strips = 120;
+  const auto hem = [&](int i) {
+    const float z = room_half.z * (2 * static_cast<float>(i) / strips - 1);
+    return glm::vec3(0.1F + 0.1F * std::sin(2 * pi * (z / 0.45F + phase)), 0, z);
+  };
+  for (int i = 0; i < strips; ++i) {
+    const glm::vec3 center = (hem(i) + hem(i + 1)) / 2.0F, along = (hem(i + 1) - hem(i)) * 0.5001F;
+    add_quad(scene, center, along, {0, room_half.y, 0}, matte({}, glm::vec3(1)));
+  }
+}
+
+TEST_CASE("little light crosses a folded curtain, even with probes in its folds") {
+  // Of the floor within a cell of the folds: the share of the dark side that is lit, and the reverse.
+  constexpr int cases = 80, points = 500;
+  float leaked = 0, lost = 0;
+  CHECK(holds_for(cases, [&] {
+    Scene scene = TwoRooms{.wall = 0}.scene();
+    scene.instances.erase(scene.instances.begin());
+    add_curtain(scene, any_share());
+    const glm::dvec3 origin{0.2 * any_share() - 4, any_share() - 2.4, any_share() - 2.8};
+    const Runtime runtime(scene, {.name = "g", .origin = origin, .counts = {9, 5, 6}});
+    for (std::uint32_t i = 0; i < points; ++i) {
+      const glm::vec2 at = Sampler(3, i).next2();
+      const auto floor_at = [&](float x) {
+        return runtime.light({x, -room_half.y, 3.4F * at.y - 1.7F}, {0, 1, 0}).g;
+      };
+      leaked += floor_at(0.25F + 0.8F * at.x) > 0.02F ? 1.0F / (cases * points) : 0;
+      lost += floor_at(-0.05F - 0.8F * at.x) < 0.7F ? 1.0F / (cases * points) : 0;
+    }
+  }));
+  CHECK(leaked < 0.001F);
+  CHECK(lost < 0.001F);
+}
+
+TEST_CASE("a floor that runs a little past an outer wall gets no daylight") {
+  CHECK(holds_for(8, [] {
+    Scene scene = under_sky(4);
+    add_box(scene, {}, room_half, Facing::inward, matte({}));
+    const glm::dvec3 origin =
+        0.2 + 0.6 * glm::dvec3(any_share(), any_share(), any_share()) - (glm::dvec3(room_half) + 1.0);
+    const Runtime runtime(scene, {.name = "g", .origin = origin, .counts = {6, 5, 6}});
+    for (int z = -15; z <= 15; ++z) {
+      const auto floor_at = [&](float past) {
+        return runtime.light({room_half.x + past, -1, static_cast<float>(z) / 10}, {0, 1, 0}).g;
+      };
+      RC_ASSERT(floor_at(0.005F) < 0.01F);
+      RC_ASSERT(floor_at(0.1F) > 1);
+    }
+  }));
+}
+
+TEST_CASE("a buried probe does not leave by a dark slit") {
+  // A sofa stands 0.2 from the wall. The probe is in it, nearer its back than its front.
+  Scene scene = under_sky(1);
+  add_quad(scene, {-0.4F, 0, 0}, {0, 9, 0}, {0, 0, 9}, matte({}));
+  add_box(scene, {0.1F, 0, 0}, {0.3F, 0.7F, 0.7F}, Facing::outward, matte({}));
+  const BakedGrid grid = bake(scene, {.name = "g", .dering = false}, {Method::reference, 0.02F});
+  CHECK(grid.valid[0] == 2);
+  CHECK(grid.probes[0].irradiance({1, 0, 0}).r == within(pi, 0.05));
+}
+
+TEST_CASE("the inside of a double-sided cushion in its cover is not a room") {
+  Scene scene = under_sky(1);
+  Material cloth = matte({});
+  cloth.double_sided = true;
+  for (const float half : {0.25F, 0.3F}) add_box(scene, {}, glm::vec3(half), Facing::outward, cloth);
+  CHECK(bake(scene, {.name = "g", .relocate = false}, {Method::reference, 0.1F}).buried == 1);
+}
+
 TEST_CASE("a passage between two rows of probes borrows light from those that see it") {
   Scene scene = under_sky(0);
   const Material glowing = matte({}, glm::vec3(1));
