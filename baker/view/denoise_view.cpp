@@ -1,6 +1,7 @@
 // Wavelet shrinkage. Wider and wider blurs, which keep to one surface, split the picture into bands of
 // detail. The difference between the halves measures the noise in each band, and a band fades where that is
-// most of it.
+// most of it. Rare bright paths in both halves can cancel in that difference, so the noise of the finest band
+// is also carried up through the others.
 #include "baker/view/denoise_view.h"
 
 #include "baker/sampling/warps.h"
@@ -18,6 +19,15 @@ constexpr float least_detail = 3;
 constexpr double plane_tolerance = 0.3;
 
 constexpr std::array<float, 5> spline_kernel = {1, 4, 6, 4, 1};
+
+// Of the variance of white noise: what the first blur and each later one leave, and about what a band has.
+constexpr float first_left = 0.075F, later_left = 0.23F, in_band = 0.5F;
+
+// The variance is that of the difference between the halves.
+struct NoisyPixel {
+  PixelHalves halves;
+  double variance;
+};
 
 class SurfaceTaps {
  public:
@@ -51,50 +61,73 @@ class SurfaceTaps {
   int step_;
 };
 
-PixelHalves blurred_pixel(const SurfaceTaps& taps, const std::vector<PixelHalves>& halves, std::size_t i) {
-  PixelHalves sum{};
-  float total = 0;
-  taps.around(i, [&](std::size_t other, float weight, float likeness) {
-    for (int half = 0; half < 2; ++half) sum[half] += halves[other][half] * (weight * likeness);
-    total += weight * likeness;
+// A lone pixel that is bright in both halves is so by chance. Its excess goes into one, and counts as noise.
+NoisyPixel noisy_pixel(const SurfaceTaps& taps, std::span<const PixelHalves> halves, std::size_t i) {
+  const auto agreed = [&](std::size_t pixel) { return glm::min(halves[pixel][0], halves[pixel][1]); };
+  glm::vec3 most(0);
+  taps.around(i, [&](std::size_t other, float, float) {
+    if (other != i) most = glm::max(most, agreed(other));
   });
-  return {sum[0] / total, sum[1] / total};
+  const glm::vec3 excess = glm::max(agreed(i) - 2.0F * most, 0.0F);
+  const int brighter = max_component(halves[i][1]) > max_component(halves[i][0]) ? 1 : 0;
+  PixelHalves moved = halves[i];
+  moved[brighter] += excess;
+  moved[1 - brighter] -= excess;
+  const glm::dvec3 difference = moved[0] - moved[1];
+  return {moved, glm::dot(difference, difference)};
 }
 
-glm::vec3 trusted_detail(const SurfaceTaps& taps, const std::vector<PixelHalves>& detail, std::size_t i) {
-  double energy = 0, noise = 0;
-  taps.around(i, [&](std::size_t other, float, float likeness) {
-    const glm::dvec3 sum = detail[other][0] + detail[other][1],
-                     difference = detail[other][0] - detail[other][1];
-    energy += likeness * glm::dot(sum, sum);
-    noise += likeness * glm::dot(difference, difference);
+NoisyPixel blurred_pixel(const SurfaceTaps& taps, const std::vector<NoisyPixel>& pixels, std::size_t i,
+                         float noise_left) {
+  NoisyPixel sum{};
+  float total = 0;
+  taps.around(i, [&](std::size_t other, float weight, float likeness) {
+    for (int half = 0; half < 2; ++half) sum.halves[half] += pixels[other].halves[half] * (weight * likeness);
+    sum.variance += pixels[other].variance * weight * likeness;
+    total += weight * likeness;
   });
+  return {{sum.halves[0] / total, sum.halves[1] / total}, sum.variance * noise_left / total};
+}
+
+glm::vec3 trusted_detail(const SurfaceTaps& taps, const std::vector<NoisyPixel>& detail, std::size_t i) {
+  double energy = 0, measured = 0, carried = 0;
+  taps.around(i, [&](std::size_t other, float, float likeness) {
+    const auto& [halves, variance] = detail[other];
+    const glm::dvec3 sum = halves[0] + halves[1], difference = halves[0] - halves[1];
+    energy += likeness * glm::dot(sum, sum);
+    measured += likeness * glm::dot(difference, difference);
+    carried += likeness * in_band * variance;
+  });
+  const double noise = std::max(measured, carried);
   if (!(energy > least_detail * noise)) return glm::vec3(0);
-  return (detail[i][0] + detail[i][1]) *
+  return (detail[i].halves[0] + detail[i].halves[1]) *
          static_cast<float>((1 - std::pow(least_detail * noise / energy, 2)) / 2);
 }
 
 }  // namespace
 
-void denoise_view(std::vector<PixelHalves> halves, glm::dvec3 eye, View& view) {
+void denoise_view(std::span<const PixelHalves> halves, glm::dvec3 eye, View& view) {
   const auto each_surface = [&](auto work) {
     parallel_each(halves.size(), [&](std::size_t i) {
       if (view.pixels[i].is_surface) work(i);
     });
   };
-  std::vector<PixelHalves> coarse(halves.size());
+  std::vector<NoisyPixel> fine(halves.size()), coarse(halves.size());
+  each_surface([&](std::size_t i) { fine[i] = noisy_pixel({view, eye, 1}, halves, i); });
   std::vector<glm::vec3> kept(halves.size());
   for (int step = 1; step <= widest_step; step *= 2) {
     const SurfaceTaps taps(view, eye, step);
-    each_surface([&](std::size_t i) { coarse[i] = blurred_pixel(taps, halves, i); });
     each_surface([&](std::size_t i) {
-      halves[i] = {halves[i][0] - coarse[i][0], halves[i][1] - coarse[i][1]};
+      coarse[i] = blurred_pixel(taps, fine, i, step == 1 ? first_left : later_left);
     });
-    each_surface([&](std::size_t i) { kept[i] += trusted_detail(taps, halves, i); });
-    halves.swap(coarse);
+    each_surface([&](std::size_t i) {
+      for (int half = 0; half < 2; ++half) fine[i].halves[half] -= coarse[i].halves[half];
+    });
+    each_surface([&](std::size_t i) { kept[i] += trusted_detail(taps, fine, i); });
+    fine.swap(coarse);
   }
   each_surface([&](std::size_t i) {
-    view.pixels[i].irradiance = glm::max(kept[i] + (halves[i][0] + halves[i][1]) / 2.0F, 0.0F);
+    view.pixels[i].irradiance = glm::max(kept[i] + (fine[i].halves[0] + fine[i].halves[1]) / 2.0F, 0.0F);
   });
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <span>
 
 #include "baker/model/view.h"
 
@@ -11,6 +12,6 @@ namespace probekiln {
 using PixelHalves = std::array<glm::vec3, 2>;
 
 // Sets the irradiance of each pixel of a surface. Detail is kept where both halves show it.
-void denoise_view(std::vector<PixelHalves> halves, glm::dvec3 eye, View& view);
+void denoise_view(std::span<const PixelHalves> halves, glm::dvec3 eye, View& view);
 
 }  // namespace probekiln

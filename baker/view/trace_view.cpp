@@ -70,7 +70,7 @@ View trace_view(const Stage& stage, const Camera& camera, int width, std::uint32
       halves[i][half] /= static_cast<float>(count);
     }
   });
-  denoise_view(std::move(halves), camera.position, view);
+  denoise_view(halves, camera.position, view);
   return view;
 }
 
