@@ -4,13 +4,13 @@
 namespace probekiln {
 namespace {
 
-// In cells. No probe stands as near as `skin` to a surface, unless it may not move. What meets the sheet from
-// outside gets the indoor light along the crease, so there the skin is thin.
-constexpr float skin = 0.05F, thin_skin = 0.01F;
+// In cells. No probe stands as near as `skin` to a surface, unless it may not move.
+constexpr float skin = 0.05F;
 constexpr float on_the_sheet = ProbeView::flat, near_the_sheet = 0.6F;
 
 constexpr int looks = 6;
 
+// What meets the sheet from outside, such as the ground, would get the indoor light along the crease.
 // `side` is 1 behind the face, and -1 in front of it.
 bool is_bare(const ProbeView& view, const Plane& face, float side) {
   const auto is_within = [&](glm::vec3 point, float low, float high) {
@@ -45,7 +45,7 @@ void thicken_outer_skin(const ProbeView& view, std::vector<Occluder>& occluders)
     const bool is_outside = is_outdoors(view, *spot, -face.normal);
     if (is_outside == is_outdoors(view, *spot, face.normal)) continue;
     const float side = is_outside ? -1 : 1;
-    face.distance += side * (is_bare(view, face, side) ? skin : thin_skin);
+    if (is_bare(view, face, side)) face.distance += side * skin;
   }
 }
 

@@ -235,6 +235,21 @@ TEST_CASE("a floor that runs a little past an outer wall gets no daylight") {
   }));
 }
 
+TEST_CASE("the ground is lit right up to the wall of a dark hut of one sheet") {
+  CHECK(holds_for(8, [] {
+    Scene scene = under_sky(1);
+    add_box(scene, {}, room_half, Facing::outward, matte({}));
+    add_quad(scene, {0, -1, 0}, {0, 0, 30}, {30, 0, 0}, matte({}));
+    const glm::dvec3 shift{any_share(), any_share(), any_share()};
+    const Runtime runtime(
+        scene,
+        {.name = "g", .origin = 0.2 + 0.6 * shift - (glm::dvec3(room_half) + 1.0), .counts = {7, 5, 6}});
+    // The wall hides no more than half of the sky.
+    for (int z = -15; z <= 15; ++z)
+      RC_ASSERT(runtime.light({room_half.x + 0.002F, -1, static_cast<float>(z) / 10}, {0, 1, 0}).g > 0.4F);
+  }));
+}
+
 TEST_CASE("a buried probe does not leave by a dark slit") {
   // A sofa stands 0.2 from the wall. The probe is in it, nearer its back than its front.
   Scene scene = under_sky(1);
