@@ -5,6 +5,7 @@
 #include "baker/grid/refit.h"
 
 #include <functional>
+#include <numeric>
 
 namespace probekiln {
 namespace {
@@ -18,12 +19,6 @@ AtNormals ringing(const ProbeLight& light, int channel) {
   return values;
 }
 
-DarkSide dark_side(const ProbeLight& light, int channel) {
-  AtNormals truth = irradiance_at_normals(light.sh, channel);
-  std::ranges::transform(truth, ringing(light, channel), truth.begin(), std::plus());
-  return {truth, mean_irradiance(light.sh, channel)};
-}
-
 // The d that minimises its cost less twice its product with `pull`.
 Shape cheapest_change(const DarkSide& side, Shape pull) {
   for (int i = shape_count - 1; i > 0; --i) {
@@ -32,6 +27,35 @@ Shape cheapest_change(const DarkSide& side, Shape pull) {
   Shape change{};
   for (int i = 0; i < shape_count; ++i) change[i] = pull[i] / side.cost[i][i] + side.making_up_for(change, i);
   return change;
+}
+
+Shape best_change(const DarkSide& side, const AtNormals& error) {
+  Shape pull{};
+  for (std::size_t n = 0; n < check_normal_count; ++n) {
+    for (int i = 0; i < shape_count; ++i) pull[i] += side.weights[n] * error[n] * shapes_at_normals[n][i];
+  }
+  return cheapest_change(side, pull);
+}
+
+// An error over the truth can never pass -1, so a fit to that would let some normals go black to mend others.
+// A trial fit shows which, and truth^(1/4) fit^(3/4) then stands for the truth: that pulls as a logarithm
+// would.
+DarkSide dark_side(const ProbeLight& light, int channel) {
+  const double mean = mean_irradiance(light.sh, channel);
+  const AtNormals plain = irradiance_at_normals(light.sh, channel), error = ringing(light, channel);
+  AtNormals judged;
+  std::ranges::transform(plain, error, judged.begin(), std::plus());
+  const DarkSide trial(judged, mean);
+  if (!trial.exists) return trial;
+  const Shape change = best_change(trial, error);
+  for (std::size_t n = 0; n < check_normal_count; ++n) {
+    const double truth = std::max(judged[n], 0.0),
+                 fitted =
+                     std::inner_product(change.begin(), change.end(), shapes_at_normals[n].begin(), plain[n]);
+    const double floored = std::max(fitted, truth / 10);
+    judged[n] = std::sqrt(floored * std::sqrt(floored * truth));
+  }
+  return {judged, mean};
 }
 
 }  // namespace
@@ -44,12 +68,7 @@ RadianceSh Refit::of(const ProbeLight& part) const {
   for (int c = 0; c < 3; ++c) {
     const DarkSide& side = channels_[c];
     if (!side.exists) continue;
-    const AtNormals error = ringing(part, c);
-    Shape pull{};
-    for (std::size_t n = 0; n < check_normal_count; ++n) {
-      for (int i = 0; i < shape_count; ++i) pull[i] += side.weights[n] * error[n] * shapes_at_normals[n][i];
-    }
-    const Shape change = cheapest_change(side, pull);
+    const Shape change = best_change(side, ringing(part, c));
     for (int i = 0; i < shape_count; ++i)
       fitted.coefficients[i + 1][c] += static_cast<float>(change[i] / sh::cosine_lobe[i + 1]);
   }

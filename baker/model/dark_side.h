@@ -51,7 +51,7 @@ struct DarkSide {
   static constexpr double dark = 0.6, darkest = 0.02;
 
   // Most surfaces of a level are floors and ceilings, or walls that are square to the world.
-  static constexpr double level_emphasis = 16, wall_emphasis = 2;
+  static constexpr double level_emphasis = 24, wall_emphasis = 2;
 
   bool exists = false;
   AtNormals weights{};  // Beyond the plain ones, and times the solid angle that each normal stands for.

@@ -43,7 +43,7 @@ float log_error(glm::vec3 normal, float glow, Fit fit) {
   return std::sqrt(squares / 500);
 }
 
-TEST_CASE("a refit halves the error of floors and ceilings, and costs other normals little") {
+TEST_CASE("a refit halves the error of floors and ceilings, and does other normals no harm") {
   const auto plain = [](const ProbeLight& light) { return light.sh; };
   const auto refitted = [](const ProbeLight& light) { return Refit(light).of(light); };
   for (const float side : {-1.0F, 1.0F})
@@ -51,7 +51,20 @@ TEST_CASE("a refit halves the error of floors and ceilings, and costs other norm
   CHECK(holds_for(10, [&] {
     const glm::vec3 normal = any_heading();
     const float glow = 0.1F + 0.2F * any_share();
-    RC_ASSERT(log_error(normal, glow, refitted) < 1.2F * log_error(normal, glow, plain));
+    RC_ASSERT(log_error(normal, glow, refitted) < 1.1F * log_error(normal, glow, plain));
+  }));
+}
+
+TEST_CASE("a refit takes no normal under half of its light, beside a sun ten times the glow") {
+  CHECK(rc::check([] {
+    const glm::vec3 to_sun = any_heading();
+    ProbeLight light = even_glow(0.1F);
+    light.add(to_sun, glm::vec3(1));
+    const RadianceSh fitted = Refit(light).of(light);
+    for (std::uint32_t i = 0; i < 300; ++i) {
+      const glm::vec3 normal = spread_direction(i, 300);
+      RC_ASSERT(fitted.irradiance(normal).g > (0.1F + std::max(glm::dot(normal, to_sun), 0.0F)) / 2);
+    }
   }));
 }
 
