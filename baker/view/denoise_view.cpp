@@ -27,6 +27,26 @@ constexpr float first_left = 0.075F, later_left = 0.23F, in_band = 0.5F;
 struct NoisyPixel {
   PixelHalves halves;
   double variance;
+
+  [[nodiscard]] glm::vec3 mean() const { return (halves[0] + halves[1]) / 2.0F; }
+};
+
+// One pixel's bands, from the finest. Noise can pass for detail in one band, so the next must show some too.
+// Trust never falls after that, which makes the pixel a mixture of blurs, with no dark ring around an edge.
+class KeptDetail {
+ public:
+  void add(glm::vec3 band, float share) {
+    trust_ = std::max(trust_, std::min(last_share_, share));
+    before_ += last_ * trust_;
+    last_ = band;
+    last_share_ = share;
+  }
+
+  [[nodiscard]] glm::vec3 sum() const { return before_ + last_ * std::max(trust_, last_share_); }
+
+ private:
+  glm::vec3 before_{0}, last_{0};
+  float trust_ = 0, last_share_ = 0;
 };
 
 class SurfaceTaps {
@@ -89,7 +109,7 @@ NoisyPixel blurred_pixel(const SurfaceTaps& taps, const std::vector<NoisyPixel>&
   return {{sum.halves[0] / total, sum.halves[1] / total}, sum.variance * noise_left / total};
 }
 
-glm::vec3 trusted_detail(const SurfaceTaps& taps, const std::vector<NoisyPixel>& detail, std::size_t i) {
+float share_trusted(const SurfaceTaps& taps, const std::vector<NoisyPixel>& detail, std::size_t i) {
   double energy = 0, measured = 0, carried = 0;
   taps.around(i, [&](std::size_t other, float, float likeness) {
     const auto& [halves, variance] = detail[other];
@@ -99,9 +119,8 @@ glm::vec3 trusted_detail(const SurfaceTaps& taps, const std::vector<NoisyPixel>&
     carried += likeness * in_band * variance;
   });
   const double noise = std::max(measured, carried);
-  if (!(energy > least_detail * noise)) return glm::vec3(0);
-  return (detail[i].halves[0] + detail[i].halves[1]) *
-         static_cast<float>((1 - std::pow(least_detail * noise / energy, 2)) / 2);
+  return energy > least_detail * noise ? static_cast<float>(1 - std::pow(least_detail * noise / energy, 2))
+                                       : 0;
 }
 
 }  // namespace
@@ -114,7 +133,7 @@ void denoise_view(std::span<const PixelHalves> halves, glm::dvec3 eye, View& vie
   };
   std::vector<NoisyPixel> fine(halves.size()), coarse(halves.size());
   each_surface([&](std::size_t i) { fine[i] = noisy_pixel({view, eye, 1}, halves, i); });
-  std::vector<glm::vec3> kept(halves.size());
+  std::vector<KeptDetail> kept(halves.size());
   for (int step = 1; step <= widest_step; step *= 2) {
     const SurfaceTaps taps(view, eye, step);
     each_surface([&](std::size_t i) {
@@ -123,12 +142,11 @@ void denoise_view(std::span<const PixelHalves> halves, glm::dvec3 eye, View& vie
     each_surface([&](std::size_t i) {
       for (int half = 0; half < 2; ++half) fine[i].halves[half] -= coarse[i].halves[half];
     });
-    each_surface([&](std::size_t i) { kept[i] += trusted_detail(taps, fine, i); });
+    each_surface([&](std::size_t i) { kept[i].add(fine[i].mean(), share_trusted(taps, fine, i)); });
     fine.swap(coarse);
   }
-  each_surface([&](std::size_t i) {
-    view.pixels[i].irradiance = glm::max(kept[i] + (fine[i].halves[0] + fine[i].halves[1]) / 2.0F, 0.0F);
-  });
+  each_surface(
+      [&](std::size_t i) { view.pixels[i].irradiance = glm::max(kept[i].sum() + fine[i].mean(), 0.0F); });
 }
 
 }  // namespace probekiln
