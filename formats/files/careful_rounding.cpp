@@ -4,6 +4,12 @@
 #include "baker/model/dark_side.h"
 
 namespace probekiln {
+namespace {
+
+// Of a channel's irradiance over all normals. Past this, sparing the dark side costs the rest too much.
+constexpr double most_error = 0.006;
+
+}  // namespace
 
 record::Narrow round_carefully(const RadianceSh& light, record::Narrow stored) {
   constexpr double full = record::Narrow::full_ratio;
@@ -12,6 +18,8 @@ record::Narrow round_carefully(const RadianceSh& light, record::Narrow stored) {
     const DarkSide side(irradiance_at_normals(light, c), mean_irradiance(light, c));
     if (!side.exists || !(head.mean[c] > 0)) continue;
     Shape errors{};  // Over the first coefficient, whose own rounding scales the whole and does no harm.
+    auto ratios = stored.ratios[c];
+    double error_squares = 0, light_squares = sh::cosine_lobe[0] * sh::cosine_lobe[0];
     for (int i = 0; i < shape_count; ++i) {
       const double wanted = double{light.coefficients[i + 1][c]} / light.coefficients[0][c] *
                             sh::cosine_lobe[i + 1],
@@ -19,9 +27,12 @@ record::Narrow round_carefully(const RadianceSh& light, record::Narrow stored) {
                           sh::cosine_lobe[i + 1];
       const double steps =
           std::fmin(std::fmax(std::round((wanted + side.making_up_for(errors, i)) / step), -full), full);
-      stored.ratios[c][i] = static_cast<std::int8_t>(steps);
+      ratios[i] = static_cast<std::int8_t>(steps);
       errors[i] = steps * step - wanted;
+      error_squares += errors[i] * errors[i];
+      light_squares += wanted * wanted;
     }
+    if (error_squares < most_error * most_error * light_squares) stored.ratios[c] = ratios;
   }
   return stored;
 }
