@@ -82,15 +82,16 @@ void mend_sights(const Stage& stage, const ProbeSites& placed, std::vector<Looko
 
 struct Lender {
   std::size_t last_head = 0;
-  int sights = 1;
-  std::vector<Lookout> fresh;  // Where its newest sights are from.
+  std::vector<Lookout> fresh;  // Where its newest sights are from, and a gap that it had no room for.
 
   void lend(const Stage& stage, const ProbeSites& placed, glm::ivec3 cell, std::vector<Gap> gaps,
             Sights& words) {
     std::ranges::stable_sort(gaps, std::greater(), [](const Gap& gap) { return gap.above.distance; });
-    for (; sights < sight::most_sights && !gaps.empty(); gaps.pop_back()) {
+    for (; !gaps.empty(); gaps.pop_back()) {
       const Gap& gap = gaps.back();
-      if (sights > 1 && weight_of(words, gap.point) > served * sight::borrowed_weight) continue;
+      if (last_head > 0 && weight_of(words, gap.point) > served * sight::borrowed_weight) continue;
+      fresh.push_back(gap.above);
+      if (is_full(words)) return;
       Sights lent = fit_sight(stage, placed.lattice, cell, gap.above.eye, {}, lent_caution);
       lent[0] |= sight::is_borrowed;
       const glm::ivec3 step = placed.sites[gap.above.source].cell - cell;
@@ -98,8 +99,6 @@ struct Lender {
         lent[0] |= (static_cast<std::uint32_t>(step[axis]) & 255) << (8 + 8 * axis);
       words[std::exchange(last_head, words.size())] |= sight::has_next;
       words.insert(words.end(), lent.begin(), lent.end());
-      fresh.push_back(gap.above);
-      ++sights;
     }
   }
 };

@@ -178,7 +178,9 @@ class Inspection {
     if (found.count == 0 || found.total >= least_weight ||
         !is_in_view(stage_, found.surface.above(), found.point))
       return;
-    const Corner nearest = std::ranges::max(found.corners(), {}, &Corner::trilinear);
+    const auto lendable = [&](const Corner& c) { return is_full(sights_[c.site]) ? 0 : c.trilinear; };
+    const Corner nearest = std::ranges::max(found.corners(), {}, lendable);
+    if (lendable(nearest) == 0) return;
     // Rays along creases slip through seams now and then. Other rays, in the open, must find the way too.
     const glm::vec3 eye = air_above(found.surface, 0.15F), via = air_above(found.first, 0.15F);
     if (is_in_view(stage_, found.from.eye, eye) ||

@@ -17,7 +17,7 @@ struct Lookout {
 
 // A surface that no corner of its cell sees.
 struct Gap {
-  glm::vec3 point;  // In cells, from the corner that is nearest.
+  glm::vec3 point;  // In cells, from the nearest corner that can still lend.
   Lookout above;
 };
 

@@ -38,6 +38,16 @@ Sights encode_sight(std::span<const Occluder> occluders) {
   return words;
 }
 
+bool is_full(const Sights& words) {
+  sight::Cursor cursor(words.data());
+  int count = 0;
+  for (std::uint32_t head = sight::has_next; head & sight::has_next; ++count) {
+    head = cursor.next();
+    for (std::uint32_t i = 0; i < (head & sight::count_bits); ++i) sight::passes(cursor, 0, 0, 0);
+  }
+  return count == sight::most_sights;
+}
+
 void mark_clear_cells(Sights& words) {
   const std::uint32_t head = words[0];
   for (int corner = 0; head != 0 && head == (head & sight::count_bits) && corner < 8; ++corner) {

@@ -44,6 +44,9 @@ struct Occluder {
 // One sight, of a probe's own light and with none after it.
 Sights encode_sight(std::span<const Occluder> occluders);
 
+// Whether a probe has room for no more borrowed sights.
+bool is_full(const Sights& words);
+
 // Notes in a finished probe's first word which of its cells no occluder reaches, so that the runtime can skip
 // them.
 void mark_clear_cells(Sights& words);
