@@ -60,15 +60,14 @@ void store_block(const GridLayout& layout, std::span<const LayerLight> layers, s
     ProbeLight whole;
     for (const LayerLight& layer : layers) whole.add(layer.blocks[block].probes[i], 1);
     const auto refit = grid.spec.dering ? std::optional(Refit(whole)) : std::nullopt;
-    const float keep = refit ? least_blur(refit->of(whole)) : 1;
-    const auto finished = [&](const ProbeLight& light) {
-      return refit ? blurred(refit->of(light), keep) : light.sh;
-    };
+    const auto fitted = [&](const ProbeLight& light) { return refit ? refit->of(light) : light.sh; };
+    const RadianceSh sum = fitted(whole);
+    const float keep = refit ? least_blur(sum) : 1;
 
     const std::uint32_t probe = layout.blocks[block][i];
-    grid.probes[probe] = finished(whole);
+    grid.probes[probe] = blurred(sum, keep);
     for (std::size_t k = 0; k < grid.layers.size(); ++k)
-      grid.layers[k].probes[probe] = finished(layers[k].blocks[block].probes[i]);
+      grid.layers[k].probes[probe] = blurred(fitted(layers[k].blocks[block].probes[i]), keep);
   }
 }
 

@@ -11,11 +11,10 @@ namespace probekiln {
 namespace {
 
 // What must be added to plain SH9 to give the true irradiance. It is the same at both ends of an axis.
-AtNormals ringing(const ProbeLight& light, int channel) {
-  AtNormals values = irradiance_at_normals(light.sh, channel);
+AtNormals ringing(const ProbeLight& light, int channel, const AtNormals& plain) {
+  AtNormals values;
   for (std::size_t k = 0; k < check_axis_count; ++k)
-    values[2 * k] = values[2 * k + 1] =
-        (light.both_sides[channel][k] - values[2 * k] - values[2 * k + 1]) / 2;
+    values[2 * k] = values[2 * k + 1] = (light.both_sides[channel][k] - plain[2 * k] - plain[2 * k + 1]) / 2;
   return values;
 }
 
@@ -42,7 +41,7 @@ Shape best_change(const DarkSide& side, const AtNormals& error) {
 // would.
 DarkSide dark_side(const ProbeLight& light, int channel) {
   const double mean = mean_irradiance(light.sh, channel);
-  const AtNormals plain = irradiance_at_normals(light.sh, channel), error = ringing(light, channel);
+  const AtNormals plain = irradiance_at_normals(light.sh, channel), error = ringing(light, channel, plain);
   AtNormals judged;
   std::ranges::transform(plain, error, judged.begin(), std::plus());
   const DarkSide trial(judged, mean);
@@ -68,7 +67,7 @@ RadianceSh Refit::of(const ProbeLight& part) const {
   for (int c = 0; c < 3; ++c) {
     const DarkSide& side = channels_[c];
     if (!side.exists) continue;
-    const Shape change = best_change(side, ringing(part, c));
+    const Shape change = best_change(side, ringing(part, c, irradiance_at_normals(part.sh, c)));
     for (int i = 0; i < shape_count; ++i)
       fitted.coefficients[i + 1][c] += static_cast<float>(change[i] / sh::cosine_lobe[i + 1]);
   }

@@ -65,9 +65,10 @@ class SitePlacer {
       normals.push_back(out);
       // Straight through the face, if it reaches that far.
       const auto straight = first_contact(stage_, point, out, contact.distance);
-      const glm::vec3 outside = straight.value_or(contact).surface.below(), target = step_away(outside, out);
+      const glm::vec3 outside = straight.value_or(contact).surface.below();
       // The darkness of a slit, such as behind a sofa, would spread to everything around its mouth.
       if (first_contact(stage_, outside, out, 2 * clearance * lattice_.cell_size)) continue;
+      const glm::vec3 target = outside + out * (clearance * lattice_.cell_size);
       if (glm::distance(target, point) <= longest_move * lattice_.cell_size) targets.push_back(target);
     }
     // Probes along the middle of a wall all leave by one side, or the wall would show which went where.

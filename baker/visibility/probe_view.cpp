@@ -70,13 +70,11 @@ void ProbeView::add_leak(const Mistake& leak) {
 }
 
 bool ProbeView::is_clear(glm::vec3 from, glm::vec3 to) const {
-  return is_in_view(stage_, position_ + lattice_.axes * (from - eye_),
-                    position_ + lattice_.axes * (to - eye_));
+  return is_in_view(stage_, in_tracer(from), in_tracer(to));
 }
 
 bool ProbeView::reaches_sky(glm::vec3 from, glm::vec3 direction) const {
-  return !stage_.intersector.is_blocked(
-      {position_ + lattice_.axes * (from - eye_), lattice_.axes * direction, infinity, mask::solid});
+  return !stage_.intersector.is_blocked({in_tracer(from), lattice_.axes * direction, infinity, mask::solid});
 }
 
 void ProbeView::follow(std::uint32_t index) {

@@ -82,6 +82,9 @@ class ProbeView {
   void follow(std::uint32_t index);
   void add_leak(const Mistake& leak);
   void note_first_hit(Line& line, const Contact& contact) const;
+  [[nodiscard]] glm::vec3 in_tracer(glm::vec3 point) const {
+    return position_ + lattice_.axes * (point - eye_);
+  }
   [[nodiscard]] Plane plane_of(const SurfacePoint& surface) const;
 
   const Stage& stage_;

@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "formats/files/careful_rounding.h"
+#include "formats/files/record_light.h"
 #include "formats/files/writer.h"
 #include "runtime/conventions/probe_record.h"
 
@@ -13,12 +14,6 @@ namespace {
 
 // As for noise, one probe may be this many times worse than the grid.
 constexpr double worst_ratio = 4;
-
-record::Light to_light(const RadianceSh& sh) {
-  record::Light light;
-  for (int i = 0; i < 3 * sh::count; ++i) light.at(i / 3, i % 3) = sh.coefficients[i / 3][i % 3];
-  return light;
-}
 
 record::Narrow narrow_record(const GridSpec& spec, const RadianceSh& sh, bool is_valid, bool is_moved) {
   const auto nearest = record::quantise<record::Narrow>(to_light(sh), is_valid, is_moved);
@@ -31,10 +26,8 @@ bool fits_narrow_records(const BakedGrid& grid) {
   for (const RadianceSh& sh : grid.probes) {
     const double light = sh.irradiance_norm_squared();
     if (light == 0) continue;
-    record::Light stored;
-    record::add_light(narrow_record(grid.spec, sh, true, false), {1, 1, 1}, stored);
     RadianceSh difference = sh;
-    for (int i = 0; i < 3 * sh::count; ++i) difference.coefficients[i / 3][i % 3] -= stored.at(i / 3, i % 3);
+    difference.add(light_in(narrow_record(grid.spec, sh, true, false)), -1);
     // Noise can give a nearly black probe ratios that neither record holds.
     excess +=
         std::min(difference.irradiance_norm_squared() / light, allowed * worst_ratio * worst_ratio) - allowed;

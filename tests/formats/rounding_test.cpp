@@ -1,22 +1,13 @@
 // Eight bits for each of a probe's ratios.
 #include "formats/files/careful_rounding.h"
+#include "formats/files/record_light.h"
 #include "tests/baker/levels.h"
 
 namespace probekiln::test {
 namespace {
 
-RadianceSh light_in(const record::Narrow& stored) {
-  record::Light light;
-  record::add_light(stored, {1, 1, 1}, light);
-  RadianceSh sh;
-  for (int i = 0; i < 3 * sh::count; ++i) sh.coefficients[i / 3][i % 3] = light.at(i / 3, i % 3);
-  return sh;
-}
-
 record::Narrow rounded_to_nearest(const RadianceSh& sh) {
-  record::Light light;
-  for (int i = 0; i < 3 * sh::count; ++i) light.at(i / 3, i % 3) = sh.coefficients[i / 3][i % 3];
-  return record::quantise<record::Narrow>(light, true);
+  return record::quantise<record::Narrow>(to_light(sh), true);
 }
 
 // A beam from above, in a glow that gives every normal `glow`.
