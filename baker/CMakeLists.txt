@@ -7,22 +7,24 @@ add_library(probekiln_baker STATIC
   math/dering.cpp
   scene/geometry/geometry.cpp scene/geometry/intersector.cpp scene/lights/emitters.cpp scene/lights/lamp.cpp
   scene/lights/lamps.cpp scene/lights/light_tree.cpp scene/lights/sky_light.cpp scene/materials/bsdf.cpp
-  scene/materials/ggx.cpp scene/materials/textures.cpp scene/solids.cpp scene/survey.cpp scene/traced_scene.cpp
+  scene/materials/ggx.cpp scene/materials/textures.cpp scene/sky_mesh.cpp scene/solids.cpp scene/survey.cpp
+  scene/traced_scene.cpp
+  reach/outlook.cpp reach/player_height.cpp reach/reach.cpp reach/regions.cpp reach/walk.cpp reach/walls.cpp
   cache/cell_sizes.cpp cache/patch_map.cpp
   transport/path_tracer.cpp
   solver/cover.cpp solver/filter_patches.cpp solver/gather.cpp solver/patch_sampler.cpp solver/solve_level.cpp
   grid/bake_grid.cpp grid/check_grid.cpp grid/filter_dim.cpp grid/noise_map.cpp grid/probe_estimate.cpp grid/refit.cpp
-  grid/sites/detail_cells.cpp grid/sites/dilation.cpp grid/sites/probe_sites.cpp grid/trace_grid.cpp
-  grid/visibility/bake_visibility.cpp grid/visibility/fit_occluders.cpp grid/visibility/occluder.cpp
-  grid/visibility/outer_skin.cpp grid/visibility/outlines.cpp grid/visibility/probe_view.cpp
-  grid/visibility/rough_plane.cpp grid/visibility/soften.cpp grid/visibility/validation.cpp
-  grid/visibility/virtual_offset.cpp
+  grid/sites/detail_cells.cpp grid/sites/dilation.cpp grid/sites/probe_sites.cpp grid/sites/reached_cells.cpp
+  grid/trace_grid.cpp grid/visibility/bake_visibility.cpp grid/visibility/fit_occluders.cpp
+  grid/visibility/occluder.cpp grid/visibility/outer_skin.cpp grid/visibility/outlines.cpp
+  grid/visibility/probe_view.cpp grid/visibility/rough_plane.cpp grid/visibility/soften.cpp
+  grid/visibility/validation.cpp grid/visibility/virtual_offset.cpp
   cube/capture.cpp cube/ggx_kernel.cpp cube/prefilter.cpp cube/sky_cube.cpp cube/small_lights.cpp cube/solve_view.cpp
   cube/view_filter.cpp
   lightmap/finish_surface.cpp lightmap/fit_uvs.cpp lightmap/light_sites.cpp lightmap/sites.cpp
   lightmap/surface_mesh.cpp lightmap/trace_surface.cpp lightmap/uv_mesh.cpp
-  placement/automatic_grids.cpp placement/automatic_reflections.cpp placement/free_space.cpp placement/level_shape.cpp
-  placement/measures.cpp placement/room_box.cpp
+  placement/automatic_grids.cpp placement/automatic_reflections.cpp placement/measures.cpp placement/nooks.cpp
+  placement/outdoor_tiles.cpp placement/room_box.cpp placement/zone.cpp
   preview/denoise_view.cpp preview/trace_section.cpp preview/trace_view.cpp)
 target_link_libraries(probekiln_baker PUBLIC probekiln_baker_model hwy::hwy PRIVATE embree TBB::tbb)
 target_compile_definitions(probekiln_baker PRIVATE PROBEKILN_EMBREE_MAJOR=${embree_VERSION_MAJOR})

@@ -4,9 +4,12 @@
 #include <fmt/format.h>
 
 #include <map>
+#include <nlohmann/json.hpp>
+#include <span>
 
 #include "cli/console.h"
 #include "scenes/input/files.h"
+#include "scenes/input/json_text.h"
 
 namespace probekiln::cli {
 namespace {
@@ -14,6 +17,16 @@ namespace {
 std::string size_text(std::uint64_t bytes) {
   const auto size = static_cast<double>(bytes);
   return size < 1e6 ? fmt::format("{:.0f} kB", size / 1e3) : fmt::format("{:.1f} MB", size / 1e6);
+}
+
+// The JSON summary has them all.
+std::string some_names(const std::vector<std::string>& names) {
+  constexpr std::size_t most = 6;
+  std::vector<std::string> shown;
+  for (const std::string& name : std::span(names).first(std::min(names.size(), most)))
+    shown.push_back(describe(name));
+  return fmt::format("{}{}", fmt::join(shown, ", "),
+                     names.size() > most ? fmt::format(" and {} more", names.size() - most) : "");
 }
 
 void print_sun(const Light& sun, SunMode mode) {
@@ -57,6 +70,9 @@ void print_results(const JobReport& report) {
   print_surfaces("lightmaps", report.lightmaps);
   fmt::print("  sky         {} px{}\n", report.sky_resolution,
              report.level.default_sky ? ", the default: white, radiance 1 (set it with --sky)" : "");
+  if (!report.level.sky_nodes.empty())
+    fmt::print("              from {}, which only glows and encloses the level\n",
+               some_names(report.level.sky_nodes));
   if (report.texels != texels::Format::rgba16f) {
     fmt::print("  texels      {}: adds an error of {:.2f}% to the worst cube\n",
                texels::format_names[static_cast<std::size_t>(report.texels)], 100 * report.texel_error);
@@ -107,6 +123,11 @@ void print_summary(const JobRequest& request, const JobReport& report) {
   if (!level.groups.empty()) fmt::print("  groups      {}\n", fmt::join(level.groups, ", "));
   if (level.context_triangles > 0)
     fmt::print("  context     {}\n", counted(level.context_triangles, "triangle"));
+  if (!level.moving_nodes.empty()) {
+    fmt::print("  animated    left out: {} (\"contribute\": true keeps one)\n",
+               some_names(level.moving_nodes));
+  }
+  if (level.player_height) fmt::print("  placed      for a player {:.3g} units tall\n", *level.player_height);
   request.occlusion_only ? print_surfaces("occlusion", report.lightmaps) : print_results(report);
   print_reasons(report);
   const bool wrote_all = report.written.size() == report.files.size();

@@ -43,17 +43,18 @@ std::vector<Spec> choose_beside(const std::vector<Spec>& others, Choose choose) 
 
 }  // namespace
 
-std::vector<GridSpec> choose_grids(const BakeConfig& config, const TracedScene& level, const Plan& plan,
-                                   const Progress& progress) {
+std::vector<GridSpec> choose_grids(const BakeConfig& config, const TracedScene& level, const Reach& reach,
+                                   const Plan& plan, const Progress& progress) {
   return choose_beside(plan.grids, [&](std::span<const Volume> taken) {
-    return automatic_grids(level, taken, config.budget.probes, progress);
+    return automatic_grids(level, reach, taken, config.budget.probes, progress);
   });
 }
 
 std::vector<ReflectionSpec> choose_reflections(const BakeConfig& config, const TracedScene& level,
-                                               const Plan& plan, const Progress& progress) {
+                                               const Reach& reach, const Plan& plan,
+                                               const Progress& progress) {
   std::vector<ReflectionSpec> chosen = choose_beside(plan.reflections, [&](std::span<const Volume> taken) {
-    return automatic_reflections(level, taken, config.budget.reflections, progress);
+    return automatic_reflections(level, reach, taken, config.budget.reflections, progress);
   });
   for (ReflectionSpec& probe : chosen) probe.cube = config.cube;
   return chosen;

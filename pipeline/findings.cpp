@@ -33,8 +33,8 @@ void review_grid(const BakedGrid& grid, bool is_own, float target, Warnings& war
   }
   warn_if_capped(what, "probes", grid.accuracy, warnings);
   if (is_own && grid.probes.empty())
-    warnings.push_back(
-        {"empty-grid", what + R"( is near no wall or roof, so "keep": "detail" leaves it no probes)"});
+    warnings.push_back({"empty-grid", fmt::format(R"({} has no cell that "keep": "{}" would keep)", what,
+                                                  keep_names[static_cast<std::size_t>(grid.spec.keep)])});
   if (is_own && 2 * std::size_t{grid.buried} > grid.spec.cell_count()) {
     warnings.push_back(
         {"buried-grid", fmt::format("{}: {} of its {} cells are in solids or under the ground; move "

@@ -61,7 +61,7 @@ class Job {
     if (!request_.dry_run) lock();
 
     steps_.start("placing");
-    LazyLevel level(loaded.scene);
+    LazyLevel level(loaded.scene, own.reach);
     recipe_.request = key_of_request(request_);
     recipe_.level = describe_level(config, loaded);
     plan_recipe(config, own, level, store_, steps_.progress(), recipe_, report_.warnings);

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "baker/scene/sky_mesh.h"
 #include "formats/bake_file/bake_file.h"
 #include "formats/bake_file/placements.h"
 #include "scenes/edits/apply_edits.h"
@@ -73,6 +74,7 @@ void load_context(const BakeConfig& config, Scene& scene, Warnings& warnings, Di
 void keep_only_occlusion(const OcclusionOnly& request, BakeConfig& config) {
   config.grids = {{}, false, false};
   config.reflections = {{}, false, false};
+  config.edits.keeps_moving_nodes = true;
   config.cube = {.resolution = 8};
   config.formats = {CubeFormat::ktx2};
   if (!config.lightmaps) config.lightmaps = LightmapSettings();
@@ -85,6 +87,26 @@ void keep_only_occlusion(const OcclusionOnly& request, BakeConfig& config) {
     if (request.by_vertices && rule.lighting != SurfaceLighting::none)
       rule.lighting = SurfaceLighting::vertices;
   }
+}
+
+// A sun in the sky behind the mesh still shines. Listed probes are part of the level, so that a room of
+// glowing walls around them stays a room.
+std::vector<std::string> take_sky_from_mesh(const BakeConfig& config, Scene& scene) {
+  WorldBounds listed;
+  for (const GridSpec& grid : config.grids.listed) {
+    for (int corner = 0; corner < 8; ++corner)
+      listed.add(grid.position(WorldBounds{glm::dvec3(0), grid.counts - 1}.corner(corner)));
+  }
+  for (const ReflectionSpec& probe : config.reflections.listed) listed.add(probe.position);
+  const std::optional<SkyMesh> mesh = find_sky_mesh(scene, listed);
+  if (!mesh) return {};
+  if (std::optional<Light> sun =
+          config.sun == SunMode::keep ? extract_sun(scene.sky, SunMode::remove) : std::nullopt) {
+    sun->mode = LightMode::baked;
+    sun->group = scene.sky.group;
+    scene.lights.push_back(*sun);
+  }
+  return turn_into_sky(*mesh, scene);
 }
 
 BakeConfig read_input(const JobRequest& request, Warnings& warnings) {
@@ -187,13 +209,16 @@ LoadedLevel load_level(const BakeConfig& config, const std::filesystem::path& so
   within(to_utf8(source), [&] {
     load_context(config, scene, warnings, disk);
     std::ranges::copy(outdoors.scene.lights, std::back_inserter(scene.lights));
-    std::ranges::copy(apply_edits(config.edits, scene), std::back_inserter(warnings));
+    EditsMade made = apply_edits(config.edits, scene);
+    std::ranges::copy(made.warnings, std::back_inserter(warnings));
+    outdoors.moving_nodes = std::move(made.moving_nodes);
   });
+  outdoors.sky_nodes = take_sky_from_mesh(config, scene);
   if (!config.edits.punctual_scale) warn_of_blender_units(scene, config.scene, warnings);
   if (triangle_count(scene) == context_triangle_count(scene)) {
     warnings.push_back({"no-geometry", fmt::format("{} has no triangles to bake", to_utf8(config.scene))});
   }
-  return {std::move(scene), outdoors.sun};
+  return {std::move(scene), outdoors.sun, outdoors.sky_nodes, outdoors.moving_nodes};
 }
 
 LevelFacts describe_level(const BakeConfig& config, const LoadedLevel& level) {
@@ -203,9 +228,11 @@ LevelFacts describe_level(const BakeConfig& config, const LoadedLevel& level) {
           context,
           scene.lights.size(),
           has_light_groups(scene) ? light_groups(scene) : std::set<std::string>(),
-          !config.sky,
+          !config.sky && level.sky_nodes.empty(),
           level.sun,
-          config.sun};
+          config.sun,
+          level.sky_nodes,
+          level.moving_nodes};
 }
 
 }  // namespace probekiln

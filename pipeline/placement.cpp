@@ -27,7 +27,8 @@ std::vector<ReflectionSpec> place_reflections(const BakeConfig& config, const Sc
 }  // namespace
 
 Plan place_probes(const BakeConfig& config, const Scene& scene, bool one_resolution, Warnings& warnings) {
-  Plan plan{place_grids(config, scene, warnings), place_reflections(config, scene, warnings)};
+  Plan plan{place_grids(config, scene, warnings), place_reflections(config, scene, warnings), config.reach};
+  add_reach_markers(scene, plan.reach, warnings);
   if (one_resolution) {
     for (ReflectionSpec& probe : plan.reflections) probe.cube.resolution = config.cube.resolution;
   }

@@ -10,6 +10,7 @@ namespace probekiln {
 struct Plan {
   std::vector<GridSpec> grids;
   std::vector<ReflectionSpec> reflections;
+  ReachHints reach;
 };
 
 // The listed entries, then the level's markers. With `one_resolution`, a marker's

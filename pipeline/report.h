@@ -43,6 +43,9 @@ struct LevelFacts {
   bool default_sky = false;
   std::optional<Light> sun;  // The one in the sky image, whatever became of it.
   SunMode sun_mode = SunMode::keep;
+  std::vector<std::string> sky_nodes,
+      moving_nodes;                    // Those that became the sky, and those that were left out.
+  std::optional<float> player_height;  // If anything was placed automatically.
 };
 
 struct GridReport {

@@ -25,8 +25,9 @@ JobReport run_init(const JobRequest& request, const JobEvents& events) {
         within(to_utf8(request.input), [&] { return place_probes(config, scene, false, report.warnings); });
     steps.start("placing");
     const TracedScene level(scene);
-    config.grids.listed = choose_grids(config, level, own, events.progress);
-    config.reflections.listed = choose_reflections(config, level, own, events.progress);
+    const Reach reach = find_reach(level, own.reach, events.progress);
+    config.grids.listed = choose_grids(config, level, reach, own, events.progress);
+    config.reflections.listed = choose_reflections(config, level, reach, own, events.progress);
     for (const GridSpec& grid : config.grids.listed) report.grids.push_back({grid});
     for (const ReflectionSpec& probe : config.reflections.listed) report.reflections.push_back({probe});
     steps.start("writing");

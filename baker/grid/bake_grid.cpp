@@ -73,8 +73,9 @@ void store_block(const GridLayout& layout, std::span<const LayerLight> layers, s
 
 }  // namespace
 
-GridLayout lay_out_grid(const TracedScene& scene, const GridSpec& spec, const Progress& progress) {
-  const ProbeSites placed = place_sites(scene, spec, progress);
+GridLayout lay_out_grid(const TracedScene& scene, const GridSpec& spec, const Reach& reach,
+                        const Progress& progress) {
+  const ProbeSites placed = place_sites(scene, spec, reach, progress);
   GridLayout layout{placed.sites, placed.buried, bake_visibility(scene, placed, progress),
                     plan_fills(scene, placed), link_neighbours(scene, placed)};
   std::vector<std::uint32_t> open;

@@ -3,12 +3,14 @@
 
 #include "baker/model/grid_parts.h"
 #include "baker/model/progress.h"
+#include "baker/reach/reach.h"
 #include "baker/scene/traced_scene.h"
 
 namespace probekiln {
 
 // Places the probes and finds what they see.
-GridLayout lay_out_grid(const TracedScene& scene, const GridSpec& spec, const Progress& progress = {});
+GridLayout lay_out_grid(const TracedScene& scene, const GridSpec& spec, const Reach& reach = {},
+                        const Progress& progress = {});
 
 // Sums the layers, derings, and fills the buried. It needs no level, and leaves the layers changed.
 BakedGrid finish_grid(const GridSpec& spec, GridLayout layout, std::span<LayerLight> layers,

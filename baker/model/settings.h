@@ -34,6 +34,13 @@ struct Box {
   glm::dvec3 center{0};
   glm::dvec3 half_size{0};
   glm::dquat rotation{1, 0, 0, 0};
+
+  [[nodiscard]] glm::dvec3 to_local(glm::dvec3 point) const {
+    return glm::conjugate(rotation) * (point - center);
+  }
+  [[nodiscard]] bool holds(glm::dvec3 point) const {
+    return glm::all(glm::lessThanEqual(glm::abs(to_local(point)), half_size));
+  }
 };
 
 // Where a grid or a reflection probe applies.
@@ -47,10 +54,11 @@ struct Volume {
 // Which cells of a grid have probes.
 enum class Keep {
   all,
-  open,    // Not those deep in a solid.
-  detail,  // Of those, only the ones near a wall or under a roof.
+  open,       // Not those deep in a solid.
+  detail,     // Of those, only the ones near a wall or under a roof.
+  reachable,  // Those in the air around where a player can stand.
 };
-constexpr std::array<const char*, 3> keep_names = {"all", "open", "detail"};
+constexpr std::array<const char*, 4> keep_names = {"all", "open", "detail", "reachable"};
 
 struct GridSpec {
   std::string name;
@@ -61,6 +69,7 @@ struct GridSpec {
   int priority = 0;
   bool relocate = true, dering = true;
   Keep keep = Keep::all;
+  std::optional<double> largest_space;  // With Keep::reachable, larger spaces and the open air are left out.
 
   [[nodiscard]] std::size_t cell_count() const {
     return static_cast<std::size_t>(counts.x) * counts.y * counts.z;
@@ -102,6 +111,13 @@ struct ReflectionSpec {
   CubeSettings cube;
   std::vector<std::string> hidden_layers;  // The cube does not show these, though they still shade the rest.
   std::optional<std::vector<std::string>> shown_layers;  // If given, every other layer is hidden too.
+};
+
+// What an artist says of where a player can be.
+struct ReachHints {
+  std::optional<double> player_height;
+  std::vector<glm::dvec3> starts;
+  std::vector<Box> included, excluded;
 };
 
 // The most that automatic placement may add.

@@ -1,15 +1,14 @@
 // Chooses nested grids for a level.
 #pragma once
 
-#include "baker/model/progress.h"
-#include "baker/placement/level_shape.h"
+#include "baker/reach/reach.h"
 
 namespace probekiln {
 
-// For what `taken` leaves: finest first, with priorities from 0 down, and `budget` probes at most.
-std::vector<GridSpec> automatic_grids(const TracedScene& scene, std::span<const Volume> taken,
-                                      std::uint32_t budget, const Progress& progress = {});
-std::vector<GridSpec> grids_for(const TracedScene& scene, const LevelShape& shape, std::uint32_t budget,
-                                const Progress& progress);
+// For what `taken` leaves: finest first, with priorities from 0 down, and `budget` probes at most. Two can
+// have the same name.
+std::vector<GridSpec> automatic_grids(const TracedScene& scene, const Reach& reach,
+                                      std::span<const Volume> taken, std::uint32_t budget,
+                                      const Progress& progress = {});
 
 }  // namespace probekiln

@@ -3,26 +3,22 @@
 // since a probe there sees nothing outside it.
 #include "baker/scene/solids.h"
 
+#include "baker/math/quantile.h"
+
 namespace probekiln {
 namespace {
 
 constexpr int longest_walk = 24;
 constexpr std::size_t walks = 4, looks_beyond = 9;
 
-float quantile(std::vector<float> values, float fraction) {
-  const auto nth = values.begin() + static_cast<std::ptrdiff_t>(fraction * static_cast<float>(values.size()));
-  std::nth_element(values.begin(), nth, values.end());
-  return *nth;
-}
-
 }  // namespace
 
 std::optional<Contact> first_contact(const TracedScene& scene, glm::vec3 origin, glm::vec3 direction,
-                                     float length) {
-  const Hit hit = scene.intersector.nearest(Ray{origin, direction, length, mask::solid});
+                                     float length, std::uint32_t ray_mask) {
+  const Hit hit = scene.intersector.nearest(Ray{origin, direction, length, ray_mask});
   if (!hit) return {};
   return Contact{scene.geometry.surface_point(hit, direction), hit.distance,
-                 scene.geometry.parts()[hit.part].material->double_sided};
+                 scene.geometry.parts()[hit.part].material};
 }
 
 bool is_in_view(const TracedScene& scene, glm::vec3 from, glm::vec3 to) {
@@ -32,7 +28,7 @@ bool is_in_view(const TracedScene& scene, glm::vec3 from, glm::vec3 to) {
 float thickness_behind(const TracedScene& scene, const Contact& contact, float sure_limit,
                        float doubtful_limit) {
   const SurfacePoint& near = contact.surface;
-  const bool is_sure = near.is_front && !contact.is_double_sided;
+  const bool is_sure = near.is_front && !contact.material->double_sided;
   const auto far = first_contact(scene, near.below(), -near.normal, is_sure ? sure_limit : doubtful_limit);
   if (!far || far->surface.is_front == near.is_front) return 0;
   return near.is_front || glm::dot(far->surface.normal, near.normal) > 0.9F ? far->distance : 0;
@@ -73,7 +69,7 @@ std::optional<glm::vec3> touched_face(const TracedScene& scene, glm::vec3 point,
 }
 
 Surroundings::Surroundings(const TracedScene& scene, glm::vec3 point) : scene_(scene), point_(point) {
-  int upward = 0, backs_above = 0, hits_below = 0;
+  int steep = 0, hits_above = 0, backs_above = 0, hits_below = 0;
   for (std::uint32_t i = 0; i < ray_count / 2; ++i) {
     const glm::vec3 up = fibonacci_direction(i, ray_count);
     const auto above = first_contact(scene, point, up), below = first_contact(scene, point, -up);
@@ -81,11 +77,14 @@ Surroundings::Surroundings(const TracedScene& scene, glm::vec3 point) : scene_(s
     if (below) contacts_.push_back(*below);
     chords_.push_back(above && below ? above->distance + below->distance : infinity);
     if (up.y < 0.3F) continue;
-    ++upward;
+    ++steep;
+    hits_above += above ? 1 : 0;
     backs_above += above && !above->surface.is_front ? 1 : 0;
     hits_below += below ? 1 : 0;
   }
-  is_under_ground_ = hits_below == 0 && backs_above >= upward * 3 / 4;
+  is_under_ground_ = hits_below == 0 && backs_above >= steep * 3 / 4;
+  is_underneath_ = hits_below == 0 && hits_above >= steep * 3 / 5;
+  is_closed_above_ = hits_above == steep;
   std::ranges::stable_sort(contacts_, {}, &Contact::distance);
 }
 
@@ -119,7 +118,7 @@ bool Surroundings::is_buried(float scale, bool cautious) const {
   if (fraction([](const Contact&) { return true; }) < 0.85F) return false;
   const float backs = fraction([](const Contact&c) { return !c.surface.is_front; }),
               sure_backs =
-                  fraction([](const Contact&c) { return !c.surface.is_front && !c.is_double_sided; });
+                  fraction([](const Contact&c) { return !c.surface.is_front && !c.material->double_sided; });
   // The inside of a cushion has other parts of the sofa close around it, but is too small for a room.
   const bool is_pocket = quantile(chords_, 0.25F) < 0.75F * scale;
   if (!is_narrower_than_beyond(scale)) return (is_pocket ? backs : sure_backs) >= 0.6F && is_dark();

@@ -11,11 +11,11 @@ namespace probekiln {
 struct Contact {
   SurfacePoint surface;
   float distance;  // In lengths of the ray's direction.
-  bool is_double_sided;
+  const Material* material;
 };
 
 std::optional<Contact> first_contact(const TracedScene& scene, glm::vec3 origin, glm::vec3 direction,
-                                     float length = infinity);
+                                     float length = infinity, std::uint32_t ray_mask = mask::solid);
 
 bool is_in_view(const TracedScene& scene, glm::vec3 from, glm::vec3 to);
 
@@ -45,6 +45,11 @@ class Surroundings {
   // A space wider than `scale` is a room. A cautious answer needs more evidence to bury a lit place.
   [[nodiscard]] bool is_buried(float scale, bool cautious = false) const;
 
+  [[nodiscard]] bool is_closed_above() const { return is_closed_above_; }
+
+  // Whether the level is over the point, and nothing is under it.
+  [[nodiscard]] bool is_underneath() const { return is_underneath_; }
+
  private:
   [[nodiscard]] bool is_dark() const;
   [[nodiscard]] bool is_narrower_than_beyond(float scale) const;
@@ -53,7 +58,7 @@ class Surroundings {
   glm::vec3 point_;
   std::vector<Contact> contacts_;
   std::vector<float> chords_;
-  bool is_under_ground_ = false;
+  bool is_under_ground_ = false, is_underneath_ = false, is_closed_above_ = false;
 };
 
 }  // namespace probekiln

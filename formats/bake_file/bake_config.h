@@ -66,6 +66,7 @@ struct BakeConfig {
   Placements<GridSpec> grids;
   Placements<ReflectionSpec> reflections;
   PlacementBudget budget;
+  ReachHints reach;
   std::optional<LightmapSettings> lightmaps;
 };
 

@@ -96,6 +96,7 @@ BakeConfig parse_bake_file(std::string_view text, const std::filesystem::path& f
                    "grids",
                    "reflections",
                    "lightmaps",
+                   "reach",
                    "probe_budget",
                    "reflection_budget"});
   BakeConfig config;
@@ -116,6 +117,7 @@ BakeConfig parse_bake_file(std::string_view text, const std::filesystem::path& f
         static_cast<std::uint32_t>(budget->integer(least_probe_budget, greatest_probe_budget));
   if (const auto budget = root.find("reflection_budget"))
     config.budget.reflections = static_cast<std::uint32_t>(budget->integer(1, greatest_reflection_budget));
+  if (const auto reach = root.find("reach")) config.reach = read_reach(*reach);
   read_placements(root.find("grids"), config.grids, read_grid);
   read_placements(root.find("reflections"), config.reflections,
                   [&](const Field& entry) { return read_reflection(entry, config.cube, warnings); });

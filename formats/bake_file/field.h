@@ -12,6 +12,8 @@
 
 namespace probekiln {
 
+constexpr double least_size = 1e-6;  // Of anything that must have one.
+
 class Field {
  public:
   // `value` must outlive this and every field taken from it.

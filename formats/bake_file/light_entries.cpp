@@ -8,7 +8,6 @@ namespace probekiln {
 namespace {
 
 constexpr std::array<const char*, 3> light_mode_names = {"indirect", "baked", "off"};
-constexpr double least_size = 1e-6;
 
 void read_place(const Field& entry, LightEdit& edit) {
   if (const auto position = entry.find("position")) edit.position = position->point();

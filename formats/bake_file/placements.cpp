@@ -1,4 +1,4 @@
-// The "grids" and "reflections" entries of a bake file.
+// The "grids", "reflections" and "reach" entries of a bake file.
 #include "formats/bake_file/placements.h"
 
 #include <bit>
@@ -173,7 +173,32 @@ GridSpec read_grid(const Field& entry) {
   if (const auto relocate = entry.find("relocate")) grid.relocate = relocate->boolean();
   if (const auto dering = entry.find("dering")) grid.dering = dering->boolean();
   if (const auto keep = entry.find("keep")) grid.keep = static_cast<Keep>(keep->choice(keep_names));
+  if (const auto largest = entry.find("largest_space")) {
+    if (grid.keep != Keep::reachable) largest->reject(R"(it needs "keep": "reachable")");
+    grid.largest_space = largest->number(least_size, limits::coordinate);
+  }
   return grid;
+}
+
+ReachHints read_reach(const Field& field) {
+  field.allow_keys({"player_height", "starts", "include", "exclude"});
+  ReachHints hints;
+  if (const auto height = field.find("player_height"))
+    hints.player_height = height->number(least_size, limits::coordinate);
+  const auto each = [&](const char* key, auto read) {
+    const auto list = field.find(key);
+    if (!list) return;
+    const std::vector<Field> items = list->is_object() ? std::vector{*list} : list->items();
+    if (items.size() > limits::named_entries)
+      list->reject(fmt::format("the limit is {} entries", limits::named_entries));
+    std::ranges::for_each(items, read);
+  };
+  each("starts", [&](const Field& start) { hints.starts.push_back(start.point()); });
+  each("include",
+       [&](const Field& box) { hints.included.push_back(read_box(box, {box["center"].point()})); });
+  each("exclude",
+       [&](const Field& box) { hints.excluded.push_back(read_box(box, {box["center"].point()})); });
+  return hints;
 }
 
 ReflectionSpec read_reflection(const Field& entry, const CubeSettings& defaults, Warnings& warnings) {

@@ -7,17 +7,18 @@
 
 namespace probekiln {
 
-constexpr double least_size = 1e-6;
-
-constexpr std::array<std::string_view, 11> grid_keys = {"name",     "origin",   "box",    "spacing",
+constexpr std::array<std::string_view, 12> grid_keys = {"name",     "origin",   "box",    "spacing",
                                                         "counts",   "rotation", "margin", "priority",
-                                                        "relocate", "dering",   "keep"};
+                                                        "relocate", "dering",   "keep",   "largest_space"};
 constexpr std::array<std::string_view, 12> reflection_keys = {
     "name",           "position",       "box",        "radius", "rotation",      "margin", "priority",
     "box_projection", "projection_box", "resolution", "layers", "exclude_layers"};
 
 GridSpec read_grid(const Field& entry);
 ReflectionSpec read_reflection(const Field& entry, const CubeSettings& defaults, Warnings& warnings);
+
+// The "reach" object.
+ReachHints read_reach(const Field& field);
 
 // Fails if the probe names a layer that is not among `layers`.
 void check_layers(const ReflectionSpec& probe, std::span<const std::string> layers);

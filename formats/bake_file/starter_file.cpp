@@ -34,19 +34,27 @@ std::string turn_member(const glm::dquat& rotation) {
 
 std::string entry(const GridSpec& grid) {
   return fmt::format(
-      R"({{"name": {}, "origin": {}, "spacing": {}, "counts": {}{}, "keep": "{}", "priority": {}}})",
+      R"({{"name": {}, "origin": {}, "spacing": {}, "counts": {}{}, "keep": "{}"{}, "priority": {}}})",
       json_string(grid.name), triple(grid.origin), grid.spacing.x, triple(grid.counts),
-      turn_member(grid.rotation), keep_names[static_cast<std::size_t>(grid.keep)], grid.priority);
+      turn_member(grid.rotation), keep_names[static_cast<std::size_t>(grid.keep)],
+      grid.largest_space ? fmt::format(R"(, "largest_space": {})", *grid.largest_space) : "", grid.priority);
+}
+
+std::string box_entry(const Box& box) {
+  return fmt::format(R"({{"center": {}, "half_size": {}{}}})", triple(box.center), triple(box.half_size),
+                     turn_member(box.rotation));
 }
 
 std::string entry(const ReflectionSpec& probe) {
   const Volume& volume = probe.volume;
+  const std::string box = box_entry(volume.box),
+                    walls = probe.projection ? box_entry(*probe.projection) : box;
   return fmt::format(R"({{"name": {}, "position": {}, "priority": {}{},
-     "box": {{"center": {}, "half_size": {}{}}},
+     "box": {},{}
      "margin": [{}]}})",
                      json_string(probe.name), triple(probe.position), volume.priority,
-                     probe.projection ? "" : R"(, "box_projection": false)", triple(volume.box.center),
-                     triple(volume.box.half_size), turn_member(volume.box.rotation),
+                     probe.projection ? "" : R"(, "box_projection": false)", box,
+                     walls == box ? "" : "\n     \"projection_box\": " + walls + ",",
                      fmt::join(volume.margin, ", "));
 }
 

@@ -12,6 +12,7 @@
 #include "scenes/input/errors.h"
 #include "scenes/input/files.h"
 #include "scenes/input/unicode.h"
+#include "scenes/model/limits.h"
 
 namespace probekiln {
 namespace {
@@ -180,6 +181,22 @@ void add_reflection_markers(const Scene& scene, const CubeSettings& cube,
        unlisted(find_markers(scene, "probe_", reflection_keys, warnings), reflections, warnings)) {
     reflections.push_back(reflection_of(marker, cube, warnings));
     within(marker.place, [&] { check_layers(reflections.back(), scene.layers); });
+  }
+}
+
+void add_reach_markers(const Scene& scene, ReachHints& hints, Warnings& warnings) {
+  constexpr std::array<std::string_view, 1> start_keys = {"player_height"};
+  for (const Marker& marker : find_markers(scene, "reach_start", start_keys, warnings)) {
+    hints.starts.push_back(marker.shape.box.center);
+    if (const auto height = marker.field().find("player_height"); height && !hints.player_height)
+      hints.player_height = height->number(least_size, limits::coordinate);
+  }
+  for (const auto& [prefix, boxes] :
+       {std::pair("reach_include", &hints.included), {"reach_exclude", &hints.excluded}}) {
+    for (Marker& marker : find_markers(scene, prefix, {}, warnings)) {
+      complete_box(marker, 3);
+      boxes->push_back(marker.shape.box);
+    }
   }
 }
 

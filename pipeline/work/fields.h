@@ -16,10 +16,12 @@ PROBEKILN_FIELDS(Warning, code, message)
 PROBEKILN_FIELDS(TraceSettings, method, target_error, seed)
 PROBEKILN_FIELDS(Box, center, half_size, rotation)
 PROBEKILN_FIELDS(Volume, box, is_sphere, margin, priority)
-PROBEKILN_FIELDS(GridSpec, name, origin, spacing, counts, rotation, margin, priority, relocate, dering, keep)
+PROBEKILN_FIELDS(GridSpec, name, origin, spacing, counts, rotation, margin, priority, relocate, dering, keep,
+                 largest_space)
 PROBEKILN_FIELDS(CubeSettings, resolution, smallest_level, curve, flip, texels)
 PROBEKILN_FIELDS(ReflectionSpec, name, position, volume, projection, cube, hidden_layers, shown_layers)
-PROBEKILN_FIELDS(Plan, grids, reflections)
+PROBEKILN_FIELDS(ReachHints, player_height, starts, included, excluded)
+PROBEKILN_FIELDS(Plan, grids, reflections, reach)
 
 PROBEKILN_FIELDS(SurfaceLabel, name, node, copy, uv_set, use_probes)
 PROBEKILN_FIELDS(SurfaceSpec, instances, size, scale, offset, vertex_count, has_irradiance,
@@ -33,7 +35,8 @@ PROBEKILN_FIELDS(BlockLight, probes, accuracies, comparisons, dim)
 PROBEKILN_FIELDS(CubeImage, size, texels)
 PROBEKILN_FIELDS(BakedCube, spec, levels, sh, deringed_sh, accuracy)
 
-PROBEKILN_FIELDS(LevelFacts, triangles, context_triangles, lights, groups, default_sky, sun, sun_mode)
+PROBEKILN_FIELDS(LevelFacts, triangles, context_triangles, lights, groups, default_sky, sun, sun_mode,
+                 sky_nodes, moving_nodes, player_height)
 PROBEKILN_FIELDS(GridReport, spec, accuracy, check, probes, moved, filled, reasons)
 PROBEKILN_FIELDS(ReflectionReport, spec, accuracy, reasons)
 PROBEKILN_FIELDS(LightmapReport, mapped, by_vertices, pages, page_size, accuracy, reasons)

@@ -17,11 +17,11 @@ class Placer {
   Placer(LazyLevel& level, const Key& content, Store& store, Recipe& recipe)
       : level_(level), content_(content), store_(store), recipe_(recipe) {}
 
-  // choose(traced level) is called only if the answer for these values is not in the store.
+  // choose(level) is called only if the answer for these values is not in the store.
   template <typename Choose, typename... Values>
   auto ask(const char* kind, Choose choose, const Values&... values) {
     const Key key = recipe_.placements.emplace_back(key_of(kind, content_, values...));
-    return store_.find_or_make(key, [&] { return choose(level_.traced()); });
+    return store_.find_or_make(key, [&] { return choose(level_); });
   }
 
  private:
@@ -34,10 +34,10 @@ class Placer {
 Plan complete_plan(const BakeConfig& config, Plan plan, Placer placer, const Progress& progress,
                    Warnings& warnings) {
   if (!plan.reflections.empty()) {
-    const auto find_buried = [&](const TracedScene& level) {
+    const auto find_buried = [&](LazyLevel& level) {
       std::vector<std::string> names;
       for (const ReflectionSpec& probe : plan.reflections) {
-        if (is_buried(level, probe)) names.push_back(probe.name);
+        if (is_buried(level.traced(), probe)) names.push_back(probe.name);
       }
       return names;
     };
@@ -49,17 +49,19 @@ Plan complete_plan(const BakeConfig& config, Plan plan, Placer placer, const Pro
     }
   }
   if (config.grids.automatic) {
-    const auto choose = [&](const TracedScene& level) { return choose_grids(config, level, plan, progress); };
-    std::ranges::copy(placer.ask("grids", choose, plan.grids, config.budget.probes),
+    const auto choose = [&](LazyLevel& level) {
+      return choose_grids(config, level.traced(), level.reach(progress), plan, progress);
+    };
+    std::ranges::copy(placer.ask("grids", choose, plan.grids, plan.reach, config.budget.probes),
                       std::back_inserter(plan.grids));
   }
   if (config.reflections.automatic) {
-    const auto choose = [&](const TracedScene& level) {
-      return choose_reflections(config, level, plan, progress);
+    const auto choose = [&](LazyLevel& level) {
+      return choose_reflections(config, level.traced(), level.reach(progress), plan, progress);
     };
-    std::ranges::copy(
-        placer.ask("reflections", choose, plan.reflections, config.budget.reflections, config.cube),
-        std::back_inserter(plan.reflections));
+    std::ranges::copy(placer.ask("reflections", choose, plan.reflections, plan.reach,
+                                 config.budget.reflections, config.cube),
+                      std::back_inserter(plan.reflections));
   }
   return plan;
 }
@@ -108,8 +110,15 @@ void plan_recipe(const BakeConfig& config, const Plan& own, LazyLevel& level, St
 
   const Key content = key_of("level", whole.instruction_set, whole.surfaces, whole.lamps, whole.sky);
   const Plan plan = complete_plan(config, own, {level, content, store, recipe}, progress, warnings);
-  for (const GridSpec& grid : plan.grids)
-    recipe.grids.push_back({grid, layers, content, recipe.grids.size() < own.grids.size()});
+  if (plan.grids.size() + plan.reflections.size() > own.grids.size() + own.reflections.size()) {
+    const auto measure = [&](LazyLevel& lazy) { return lazy.reach(progress).found_player_height(); };
+    recipe.level.player_height = Placer(level, content, store, recipe).ask("player", measure, own.reach);
+  }
+  for (const GridSpec& grid : plan.grids) {
+    recipe.grids.push_back({grid, layers,
+                            grid.keep == Keep::reachable ? key_of("reach", content, own.reach) : content,
+                            recipe.grids.size() < own.grids.size()});
+  }
   for (const ReflectionSpec& probe : plan.reflections) recipe.reflections.push_back({probe, whole});
   recipe.sky = {{.name = "sky", .cube = config.cube},
                 {.instruction_set = whole.instruction_set, .sky = whole.sky}};

@@ -1,7 +1,7 @@
 // From a loaded level to the recipe of its bake.
 #pragma once
 
-#include "baker/scene/traced_scene.h"
+#include "baker/reach/reach.h"
 #include "pipeline/level.h"
 #include "pipeline/work/recipe.h"
 #include "pipeline/work/store.h"
@@ -11,14 +11,19 @@ namespace probekiln {
 // Makes a level ready for rays only when some work needs that.
 class LazyLevel {
  public:
-  explicit LazyLevel(const Scene& loaded) : scene(loaded) {}
+  LazyLevel(const Scene& loaded, const ReachHints& own_hints) : scene(loaded), hints(own_hints) {}
 
   const TracedScene& traced() { return traced_ ? *traced_ : traced_.emplace(scene); }
+  const Reach& reach(const Progress& progress) {
+    return reach_ ? *reach_ : reach_.emplace(find_reach(traced(), hints, progress));
+  }
 
   const Scene& scene;
+  const ReachHints& hints;
 
  private:
   std::optional<TracedScene> traced_;
+  std::optional<Reach> reach_;
 };
 
 // Fills in the settings, grids, probes and sky. Automatic placement is itself work, which the store keeps.

@@ -33,9 +33,13 @@ std::vector<GridLayout> lay_out(const Recipe& recipe, Shard shard, LazyLevel& le
   if (missing.empty()) return layouts;
   steps.start("visibility");
   const TracedScene& traced = level.traced();
+  const bool needs_reach = std::ranges::any_of(
+      missing, [&](std::size_t i) { return recipe.grids[i].spec.keep == Keep::reachable; });
+  const Reach nowhere;
+  const Reach& reach = needs_reach ? level.reach(steps.progress()) : nowhere;
   parallel_each(missing.size(), [&](std::size_t i) {
     const GridRecipe& grid = recipe.grids[missing[i]];
-    layouts[missing[i]] = lay_out_grid(traced, traced_part(grid.spec), steps.progress());
+    layouts[missing[i]] = lay_out_grid(traced, traced_part(grid.spec), reach, steps.progress());
     store.put(grid.layout_key(), archive::save(layouts[missing[i]]));
   });
   return layouts;

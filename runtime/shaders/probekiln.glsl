@@ -272,19 +272,23 @@ float pk_sample_grid(uint entry, vec3 position, vec3 face_normal, out PkSh sh, o
   uvec3 low = uvec3(inside);
 
   // The second pass takes fallbacks where the corners see little. The third is for the inside of a solid.
-  float present = 0.0;
+  float absent = 0.0;
+  float own = 0.0;
   float need = 1.0;
   sh = pk_empty_sh();
   total = 0.0;
   for (uint turn = 0u; turn < 24u; ++turn) {
+    if (turn == 8u) own = total;
     if (turn == 8u) need = (1.0 - 8.0 * total) / 16.0;
-    if (need <= 0.0 || (turn == 16u && total > 1e-12)) break;
+    if (need <= 0.0 || (turn == 16u && (total > 1e-12 || absent > 0.0))) break;
     uvec3 cell = low + (uvec3(turn, turn >> 1u, turn >> 2u) & 1u);
     vec3 shares = 1.0 - abs(inside - vec3(cell));
     float trilinear = shares.x * shares.y * shares.z;
     uint probe = trilinear > 0.0 ? pk_probe_in(grid, cell) : PK_NO_PROBE;
-    if (probe == PK_NO_PROBE) continue;
-    if (turn < 8u) present += trilinear;
+    if (probe == PK_NO_PROBE) {
+      if (turn < 8u) absent += max(trilinear, 0.0);
+      continue;
+    }
     if (turn < 16u) {
       total += pk_add_probe(grid, cell, probe, at - vec3(cell), trilinear * need, turn >= 8u, sh);
     } else {
@@ -292,7 +296,8 @@ float pk_sample_grid(uint entry, vec3 position, vec3 face_normal, out PkSh sh, o
       total += trilinear;
     }
   }
-  return present > 1e-12 ? present : 0.0;
+  float seen = own + 16.0 * (total - own);
+  return total > 1e-12 ? seen / (seen + absent) : 0.0;
 }
 
 // xyz is the grids' irradiance, and w their brightness toward `direction`. `left` is the share with no grid.

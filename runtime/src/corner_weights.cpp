@@ -49,15 +49,15 @@ float sum_of_eight(const float* w) {
   return ((w[0] + w[1]) + (w[2] + w[3])) + ((w[4] + w[5]) + (w[6] + w[7]));
 }
 
-// A corner that a sparse grid leaves out becomes probe 0, with no weight.
-void find_corners(const GridView& grid, CellAround& cell, CornerWeights& blend) {
+// A corner that a sparse grid leaves out becomes probe 0, with no weight. Returns the weight that those had.
+float find_corners(const GridView& grid, CellAround& cell, CornerWeights& blend) {
   if (!grid.brick_table) {
     const std::uint32_t first = probe_in(grid, cell.low), row = cell.steps[1] * grid.info.counts[0],
                         layer = cell.steps[2] * grid.info.counts[0] * grid.info.counts[1];
     for (std::uint32_t corner = 0; corner < 8; ++corner)
       blend.probes[corner] =
           first + (corner & cell.steps[0]) + (corner & 2 ? row : 0) + (corner & 4 ? layer : 0);
-    return;
+    return 0;
   }
   float absent = 0;
   for (std::uint32_t corner = 0; corner < 8; ++corner) {
@@ -66,7 +66,8 @@ void find_corners(const GridView& grid, CellAround& cell, CornerWeights& blend) 
     if (probe == no_probe) absent += std::exchange(cell.trilinear[corner], 0.0F);
   }
   const float present = sum_of_eight(cell.trilinear.data());
-  blend.coverage = present > no_weight ? present / (present + absent) : 0;
+  blend.coverage = present > no_weight ? 1 : 0;
+  return absent;
 }
 
 // Returns the bits that any corner's first word has.
@@ -142,16 +143,19 @@ PK_NOT_INLINE void add_fallbacks(const GridView& grid, const CellAround& cell, C
 
 CornerWeights::CornerWeights(const GridView& grid, const pk_vec3& position, const pk_vec3& normal) {
   CellAround cell(grid.info, position - grid.info.origin + normal * grid.normal_bias);
-  find_corners(grid, cell, *this);
+  const float absent = find_corners(grid, cell, *this);
   if (coverage == 0) {
     count = 0;
     return;
   }
   const std::uint32_t heads = weigh_own_sets(grid, cell, *this);
   total = sum_of_eight(weights.data());
-  if (total >= visibility::enough_weight) return;
-  if (heads & visibility::has_next) add_fallbacks(grid, cell, *this);
-  if (total > no_weight) return;
+  const float own = total;
+  if (total < visibility::enough_weight && (heads & visibility::has_next)) add_fallbacks(grid, cell, *this);
+  // The missing corners stand for the grids below, and nothing hides those.
+  const float seen = own + (total - own) / visibility::fallback_weight;
+  if (absent > 0) coverage = total > no_weight ? seen / (seen + absent) : 0;
+  if (total > no_weight || coverage == 0) return;
 
   // No probe sees the inside of a solid. Plain interpolation keeps it from going black.
   std::copy_n(cell.trilinear.begin(), 8, weights.begin());

@@ -32,20 +32,20 @@ void check_emitters(const Scene& scene) {
 
 }  // namespace
 
-Warnings apply_edits(const SceneEdits& edits, Scene& scene) {
-  Warnings warnings;
+EditsMade apply_edits(const SceneEdits& edits, Scene& scene) {
+  EditsMade made;
   for (Light& light : scene.lights) {
     if (light.node >= 0) light.intensity *= edits.punctual_scale.value_or(1);
   }
   // Nodes go last, so that leaving one out does not make an entry for its lamp match nothing.
   edit_lights(edits.lights, scene);
   edit_materials(edits.materials, scene);
-  apply_node_rules(edits.nodes, scene, warnings);
+  made.moving_nodes = apply_node_rules(edits, scene, made.warnings);
   check_brightness(scene);
   check_emitters(scene);
   if (const std::size_t groups = light_groups(scene).size(); groups > limits::light_groups)
     fail(R"(there are {} light groups, with "default", and the limit is {})", groups, limits::light_groups);
-  return warnings;
+  return made;
 }
 
 }  // namespace probekiln

@@ -8,7 +8,12 @@
 
 namespace probekiln {
 
+struct EditsMade {
+  Warnings warnings;
+  std::vector<std::string> moving_nodes;  // Left out, since an animation moves them.
+};
+
 // An edit that matches nothing throws an InputError, as does a lamp beyond the limit.
-Warnings apply_edits(const SceneEdits& edits, Scene& scene);
+EditsMade apply_edits(const SceneEdits& edits, Scene& scene);
 
 }  // namespace probekiln

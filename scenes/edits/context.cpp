@@ -105,8 +105,7 @@ void add_context(Scene neighbour, std::span<const glm::dmat4> placements, Scene&
 std::uint64_t context_triangle_count(const Scene& scene) {
   std::uint64_t count = 0;
   for (const Instance& instance : scene.instances) {
-    if (instance.node >= 0 && scene.nodes[instance.node].is_context)
-      count += scene.meshes[instance.mesh].triangles.size();
+    if (is_context(scene, instance)) count += scene.meshes[instance.mesh].triangles.size();
   }
   return count;
 }

@@ -4,8 +4,10 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 #include <set>
+#include <span>
 
 #include "scenes/edits/glob.h"
+#include "scenes/edits/moving_nodes.h"
 #include "scenes/input/errors.h"
 #include "scenes/input/files.h"
 #include "scenes/input/json_text.h"
@@ -14,12 +16,13 @@ namespace probekiln {
 namespace {
 
 struct Role {
-  bool contribute = true, shadows = true;
+  std::optional<bool> contribute;
+  bool shadows = true;
   std::string layer = "default";
   bool layer_is_ours = true;  // False if it is from bare extras, which another tool may have written.
 
   void follow(const NodeRule& rule, bool is_ours) {
-    contribute = rule.contribute.value_or(contribute);
+    if (rule.contribute) contribute = rule.contribute;
     shadows = rule.shadows.value_or(shadows);
     if (!rule.layer) return;
     layer = *rule.layer;
@@ -49,7 +52,8 @@ NodeRule read_rule(const Json& object) {
 // A marker's other keys describe its probe or grid, and are checked when that is placed.
 bool may_be_marker(const Node& node) {
   const std::string name = ascii_lower(node.name);
-  return node.is_empty && (name.starts_with("probe_") || name.starts_with("grid_"));
+  return node.is_empty &&
+         (name.starts_with("probe_") || name.starts_with("grid_") || name.starts_with("reach_start"));
 }
 
 NodeRule read_own_rule(const Json& object, const Node& node) {
@@ -130,11 +134,35 @@ void list_layers(const std::vector<Role>& roles, std::vector<std::string>& layer
                    left_over.size(), limits::layers, describe(*left_over.begin()))});
 }
 
+// Where nobody said otherwise. Each that takes a mesh or a lamp away is named by its topmost moving ancestor.
+std::vector<std::string> leave_out_moving(const Scene& scene, std::vector<Role>& roles) {
+  const std::vector<bool> is_moving = find_moving_nodes(scene);
+  std::vector<int> movers;
+  for (const Node& node : scene.nodes) {
+    const int above = node.parent >= 0 ? movers[node.parent] : -1;
+    movers.push_back(above < 0 && is_moving[movers.size()] ? static_cast<int>(movers.size()) : above);
+  }
+  std::set<int> left_out;
+  const auto leave_out = [&](const auto& part) {
+    if (part.node < 0 || movers[part.node] < 0 || roles[part.node].contribute) return;
+    roles[part.node].contribute = false;
+    left_out.insert(movers[part.node]);
+  };
+  std::ranges::for_each(scene.instances, leave_out);
+  std::ranges::for_each(scene.lights, leave_out);
+  std::vector<std::string> names;
+  names.reserve(left_out.size());
+  for (const int node : left_out) names.push_back(scene.nodes[node].label());
+  return names;
+}
+
 }  // namespace
 
-void apply_node_rules(std::span<const NodeRule> rules, Scene& scene, Warnings& warnings) {
+std::vector<std::string> apply_node_rules(const SceneEdits& edits, Scene& scene, Warnings& warnings) {
   std::vector<Role> roles = roles_from_extras(scene.nodes);
-  follow_rules(rules, scene.nodes, roles);
+  follow_rules(edits.nodes, scene.nodes, roles);
+  std::vector<std::string> moving =
+      edits.keeps_moving_nodes ? std::vector<std::string>() : leave_out_moving(scene, roles);
   list_layers(roles, scene.layers, warnings);
   for (Instance& instance : scene.instances) {
     if (instance.node < 0) continue;
@@ -144,9 +172,12 @@ void apply_node_rules(std::span<const NodeRule> rules, Scene& scene, Warnings& w
         layer == scene.layers.end() ? 0 : static_cast<std::uint8_t>(layer - scene.layers.begin());
     instance.casts_shadows = role.shadows;
   }
-  const auto is_left_out = [&](const auto& part) { return part.node >= 0 && !roles[part.node].contribute; };
+  const auto is_left_out = [&](const auto& part) {
+    return part.node >= 0 && roles[part.node].contribute == false;
+  };
   std::erase_if(scene.instances, is_left_out);
   std::erase_if(scene.lights, is_left_out);
+  return moving;
 }
 
 }  // namespace probekiln

@@ -4,6 +4,7 @@
 #include <glm/gtc/matrix_transform.hpp>
 #include <set>
 
+#include "scenes/gltf/animations.h"
 #include "scenes/gltf/hierarchy.h"
 #include "scenes/gltf/materials.h"
 #include "scenes/gltf/primitive.h"
@@ -61,6 +62,7 @@ class SceneBuilder {
   Scene build() {
     read_materials_and_size().check(options_.limits);
     load_textures(document_, options_, scene_, warnings_);
+    const std::vector<bool> is_animated = find_animated_nodes(document_);
     std::vector<int> scene_nodes(model_.nodes.size(), -1);
     for (const int node : hierarchy_.shown) {
       const int parent = hierarchy_.parents[node];
@@ -71,7 +73,8 @@ class SceneBuilder {
                               hierarchy_.world[node], has_extras ? source["extras"].dump() : "",
                               !source.contains("mesh") && !source.contains("camera") &&
                                   member(source, "extensions/KHR_lights_punctual").empty(),
-                              false, static_cast<std::uint32_t>(node)});
+                              false, static_cast<std::uint32_t>(node),
+                              is_animated[node] || is_bent(node, is_animated)});
       if (model_.nodes[node].mesh >= 0) add_instances(node, scene_nodes[node]);
       if (const Json& light = member(source, "extensions/KHR_lights_punctual"); !light.empty()) {
         scene_.lights.push_back(read_light(document_, light["light"], hierarchy_.world[node]));
@@ -83,6 +86,19 @@ class SceneBuilder {
   }
 
  private:
+  // Whether a joint of its skin moves, other than with an ancestor of the node's own.
+  [[nodiscard]] bool is_bent(int node, const std::vector<bool>& is_animated) const {
+    if (model_.nodes[node].skin < 0) return false;
+    std::set<int> passed;
+    for (int above = node; above >= 0; above = hierarchy_.parents[above]) passed.insert(above);
+    for (int joint : model_.skins[model_.nodes[node].skin].joints) {
+      for (; joint >= 0 && passed.insert(joint).second; joint = hierarchy_.parents[joint]) {
+        if (is_animated[joint]) return true;
+      }
+    }
+    return false;
+  }
+
   [[nodiscard]] MeshKey key_of(int node) const {
     const tinygltf::Node& source = model_.nodes[node];
     return {source.mesh, source.skin,

@@ -19,6 +19,7 @@ struct BasicBounds {
     high = glm::max(high, other.high);
   }
   [[nodiscard]] bool empty() const { return low.x > high.x; }
+  [[nodiscard]] bool holds(const Vector& point) const { return glm::clamp(point, low, high) == point; }
   [[nodiscard]] Vector center() const { return (low + high) / T(2); }
   [[nodiscard]] Vector size() const { return high - low; }
   [[nodiscard]] Vector corner(int index) const {

@@ -62,6 +62,7 @@ struct SceneEdits {
   std::vector<LightEdit> lights;
   std::vector<NodeRule> nodes;
   std::vector<MaterialEdit> materials;
+  bool keeps_moving_nodes = false;
 };
 
 // A neighbouring level.

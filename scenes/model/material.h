@@ -1,6 +1,7 @@
 // A surface as glTF describes it.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <glm/mat3x2.hpp>
 #include <glm/vec3.hpp>
@@ -51,6 +52,12 @@ struct Material {
   Texture clearcoat_texture, clearcoat_roughness_texture;
 
   [[nodiscard]] bool has_gloss() const { return specular > 0 || metallic > 0 || clearcoat > 0; }
+
+  // Whether it gives light and next to none comes back from it.
+  [[nodiscard]] bool only_glows() const {
+    return unlit ||
+           (emission != glm::vec3(0) && std::max({base_color.r, base_color.g, base_color.b}) <= 0.02F);
+  }
 
   std::array<Texture*, 9> textures() {
     return {&base_color_texture,   &metallic_roughness_texture, &emission_texture,

@@ -39,6 +39,11 @@ struct Node {
   bool is_empty = true;     // It has no mesh, lamp or camera.
   bool is_context = false;  // Of a neighbouring level: it blocks and bounces light, and gets no probes.
   std::uint32_t file_index = 0;
+  bool is_animated = false;  // An animation moves it within its parent, or bends its mesh.
+
+  [[nodiscard]] std::string label() const {
+    return name.empty() ? "nodes[" + std::to_string(file_index) + "]" : name;
+  }
 };
 
 struct Instance {
@@ -60,6 +65,10 @@ struct Scene {
   std::vector<std::string> layers{"default"};
   Sky sky;
 };
+
+inline bool is_context(const Scene& scene, const Instance& instance) {
+  return instance.node >= 0 && scene.nodes[instance.node].is_context;
+}
 
 // Those that hold any light, in order of name.
 inline std::set<std::string> light_groups(const Scene& scene) {

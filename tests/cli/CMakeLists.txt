@@ -18,7 +18,7 @@ set(suites
   test_defaults.Defaults
   test_edits.Lights test_edits.Sun test_edits.Parts
   test_commands.Usage test_commands.Baking test_commands.Reading test_commands.Stopping
-  test_levels.Authoring test_levels.Packing test_placing.Placing
+  test_levels.Authoring test_levels.Packing test_placing.Placing test_scenery.Scenery
   test_files.Exr test_files.Ktx1 test_files.Ktx2
   test_incremental.Rebaking test_incremental.Histories test_incremental.Batches test_faults.Faults
   test_safety.Inputs test_safety.Caches test_safety.Index test_depfiles.Depfiles

@@ -222,7 +222,10 @@ TEST_CASE_FIXTURE(Level,
   add("neighbour").is_context = true;
   add("grid_Auto", R"({"priority": -3})", placed({50, 0, 0}, {1, 1, 1}));
   scene.instances = {{0, 0}, {0, 1, placed({2, 0, 0}, {1, 1, 1})}};
-  const auto choose = [this] { return choose_grids({}, TracedScene(scene), plan()); };
+  const auto choose = [this] {
+    const TracedScene level(scene);
+    return choose_grids({}, level, find_reach(level), plan());
+  };
   const GridSpec grid = choose().at(0);
   CHECK(std::abs(grid.volume().box.center.x) < 0.05);
   CHECK((grid.priority == -4 && grid.name == "auto-2"));

@@ -148,5 +148,18 @@ TEST_CASE("occluders, fallbacks and missing cells weigh as the format says") {
   CHECK(error(pk_bake_irradiance(bake.get(), {0.5F, 0, 0}, {1, 0, 0}), pi * blue) < 1e-3);
 }
 
+TEST_CASE("at the edge of a sparse grid, what its probes do not see goes to the light below") {
+  BakedGrid grid = walled_grid("g", {});
+  // Only the first probe is left, with its sheet half a cell away.
+  grid.cells.resize(1);
+  grid.probes.resize(1);
+  grid.valid.resize(1);
+  grid.visibility_words.resize(1);
+  const pk::Bake bake = load(encode({.grids = {grid}, .sky = uniform_cube("sky", green)}));
+  CHECK(error(pk_bake_irradiance(bake.get(), {0.25F, 0, 0}, {0, 1, 0}), pi * (0.75F * red + 0.25F * green)) <
+        0.05);
+  CHECK(error(pk_bake_irradiance(bake.get(), {0.5F, 0, 0}, {1, 0, 0}), pi * green) < 1e-3);
+}
+
 }  // namespace
 }  // namespace probekiln::test

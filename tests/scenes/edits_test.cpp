@@ -139,7 +139,7 @@ TEST_CASE("too many layers fail a bake only if they are surely ours") {
   check_refused([&] { edited({}, chain(ours)); }, "limit of 30 layers");
   bare.emplace_back(R"({"probekiln": {"layer": "last"}})");
   Scene scene = chain(bare);
-  CHECK(codes(apply_edits({}, scene)) == "too-many-layers");
+  CHECK(codes(apply_edits({}, scene).warnings) == "too-many-layers");
   CHECK(scene.layers.size() == limits::layers);
   CHECK(scene.layers.at(scene.instances.back().layer) == "last");
   CHECK(scene.instances[limits::layers - 1].layer == 0);

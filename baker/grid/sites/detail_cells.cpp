@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "baker/cpu/parallel.h"
+#include "baker/reach/walls.h"
 #include "baker/scene/solids.h"
 
 namespace probekiln {

@@ -5,6 +5,7 @@
 
 #include "baker/cpu/parallel.h"
 #include "baker/grid/sites/detail_cells.h"
+#include "baker/grid/sites/reached_cells.h"
 #include "baker/scene/solids.h"
 
 namespace probekiln {
@@ -20,17 +21,20 @@ constexpr struct {
 
 class SitePlacer {
  public:
-  SitePlacer(const TracedScene& scene, const Lattice& lattice) : scene_(scene), lattice_(lattice) {}
+  // `reached` is null unless the grid keeps to it.
+  SitePlacer(const TracedScene& scene, const Lattice& lattice, const ReachedCells* reached)
+      : scene_(scene), lattice_(lattice), reached_(reached) {}
 
   [[nodiscard]] ProbeSite place(glm::ivec3 cell) const {
     const glm::vec3 point = lattice_.point(cell);
     const float size = lattice_.cell_size;
     const bool may_move = lattice_.spec.relocate;
+    if (reached_ && reached_->is_excluded(point)) return {cell, point, true};
     std::vector<glm::vec3> targets;
     if (const auto front = touched_face(scene_, point, siting.touching * size)) {
       const glm::vec3 off = *front * (2 * siting.touching * size);
       targets = {step_away(point + off, *front), step_away(point - off, -*front)};
-    } else if (const Surroundings around(scene_, point); around.is_buried(size, !may_move)) {
+    } else if (const Surroundings around(scene_, point); is_buried(around, cell, point)) {
       if (may_move) targets = ways_out(around, point);
     } else {
       const bool is_close =
@@ -42,7 +46,7 @@ class SitePlacer {
     std::stable_partition(targets.begin(), targets.end(),
                           [this](glm::vec3 target) { return is_in_lattice(target); });
     for (const glm::vec3& target : targets) {
-      if (may_move && is_open(target)) return {cell, target, false, true};
+      if (may_move && is_open(cell, target)) return {cell, target, false, true};
     }
     return {cell, point, true};
   }
@@ -83,13 +87,21 @@ class SitePlacer {
     return max_component(glm::abs(lattice_.to_cells(point) - half) - half) < siting.clearance / 4;
   }
 
-  [[nodiscard]] bool is_open(glm::vec3 point) const {
+  [[nodiscard]] bool is_buried(const Surroundings& around, glm::ivec3 cell, glm::vec3 point) const {
+    if (reached_ && around.is_underneath()) return true;
+    if (reached_ && reached_->has(cell, point)) return false;
+    return (reached_ && around.is_closed_above()) ||
+           around.is_buried(lattice_.cell_size, !lattice_.spec.relocate);
+  }
+
+  [[nodiscard]] bool is_open(glm::ivec3 cell, glm::vec3 point) const {
     return !touched_face(scene_, point, siting.touching * lattice_.cell_size) &&
-           !Surroundings(scene_, point).is_buried(lattice_.cell_size);
+           !is_buried(Surroundings(scene_, point), cell, point);
   }
 
   const TracedScene& scene_;
   const Lattice& lattice_;
+  const ReachedCells* reached_;
 };
 
 void index_cells(ProbeSites& placed) {
@@ -119,17 +131,21 @@ void drop_deep_probes(ProbeSites& placed) {
 
 }  // namespace
 
-ProbeSites place_sites(const TracedScene& scene, const GridSpec& spec, const Progress& progress) {
+ProbeSites place_sites(const TracedScene& scene, const GridSpec& spec, const Reach& reach,
+                       const Progress& progress) {
   ProbeSites placed{{scene.geometry, spec}};
   std::vector<std::uint32_t> cells;
-  if (spec.keep == Keep::detail) {
+  std::optional<ReachedCells> reached;
+  if (spec.keep == Keep::reachable) {
+    cells = reached.emplace(scene, reach, placed.lattice).kept();
+  } else if (spec.keep == Keep::detail) {
     cells = detail_cells(scene, placed.lattice);
   } else {
     cells.resize(spec.cell_count());
     std::iota(cells.begin(), cells.end(), 0);
   }
   placed.sites.resize(cells.size());
-  const SitePlacer placer(scene, placed.lattice);
+  const SitePlacer placer(scene, placed.lattice, reached ? &*reached : nullptr);
   parallel_each(cells.size(), [&](std::size_t i) {
     progress.check();
     placed.sites[i] = placer.place(spec.cell(cells[i]));

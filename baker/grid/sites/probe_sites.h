@@ -4,6 +4,7 @@
 #include "baker/grid/sites/lattice.h"
 #include "baker/model/grid_parts.h"
 #include "baker/model/progress.h"
+#include "baker/reach/reach.h"
 
 namespace probekiln {
 
@@ -20,8 +21,10 @@ struct ProbeSites {
   }
 };
 
-// If every probe is buried, none is marked so: there would be nothing to fill them from.
-ProbeSites place_sites(const TracedScene& scene, const GridSpec& spec, const Progress& progress = {});
+// If every probe is buried, none is marked so: there would be nothing to fill them from. Only
+// Keep::reachable reads `reach`.
+ProbeSites place_sites(const TracedScene& scene, const GridSpec& spec, const Reach& reach = {},
+                       const Progress& progress = {});
 
 // Dilation: each buried probe takes its light from the neighbours that it would see if it were in the open.
 std::vector<Fill> plan_fills(const TracedScene& scene, const ProbeSites& placed);
