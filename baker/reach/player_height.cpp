@@ -235,11 +235,16 @@ float typical_player(std::span<const Vote> votes, double fraction) {
 
 // Clutter fills every size up to that of the level, and then there is a gap up to that of any backdrop.
 float top_of_the_level(std::span<const Vote> sorted) {
-  const auto count_up_to = [&](float player) { return static_cast<float>(std::ranges::upper_bound(sorted, player, {}, &Vote::player) - sorted.begin()); };
+  const auto count_up_to = [&](float player) {
+    return static_cast<float>(std::ranges::upper_bound(sorted, player, {}, &Vote::player) - sorted.begin());
+  };
   for (const Vote& vote : sorted | std::views::reverse) {
-    const float top = count_up_to(vote.player), own = top - count_up_to(vote.player / 3), gap = count_up_to(voting.gap * vote.player) - top,
+    const float top = count_up_to(vote.player), own = top - count_up_to(vote.player / 3),
+                gap = count_up_to(voting.gap * vote.player) - top,
                 beyond = static_cast<float>(sorted.size()) - top - gap;
-    if (beyond > 0 && gap <= voting.in_the_gap * own && own >= std::max(voting.least_level, voting.level_share * beyond)) return vote.player;
+    if (beyond > 0 && gap <= voting.in_the_gap * own &&
+        own >= std::max(voting.least_level, voting.level_share * beyond))
+      return vote.player;
   }
   return infinity;
 }
@@ -260,8 +265,8 @@ std::vector<Vote> of_the_level(const std::vector<Vote>& sorted) {
   float lead = 0;
   for (const Vote& vote : built) {
     if (vote.kind != SpaceKind::room)
-      lead +=
-          floor_spoken_for(vote, built.back().player) * ((vote.kind == SpaceKind::street ? 1.0F : 0) - voting.street_share);
+      lead += floor_spoken_for(vote, built.back().player) *
+              ((vote.kind == SpaceKind::street ? 1.0F : 0) - voting.street_share);
   }
   if (lead <= 0) return built;
   const float street = typical_player(

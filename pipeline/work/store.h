@@ -35,7 +35,7 @@ class Store {
   template <typename T>
   [[nodiscard]] std::optional<T> find_as(const Key& key) const {
     const std::optional<Bytes> bytes = find(key);
-    return bytes ? std::optional(archive::load<T>(*bytes)) : std::nullopt;
+    return bytes ? std::optional<T>(archive::load<T>(*bytes)) : std::nullopt;
   }
 
   template <typename Make>
