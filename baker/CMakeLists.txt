@@ -7,20 +7,24 @@ add_library(probekiln_baker STATIC
   math/dering.cpp
   scene/geometry/geometry.cpp scene/geometry/intersector.cpp scene/lights/emitters.cpp scene/lights/lamp.cpp
   scene/lights/lamps.cpp scene/lights/light_tree.cpp scene/lights/sky_light.cpp scene/materials/bsdf.cpp
-  scene/materials/ggx.cpp scene/materials/textures.cpp scene/sky_mesh.cpp scene/solids.cpp scene/survey.cpp
+  scene/materials/ggx.cpp scene/materials/mipmaps.cpp
+  scene/materials/textures.cpp scene/sky_mesh.cpp scene/solids.cpp scene/survey.cpp
   scene/traced_scene.cpp
   reach/outlook.cpp reach/player_height.cpp reach/reach.cpp reach/regions.cpp reach/walk.cpp reach/walls.cpp
-  cache/cell_sizes.cpp cache/patch_map.cpp
+  cache/cell_sizes.cpp cache/patch_keys.cpp cache/patch_map.cpp
   transport/path_tracer.cpp
-  solver/cover.cpp solver/filter_patches.cpp solver/gather.cpp solver/patch_sampler.cpp solver/solve_level.cpp
-  grid/bake_grid.cpp grid/check_grid.cpp grid/filter_dim.cpp grid/noise_map.cpp grid/probe_estimate.cpp grid/refit.cpp
+  solver/appearance.cpp solver/coupling.cpp solver/cover.cpp solver/direct_light.cpp solver/filter_patches.cpp solver/first_guess.cpp
+  solver/gather.cpp solver/regions.cpp solver/solve_level.cpp
+  grid/bake_grid.cpp grid/check_grid.cpp grid/filter_dim.cpp grid/filter_probes.cpp grid/projection.cpp
+  grid/noise_map.cpp grid/probe_estimate.cpp grid/refit.cpp
   grid/sites/detail_cells.cpp grid/sites/dilation.cpp grid/sites/probe_sites.cpp grid/sites/reached_cells.cpp
   grid/trace_grid.cpp grid/visibility/bake_visibility.cpp grid/visibility/fit_occluders.cpp
   grid/visibility/occluder.cpp grid/visibility/outer_skin.cpp grid/visibility/outlines.cpp
   grid/visibility/probe_view.cpp grid/visibility/rough_plane.cpp grid/visibility/soften.cpp
   grid/visibility/validation.cpp grid/visibility/virtual_offset.cpp
-  cube/capture.cpp cube/ggx_kernel.cpp cube/prefilter.cpp cube/sky_cube.cpp cube/small_lights.cpp cube/solve_view.cpp
-  cube/view_filter.cpp
+  cube/capture.cpp cube/cluster_tree.cpp cube/denoise.cpp cube/ggx_kernel.cpp cube/prefilter.cpp cube/shade_texels.cpp
+  cube/sight.cpp cube/site_sampler.cpp cube/sky_cube.cpp cube/small_lights.cpp cube/soft_light.cpp cube/trace_texels.cpp
+  cube/view_sites.cpp
   lightmap/finish_surface.cpp lightmap/fit_uvs.cpp lightmap/light_sites.cpp lightmap/sites.cpp
   lightmap/surface_mesh.cpp lightmap/trace_surface.cpp lightmap/uv_mesh.cpp
   placement/automatic_grids.cpp placement/automatic_reflections.cpp placement/measures.cpp placement/nooks.cpp
@@ -30,5 +34,19 @@ target_link_libraries(probekiln_baker PUBLIC probekiln_baker_model hwy::hwy PRIV
 target_compile_definitions(probekiln_baker PRIVATE PROBEKILN_EMBREE_MAJOR=${embree_VERSION_MAJOR})
 # In a unity build GCC would otherwise stop inlining early, which slows tracing by about a tenth.
 target_compile_options(probekiln_baker PRIVATE $<$<CXX_COMPILER_ID:GNU>:--param=inline-unit-growth=200>)
-# Highway includes this file again for each instruction set.
-set_source_files_properties(cube/ggx_kernel.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+# A few units rather than one, so that they compile side by side. What a ray touches stays together.
+set_target_properties(probekiln_baker PROPERTIES UNITY_BUILD_MODE GROUP)
+get_target_property(sources probekiln_baker SOURCES)
+foreach(source IN LISTS sources)
+  if(source MATCHES "^(scene|cache|transport)/")
+    set(unit tracing)
+  elseif(source MATCHES "^(solver|grid/visibility|grid|cube)/")
+    string(MAKE_C_IDENTIFIER ${CMAKE_MATCH_1} unit)
+  else()
+    set(unit rest)
+  endif()
+  set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${unit})
+endforeach()
+# Highway includes these files again for each instruction set.
+set_source_files_properties(cache/patch_keys.cpp cube/ggx_kernel.cpp grid/projection.cpp
+  PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

@@ -3,7 +3,6 @@
 
 #include "baker/cube/capture.h"
 #include "baker/cube/prefilter.h"
-#include "baker/cube/solve_view.h"
 #include "baker/grid/trace_grid.h"
 #include "baker/solver/solve_level.h"
 
@@ -44,18 +43,10 @@ SurfacePart Baker::bake_surface_part(const SurfaceSpec& spec, std::size_t part,
 }
 
 BakedCube Baker::bake_reflection(const ReflectionSpec& spec, const Progress& progress) const {
-  Capture capture;
-  if (cache_) {
-    const SolvedView view = solve_view(*cache_, spec, settings_, progress.part(0.6));
-    const float noise = settings_.target_texel_noise() * std::sqrt(1 - square(view_noise_fraction));
-    capture = capture_cube(PathTracer(scene_, texel_approximations(*cache_, view.cache, settings_)), spec,
-                           settings_, noise, progress.part(0.35));
-    capture.accuracy.error = std::hypot(capture.accuracy.error, view.noise);
-    capture.accuracy.paths += view.paths;
-  } else {
-    capture = capture_cube(tracer(), spec, settings_, settings_.target_texel_noise(), progress.part(0.95));
-  }
-  BakedCube baked = prefilter(std::move(capture.cube), spec, progress.part(0.05));
+  const PathTracer from_surfaces(scene_,
+                                 cache_ ? surface_approximations(*cache_, settings_) : Approximations{});
+  Capture capture = capture_cube(from_surfaces, spec, settings_, progress.part(0.9));
+  BakedCube baked = prefilter(std::move(capture.cube), spec, progress.part(0.1));
   baked.accuracy = capture.accuracy;
   return baked;
 }

@@ -25,11 +25,18 @@ bool is_black(const RadianceSh& light) {
 void review_grid(const BakedGrid& grid, bool is_own, float target, Warnings& warnings) {
   const std::string what = fmt::format("grid \"{}\"", grid.spec.name);
   if (grid.misses_target) {
+    const std::string group =
+        grid.worst_group ? fmt::format(R"( in the light group "{}")", *grid.worst_group) : "";
     warnings.push_back(
         {"missed-target",
-         fmt::format("{}: a check against the reference tracer puts the error at {:.1f}%, over "
-                     "the target of {:g}%; bake with a lower --error, or with --reference",
-                     what, 100 * grid.accuracy.error, 100 * target)});
+         fmt::format(
+             "{}: the error{} is {:.1f}%, over the target of {:g}%, and is largest at ({:.4g}, {:.4g}, "
+             "{:.4g}); {}",
+             what, group, 100 * grid.accuracy.error, 100 * target, grid.worst_place.x, grid.worst_place.y,
+             grid.worst_place.z,
+             grid.check.bias > target
+                 ? "the reference tracer finds other light there, so bake with --reference if it matters"
+                 : "bake with a lower --error if it matters")});
   }
   warn_if_capped(what, "probes", grid.accuracy, warnings);
   if (is_own && grid.probes.empty())
@@ -82,6 +89,14 @@ void review_lighting(const Lighting& lighting, const Recipe& recipe, const Accur
   for (const BakedCube& cube : lighting.reflections) {
     const std::string what = fmt::format("reflection probe \"{}\"", cube.spec.name);
     warn_if_capped(what, "texels", cube.accuracy, warnings);
+    if (const float target = lighting.settings.target_texel_noise();
+        cube.accuracy.capped == 0 && cube.accuracy.error > tolerated_miss * target) {
+      warnings.push_back(
+          {"missed-target",
+           fmt::format(
+               "{}: the noise is {:.1f}%, over the target of {:.3g}%; bake with a lower --error if it shows",
+               what, 100 * cube.accuracy.error, 100 * target)});
+    }
     if (has_light && is_black(cube.sh))
       warnings.push_back(
           {"dark-probe", what + " sees no light; its room has no lamp, and no opening to one"});

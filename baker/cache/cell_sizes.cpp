@@ -1,4 +1,4 @@
-// Cell sizes by zone, and by distance.
+// Fits zones to the rooms.
 #include "baker/cache/cell_sizes.h"
 
 #include <algorithm>
@@ -18,10 +18,6 @@ constexpr std::size_t points_to_split = 32;
 
 // In reaches, from its centre. This bounds the cells that a few stray points can ask for.
 constexpr float widest_zone = 4;
-
-int octant_of(glm::vec3 position, glm::vec3 center) {
-  return (position.x > center.x ? 1 : 0) | (position.y > center.y ? 2 : 0) | (position.z > center.z ? 4 : 0);
-}
 
 // The median of the finite ones, if there are enough. Points in gaps count for less, as no probe is there.
 std::optional<float> typical_reach(std::span<Clearance> points) {
@@ -54,6 +50,16 @@ ZonedSizes::ZonedSizes(const Bounds& bounds, std::vector<Clearance> points, floa
     : fraction_of_reach_(fraction_of_reach) {
   zones_.push_back({bounds.center(), max_component(bounds.size()) / 2});
   build(0, points, zones_[0].half_side);
+  low_ = zones_[0].center - zones_[0].half_side;
+  const float box_side = std::max(2 * zones_[0].half_side / boxes_a_side, 1e-30F);
+  boxes_a_unit_ = 1 / box_side;
+  for (int i = 0; i < boxes_a_side * boxes_a_side * boxes_a_side; ++i) {
+    const glm::ivec3 box(i % boxes_a_side, i / boxes_a_side % boxes_a_side, i / boxes_a_side / boxes_a_side);
+    std::uint32_t zone = 0;
+    for (int half = boxes_a_side / 2; half > 0 && zones_[zone].first_child > 0; half /= 2)
+      zone = zones_[zone].first_child + octant_of(box & half, glm::vec3(0));
+    shortcuts_.push_back(zone);
+  }
 }
 
 void ZonedSizes::build(std::uint32_t zone, std::span<Clearance> points, float inherited) {
@@ -79,17 +85,6 @@ void ZonedSizes::build(std::uint32_t zone, std::span<Clearance> points, float in
     build(first + octant, {points.begin(), end}, reach);
     points = {end, points.end()};
   }
-}
-
-CellSize ZonedSizes::at(glm::vec3 position) const {
-  const Zone* zone = zones_.data();
-  while (zone->first_child > 0) zone = &zones_[zone->first_child + octant_of(position, zone->center)];
-  return zone->size;
-}
-
-CellSize SizesByDistance::at(glm::vec3 position) const {
-  // Whole octaves, since every change of size cuts cells into slivers.
-  return CellSize::of_step((CellSize::nearest(glm::distance(position, viewpoint_) * angle_).step + 1) & ~1);
 }
 
 }  // namespace probekiln

@@ -19,12 +19,6 @@ struct CellSize {
   static CellSize nearest(float side);
 };
 
-class CellSizes {
- public:
-  virtual ~CellSizes() = default;
-  [[nodiscard]] virtual CellSize at(glm::vec3 position) const = 0;
-};
-
 // How much room there is at a point of a surface.
 struct Clearance {
   glm::vec3 position;
@@ -32,13 +26,26 @@ struct Clearance {
 };
 
 // An octree whose leaves are about as large as the rooms in them, with cells that are a fraction of that.
-class ZonedSizes final : public CellSizes {
+class ZonedSizes {
  public:
   ZonedSizes() = default;  // To be loaded.
   ZonedSizes(const Bounds& bounds, std::vector<Clearance> points, float fraction_of_reach);
-  [[nodiscard]] CellSize at(glm::vec3 position) const override;
+
+  [[nodiscard]] CellSize at(glm::vec3 position) const {
+    const glm::ivec3 box(glm::clamp((position - low_) * boxes_a_unit_, 0.0F, float{boxes_a_side - 1}));
+    const Zone* zone = &zones_[shortcuts_[box.x + boxes_a_side * (box.y + boxes_a_side * box.z)]];
+    while (zone->first_child > 0) zone = &zones_[zone->first_child + octant_of(position, zone->center)];
+    return zone->size;
+  }
 
  private:
+  static constexpr int boxes_a_side = 32;
+
+  static int octant_of(glm::vec3 position, glm::vec3 center) {
+    return (position.x > center.x ? 1 : 0) | (position.y > center.y ? 2 : 0) |
+           (position.z > center.z ? 4 : 0);
+  }
+
   struct Zone {
     glm::vec3 center;
     float half_side;
@@ -51,18 +58,14 @@ class ZonedSizes final : public CellSizes {
   float fraction_of_reach_ = 0;
   std::vector<Zone> zones_;
 
-  friend auto fields(ZonedSizes& sizes) { return std::tie(sizes.zones_); }
-};
+  // The deepest zone that holds each box of an even lattice, which saves most of the descent.
+  std::vector<std::uint32_t> shortcuts_;
+  glm::vec3 low_{0};
+  float boxes_a_unit_ = 0;
 
-// Cells that look about equally large from one point.
-class SizesByDistance final : public CellSizes {
- public:
-  SizesByDistance(glm::vec3 viewpoint, float angle) : viewpoint_(viewpoint), angle_(angle) {}
-  [[nodiscard]] CellSize at(glm::vec3 position) const override;
-
- private:
-  glm::vec3 viewpoint_;
-  float angle_;
+  friend auto fields(ZonedSizes& sizes) {
+    return std::tie(sizes.zones_, sizes.shortcuts_, sizes.low_, sizes.boxes_a_unit_);
+  }
 };
 
 }  // namespace probekiln

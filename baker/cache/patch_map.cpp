@@ -9,21 +9,15 @@ namespace probekiln {
 namespace {
 
 constexpr struct {
-  // In cells. Walls tend to stand at round numbers, and one on a cell's face would flicker between two cells.
-  float lattice_shift = 0.3719F;
   float eye_height = 0.6F;     // In cells, where there is room.
   float plane_margin = 0.02F;  // In cells: how far from an open patch's plane a point is still in it.
   std::uint32_t trial_sites = 8;
+  int patches_a_key = 4;
 } patching;
 
 inline glm::ivec3 cell_of(glm::vec3 position, CellSize size) {
-  // Truncating a positive number is its floor, which would otherwise be a call.
-  const auto along = [&](float x) {
-    return static_cast<int>(
-        static_cast<std::int64_t>(double{x * size.inverse + patching.lattice_shift} + 0x1p32) -
-        (std::int64_t{1} << 32));
-  };
-  return {along(position.x), along(position.y), along(position.z)};
+  return {cell_along(position.x, size.inverse), cell_along(position.y, size.inverse),
+          cell_along(position.z, size.inverse)};
 }
 
 Ray ray_between(glm::vec3 from, glm::vec3 to, float fraction) {
@@ -33,23 +27,8 @@ Ray ray_between(glm::vec3 from, glm::vec3 to, float fraction) {
 
 }  // namespace
 
-PatchMap::PatchMap(const TracedScene& scene, std::unique_ptr<CellSizes> sizes, int patches_a_key)
-    : scene_(scene), sizes_(std::move(sizes)), patches_a_key_(patches_a_key), slots_(2) {}
-
-std::uint64_t PatchMap::key_of(glm::vec3 position, glm::vec3 normal, CellSize size) {
-  const auto third = [](float n) { return (n > 0.383F ? 1U : 0U) + (n > -0.383F ? 1U : 0U); };  // sin 22.5
-  const std::uint32_t facing = third(normal.x) + 3 * third(normal.y) + 9 * third(normal.z);
-  const glm::u64vec3 cell(glm::uvec3(cell_of(position, size)));
-  return hash(cell.x << 32 | cell.y,
-              cell.z << 32 | static_cast<std::uint32_t>(size.step + 512) << 5 | facing);
-}
-
-std::size_t PatchMap::slot_of(std::uint64_t key) const {
-  std::size_t slot = key & (slots_.size() - 1);
-  while (slots_[slot].patch != Patch::none && slots_[slot].check != key >> 32)
-    slot = (slot + 1) & (slots_.size() - 1);
-  return slot;
-}
+PatchMap::PatchMap(const TracedScene& scene, ZonedSizes sizes)
+    : scene_(scene), sizes_(std::move(sizes)), slots_(2) {}
 
 bool PatchMap::is_seen(const Patch& patch, const SurfacePoint& surface, float side) const {
   const float height = glm::dot(patch.eye - surface.position, surface.normal);
@@ -59,15 +38,17 @@ bool PatchMap::is_seen(const Patch& patch, const SurfacePoint& surface, float si
 }
 
 std::uint32_t PatchMap::find(const SurfacePoint& surface, CellSize size) const {
-  std::uint32_t index = first_with(key_of(surface.position, surface.normal, size));
-  if (patches_a_key_ == 1) return index;
-  while (index != Patch::none && !is_seen(patches_[index], surface, size.side)) index = patches_[index].next;
-  return index;
+  return find_from(first_with(PatchKey(surface.position, surface.normal, size)), surface, size.side);
+}
+
+std::uint32_t PatchMap::find_from(std::uint32_t first, const SurfacePoint& surface, float side) const {
+  while (first != Patch::none && !is_seen(patches_[first], surface, side)) first = patches_[first].next;
+  return first;
 }
 
 void PatchMap::reserve(std::size_t count) {
-  if (2 * count <= slots_.size()) return;
-  const std::vector<Slot> old = std::exchange(slots_, std::vector<Slot>(std::bit_ceil(2 * count)));
+  if (3 * count <= slots_.size()) return;
+  const std::vector<Slot> old = std::exchange(slots_, std::vector<Slot>(std::bit_ceil(3 * count)));
   for (const Slot& slot : old) {
     if (slot.patch != Patch::none) slots_[slot_of(shapes_[slot.patch].key)] = slot;
   }
@@ -79,13 +60,13 @@ void PatchMap::add(std::span<const SurfaceHit> surface_hits) {
   for (const SurfaceHit& surface_hit : surface_hits) {
     reserve(patches_.size() + 1);
     const CellSize size = size_at(surface_hit.surface.position);
-    const std::uint64_t key = key_of(surface_hit.surface.position, surface_hit.surface.normal, size);
+    const PatchKey key(surface_hit.surface.position, surface_hit.surface.normal, size);
     Slot& slot = slots_[slot_of(key)];
     std::uint32_t* link = &slot.patch;
     int length = 0;
     for (; *link < first; ++length) link = &patches_[*link].next;
-    if (*link != Patch::none || length == patches_a_key_) continue;
-    slot.check = static_cast<std::uint32_t>(key >> 32);
+    if (*link != Patch::none || length == patching.patches_a_key) continue;
+    slot.check = key.check;
     *link = count();
     patches_.emplace_back();
     const auto& [hit, surface] = surface_hit;
@@ -99,6 +80,20 @@ void PatchMap::add(std::span<const SurfaceHit> surface_hits) {
   });
 }
 
+void PatchMap::reorder(std::span<const std::uint32_t> order) {
+  std::vector<std::uint32_t> numbers(order.size());
+  parallel_each(order.size(), [&](std::size_t i) { numbers[order[i]] = static_cast<std::uint32_t>(i); });
+  const auto renumber = [&](std::uint32_t& patch) { patch = patch == Patch::none ? patch : numbers[patch]; };
+  const std::vector<Patch> patches = patches_;
+  const std::vector<PatchShape> shapes = shapes_;
+  parallel_each(order.size(), [&](std::size_t i) {
+    patches_[i] = patches[order[i]];
+    shapes_[i] = shapes[order[i]];
+    renumber(patches_[i].next);
+  });
+  parallel_each(slots_.size(), [&](std::size_t i) { renumber(slots_[i].patch); });
+}
+
 // `u` runs across the cell, along the two axes that the plane is most nearly parallel to.
 glm::vec3 PatchMap::point_in_plane(std::uint32_t index, const SurfacePoint& plane, glm::vec2 u) const {
   const PatchShape& shape = shapes_[index];
@@ -106,7 +101,7 @@ glm::vec3 PatchMap::point_in_plane(std::uint32_t index, const SurfacePoint& plan
   glm::vec3 within(0);
   within[(up + 1) % 3] = u.x;
   within[(up + 2) % 3] = u.y;
-  glm::vec3 point = (glm::vec3(shape.cell) + (within - patching.lattice_shift)) * shape.size.side;
+  glm::vec3 point = (glm::vec3(shape.cell) + (within - lattice_shift)) * shape.size.side;
   point[up] += glm::dot(plane.position - point, plane.normal) / plane.normal[up];
   return point;
 }
@@ -127,7 +122,7 @@ void PatchMap::place_eye(std::uint32_t index, const SurfacePoint& surface) {
   const Hit ceiling = scene_.intersector.nearest(Ray{surface.above(), surface.normal, 2 * wanted});
   const float height = surface.clearance + (ceiling ? ceiling.distance / 2 : wanted);
   patch.eye = surface.position + surface.normal * height;
-  if (ceiling || patches_a_key_ == 1) return;
+  if (ceiling) return;
 
   // A wall that crosses the cell hides at least one of its corners.
   for (int corner = 0; corner < 4; ++corner) {
@@ -143,7 +138,7 @@ void PatchMap::measure(std::uint32_t index, PatchShape& shape, glm::vec3& normal
   glm::vec3 positions(0), normals(0);
   float moves = 0;
   for (std::uint32_t i = 0; i < patching.trial_sites; ++i) {
-    if (move_site(index, Sampler(shape.key, i).next2(), site)) ++moves;
+    if (move_site(index, Sampler(hash(shape.key.hash, shape.key.check), i).next2(), site)) ++moves;
     positions += site.surface.position;
     normals += site.surface.normal;
   }
@@ -166,7 +161,7 @@ bool PatchMap::move_site(std::uint32_t index, glm::vec2 u, SurfaceHit& site) con
   const Hit hit = scene_.intersector.nearest(ray);
   if (!hit) return false;
   const SurfacePoint surface = scene_.geometry.surface_point(hit, ray.direction);
-  if (key_of(surface.position, surface.normal, shape.size) != shape.key ||
+  if (PatchKey(surface.position, surface.normal, shape.size) != shape.key ||
       size_at(surface.position).step != shape.size.step)
     return false;
   for (std::uint32_t other = slots_[slot_of(shape.key)].patch; other != index; other = patches_[other].next) {

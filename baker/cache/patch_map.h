@@ -5,9 +5,7 @@
 // patch's eye, a point just above it. The last rule keeps a patch from joining two sides of a wall.
 #pragma once
 
-#include <memory>
-
-#include "baker/cache/cell_sizes.h"
+#include "baker/cache/patch_keys.h"
 #include "baker/cpu/memory.h"
 #include "baker/scene/traced_scene.h"
 
@@ -30,20 +28,19 @@ struct PatchShape {
   float coverage = 1;  // Roughly the fraction of its cell's cross-section that it fills.
   CellSize size;
   glm::ivec3 cell{0};
-  std::uint64_t key = 0;
+  PatchKey key;
 };
 
 class PatchMap {
  public:
-  // With one patch a key, eyes are not asked.
-  PatchMap(const TracedScene& scene, std::unique_ptr<CellSizes> sizes, int patches_a_key);
+  // With no sizes, it is to be loaded.
+  explicit PatchMap(const TracedScene& scene, ZonedSizes sizes = {});
 
   [[nodiscard]] const TracedScene& scene() const { return scene_; }
-  [[nodiscard]] const CellSizes& sizes() const { return *sizes_; }
   [[nodiscard]] std::uint32_t count() const { return static_cast<std::uint32_t>(patches_.size()); }
   [[nodiscard]] const Patch& patch(std::uint32_t index) const { return patches_[index]; }
   [[nodiscard]] const PatchShape& shape(std::uint32_t index) const { return shapes_[index]; }
-  [[nodiscard]] CellSize size_at(glm::vec3 position) const { return sizes_->at(position); }
+  [[nodiscard]] CellSize size_at(glm::vec3 position) const { return sizes_.at(position); }
 
   // The patch that a point belongs to, or Patch::none. `size` is size_at() the point.
   [[nodiscard]] std::uint32_t find(const SurfacePoint& surface, CellSize size) const;
@@ -52,9 +49,12 @@ class PatchMap {
   }
 
   // The first patch with a key, whether or not its eye sees the point that the key is of.
-  [[nodiscard]] std::uint32_t first_with(std::uint64_t key) const { return slots_[slot_of(key)].patch; }
-  [[nodiscard]] static std::uint64_t key_of(glm::vec3 position, glm::vec3 normal, CellSize size);
-  void prefetch(std::uint64_t key) const { prefetch_line(&slots_[key & (slots_.size() - 1)]); }
+  [[nodiscard]] std::uint32_t first_with(PatchKey key) const { return slots_[slot_of(key)].patch; }
+
+  // Of `first` and the patches after it with its key, the one whose eye sees the point.
+  [[nodiscard]] std::uint32_t find_from(std::uint32_t first, const SurfacePoint& surface, float side) const;
+
+  void prefetch(PatchKey key) const { prefetch_line(&slots_[key.hash & (slots_.size() - 1)]); }
   void use_huge_pages() const { prefer_huge_pages(slots_, patches_); }
 
   // The patch that lies `step` cells along the plane of `site`, a point on this one, if they see each other.
@@ -62,6 +62,9 @@ class PatchMap {
 
   // Makes patches for arrivals that belong to none: at most one for each key, from the first that has it.
   void add(std::span<const SurfaceHit> surface_hits);
+
+  // Gives the patches new numbers. `order` has the old number of each.
+  void reorder(std::span<const std::uint32_t> order);
 
   // A step of Metropolis sampling over a patch's area: `site` moves to the point that `u` picks, if that is
   // on the patch. Returns whether it moved.
@@ -73,7 +76,12 @@ class PatchMap {
     std::uint32_t check = 0, patch = Patch::none;
   };
 
-  [[nodiscard]] std::size_t slot_of(std::uint64_t key) const;
+  [[nodiscard]] std::size_t slot_of(PatchKey key) const {
+    std::size_t slot = key.hash & (slots_.size() - 1);
+    while (slots_[slot].patch != Patch::none && slots_[slot].check != key.check)
+      slot = (slot + 1) & (slots_.size() - 1);
+    return slot;
+  }
   [[nodiscard]] bool is_seen(const Patch& patch, const SurfacePoint& surface, float side) const;
   [[nodiscard]] glm::vec3 point_in_plane(std::uint32_t index, const SurfacePoint& plane, glm::vec2 u) const;
   void reserve(std::size_t count);
@@ -81,14 +89,12 @@ class PatchMap {
   void measure(std::uint32_t index, PatchShape& shape, glm::vec3& normal) const;
 
   const TracedScene& scene_;
-  std::unique_ptr<CellSizes> sizes_;
-  int patches_a_key_;
-  std::vector<Slot> slots_;  // Open addressing, at most half full.
+  ZonedSizes sizes_;
+  std::vector<Slot> slots_;  // Open addressing, at most a third full.
   std::vector<Patch> patches_;
   std::vector<PatchShape> shapes_;
 
-  // All but what the constructor is given.
-  friend auto fields(PatchMap& map) { return std::tie(map.slots_, map.patches_, map.shapes_); }
+  friend auto fields(PatchMap& map) { return std::tie(map.sizes_, map.slots_, map.patches_, map.shapes_); }
 };
 
 }  // namespace probekiln

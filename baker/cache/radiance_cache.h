@@ -1,71 +1,86 @@
-// The radiance cache: the light that falls on each patch.
+// The radiance cache: how each patch looks from each direction, so that a ray that lands needs no shading.
 #pragma once
 
-#include <optional>
-
+#include "baker/cache/direction_bins.h"
 #include "baker/cache/patch_map.h"
+#include "baker/cache/twinned.h"
 
 namespace probekiln {
 
-// Irradiance for a patch's mean normal, and how it changes as the normal tips.
-struct Irradiance {
-  glm::vec3 color{0};
-  glm::vec3 slope{0};  // Of the mean of the channels.
+// The sun's reflection in smooth gloss, which bins would spread too widely.
+struct Glint {
+  glm::vec3 normal, toward_sun;
+  glm::vec3 amount;  // The irradiance that is reflected.
+  float alpha;
 
-  // `kept` is the fraction that tipping leaves, apart from the slope.
-  [[nodiscard]] glm::vec3 tipped(glm::vec3 tip, float kept) const {
-    return color * std::max(kept + glm::dot(slope, tip) / (mean_component(color) + 1e-30F), 0.0F);
-  }
-
-  void add(const Irradiance& other, float weight) {
-    color += other.color * weight;
-    slope += other.slope * weight;
+  [[nodiscard]] glm::vec3 radiance(glm::vec3 view, float least_alpha) const {
+    const float width = std::max(alpha, least_alpha), cos_view = glm::dot(normal, view);
+    if (!(cos_view > 0)) return glm::vec3(0);
+    return amount * (ggx::distribution(normal, glm::normalize(view + toward_sun), width) *
+                     ggx::visibility(cos_view, glm::dot(normal, toward_sun), width));
   }
 };
 
-struct PatchLight {
-  Irradiance direct;  // What sampling the cached kinds of light finds.
-  Irradiance bounce;  // What rays find.
+// How bright each quarter of a patch is, against the whole. Where light falls off steeply, as under a door, a
+// dark room sees only the dark part.
+class Quarters {
+ public:
+  [[nodiscard]] float operator[](int quarter) const {
+    return square(static_cast<float>(roots_[quarter]) * (1.0F / even));
+  }
+  void set(int quarter, float ratio) {
+    roots_[quarter] = static_cast<std::uint8_t>(std::min(std::sqrt(ratio) * even + 0.5F, 255.0F));
+  }
+
+ private:
+  static constexpr std::uint8_t even = 64;
+  std::array<std::uint8_t, 4> roots_{even, even, even, even};
 };
 
-// The control variate: about how a patch looks from anywhere, and how far a path's light may stray from it.
-struct MeanRadiance {
-  glm::vec3 radiance{0};
-  float deviation = 0;
+struct alignas(32) Look {
+  static constexpr float whole_exit = 128;
+  static constexpr std::uint32_t no_glint = 0x3fffffff;
+
+  Twinned diffuse{0};  // Radiance: the mean over the patch and over directions.
+  // A narrower footprint would show that its direct light and its colour are uneven.
+  float least_footprint = 0;
+  std::uint32_t glint : 30 = no_glint;
+  std::uint32_t is_mirror : 1 = 0;                // Then rays go on, and read what it shows.
+  std::uint32_t is_alone : 1 = 1;                 // No other patch has its key.
+  std::array<std::uint8_t, bins::rings> exits{};  // How much of `diffuse` the gloss lets out in each ring.
+
+  Quarters quarters{};
+
+  [[nodiscard]] Twinned diffuse_toward(int bin) const {
+    return diffuse * (static_cast<float>(exits[bins::ring_of(bin)]) * (1 / whole_exit));
+  }
 };
 
 struct RadianceCache {
   PatchMap map;
-  LightKinds cached_kinds = 0;
-  std::vector<PatchLight> light;             // Empty until it has been gathered.
-  std::vector<MeanRadiance> mean_radiances;  // Only in the level's cache.
+  std::vector<Look> looks;
+  std::vector<Twinned> bounces;  // The irradiance that rays find, and light sampling does not.
+  std::vector<Quarters> bounce_quarters;
+  std::vector<bins::Each<PackedLight>> glosses;  // Radiance. Empty if the level is matte.
+  std::vector<Glint> glints;
+
+  // `view` points away from the patch, into `bin`.
+  [[nodiscard]] Twinned gloss_toward(std::uint32_t patch, int bin, glm::vec3 view, float least_alpha) const {
+    if (glosses.empty()) return Twinned(0);
+    const Twinned binned = glosses[patch][bin].unpacked();
+    const std::uint32_t glint = looks[patch].glint;
+    return glint == Look::no_glint ? binned : binned + Twinned(glints[glint].radiance(view, least_alpha), 0);
+  }
+
+  void prefetch(std::uint32_t patch, int bin) const {
+    prefetch_line(&looks[patch]);
+    if (!glosses.empty()) prefetch_line(&glosses[patch][bin]);
+  }
 
   void use_huge_pages() const {
     map.use_huge_pages();
-    prefer_huge_pages(light, mean_radiances);
+    prefer_huge_pages(looks, glosses);
   }
-
-  void prefetch(std::uint64_t key) const {
-    const std::uint32_t patch = map.first_with(key);
-    if (patch == Patch::none) return;
-    prefetch_line(&map.patch(patch));
-    prefetch_line(&light[patch].direct);
-    prefetch_line(&light[patch].bounce.slope.z);
-  }
-};
-
-// What only a cache for one viewpoint can hold.
-struct ViewLight {
-  // The irradiance that would make a matte surface of the gloss's albedo look as the gloss does.
-  std::optional<glm::vec3> gloss;
-  bool has_shadow_edge = false;  // Then direct light changes too fast to be read from the cache.
-};
-
-struct ViewCache : RadianceCache {
-  // Smoother surfaces show reflections too sharp to cache.
-  static constexpr float smoothest_gloss = 0.3F;
-
-  std::vector<ViewLight> view_light;
 };
 
 }  // namespace probekiln

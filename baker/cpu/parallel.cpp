@@ -2,6 +2,7 @@
 #include "baker/cpu/parallel.h"
 
 #include <tbb/parallel_for.h>
+#include <tbb/parallel_sort.h>
 #include <tbb/task_group.h>
 
 #include "baker/model/progress.h"
@@ -46,6 +47,11 @@ void parallel_each(std::size_t count, const std::function<void(std::size_t)>& bo
       tbb::simple_partitioner());
   // Once a body of an enclosing loop has thrown, TBB skips this loop's work without a word. The caller must
   // not go on as if it were done. The first exception is the one that comes out in the end.
+  if (tbb::is_current_task_group_canceling()) throw Cancelled();
+}
+
+void parallel_sort(std::span<std::pair<std::uint64_t, std::uint32_t>> items) {
+  tbb::parallel_sort(items.begin(), items.end());
   if (tbb::is_current_task_group_canceling()) throw Cancelled();
 }
 

@@ -12,8 +12,9 @@ struct Capture {
   Accuracy accuracy;
 };
 
-// Each texel is the mean radiance over its square, sampled until its noise is below `target`.
+// Each texel is the mean radiance over its square. The tracer is for rays from the surfaces that the cube
+// sees.
 Capture capture_cube(const PathTracer& tracer, const ReflectionSpec& spec, const TraceSettings& settings,
-                     float target, const Progress& progress);
+                     const Progress& progress);
 
 }  // namespace probekiln

@@ -6,8 +6,11 @@
 namespace probekiln {
 namespace {
 
-constexpr std::uint32_t run_length = 1024, runs_in_batch = 64, batch_size = run_length * runs_in_batch;
-constexpr float least_light_fraction = 1.0F / 64;
+constexpr std::uint32_t run_length = 512, runs_in_batch = 64, batch_size = run_length * runs_in_batch;
+constexpr float least_light_fraction = 1.0F / 256;
+
+// A sample that rays would mostly find goes on by Russian roulette, with this weight.
+constexpr float least_splat_weight = 1.0F / 16;
 
 // In step with the texels that it covers, until rays take over.
 std::uint32_t samples_for(const Lamp& lamp, const PathVertex& previous, const TraceSettings& settings) {
@@ -42,21 +45,22 @@ CubeImage capture_small_lights(const TracedScene& scene, const PathVertex& previ
     }
   }
 
-  // Enough that a texel with the least share has half the target noise.
-  const float wanted = std::min(4 / square(settings.target_texel_noise()) / least_light_fraction, 1e8F);
-  const std::uint32_t batches = static_cast<std::uint32_t>(wanted / batch_size) + 1;
+  // Enough that a texel with the least share meets the target, as stratified samples would.
+  const float wanted =
+      std::min(std::pow(settings.target_texel_noise(), -4.0F / 3) / least_light_fraction * 2, 1e8F);
+  const bool has_any = (scene.light_kinds() & (lights::sky | lights::emitters)) != 0;
+  const std::uint32_t batches = has_any ? static_cast<std::uint32_t>(wanted / batch_size) + 1 : 0;
   for (std::uint32_t batch = 0; batch < batches; ++batch) {
     std::vector<std::vector<Splat>> runs(runs_in_batch);
     parallel_each(runs_in_batch, [&](std::size_t run) {
-      const auto add = [&](const LightSample& light) {
-        if (light && (light.mask & previous.visible_layers.value_or(mask::everything)) != 0)
-          runs[run].push_back(splat(light));
-      };
       for (std::uint32_t i = 0; i < run_length; ++i) {
         Sampler sampler(key, batch * batch_size + static_cast<std::uint32_t>(run) * run_length + i);
-        const glm::vec2 u = sampler.next2();
-        if (scene.sky.is_sampled()) add(scene.sky.sample(u));
-        if (!scene.emitters.empty()) add(scene.emitters.sample(previous.from, sampler.next(), u));
+        scene.sample_lights(previous.from, lights::sky | lights::emitters, sampler, [&](LightSample light) {
+          if (!light || (light.mask & previous.visible_layers.value_or(mask::everything)) == 0) return;
+          const float chance = std::min(light.weight_against(previous.density) / least_splat_weight, 1.0F);
+          light.amount /= chance;
+          if (sampler.aside() < chance) runs[run].push_back(splat(light));
+        });
       }
     });
     for (const std::vector<Splat>& run : runs) {

@@ -1,7 +1,9 @@
 // The directions and solid angles of cube texels.
 #pragma once
 
+#include <algorithm>
 #include <glm/geometric.hpp>
+#include <numeric>
 #include <vector>
 
 #include "baker/model/results.h"
@@ -47,6 +49,15 @@ class SolidAngles {
  private:
   std::vector<float> face_;
 };
+
+// A texel's noise is relative to its brightness plus this: a hundredth of the mean, leaving out lamps and
+// suns, which could outweigh all the rest.
+inline float noise_floor(std::vector<float> levels) {
+  const auto kept = levels.end() - std::ssize(levels) / 100;
+  std::ranges::nth_element(levels, kept);
+  return static_cast<float>(0.01 * std::accumulate(levels.begin(), kept, 0.0) /
+                            static_cast<double>(kept - levels.begin()));
+}
 
 // A cube's sharp level. It may also know where in each texel the light is centred, which keeps a sun that
 // is smaller than a texel in its place when it is filtered.

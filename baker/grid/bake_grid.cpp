@@ -12,7 +12,7 @@
 namespace probekiln {
 namespace {
 
-constexpr std::size_t block_capacity = 1024;
+constexpr std::size_t block_capacity = 768;
 
 void split_into_blocks(std::span<std::uint32_t> probes, GridLayout& layout) {
   if (probes.size() <= block_capacity) {
@@ -29,8 +29,21 @@ void split_into_blocks(std::span<std::uint32_t> probes, GridLayout& layout) {
   split_into_blocks({rest, probes.end()}, layout);
 }
 
+glm::ivec3 worst_cell(const GridLayout& layout, const LayerLight& layer) {
+  std::pair<double, std::uint32_t> worst(-1, 0);
+  for (std::size_t block = 0; block < layer.blocks.size(); ++block) {
+    const std::vector<std::uint32_t>& probes = layout.blocks[block];
+    for (std::size_t i = 0; i < probes.size(); ++i)
+      worst = std::max(worst, {square(layer.blocks[block].accuracies[i].error), probes[i]});
+    for (const Comparison& comparison : layer.blocks[block].comparisons)
+      worst = std::max(worst, {comparison.bias, probes[comparison.index]});
+  }
+  return worst.first < 0 ? glm::ivec3(0) : layout.sites[worst.second].cell;
+}
+
 // Any mix of groups is as good as the worst of them, so that is the error that is reported.
-void note_accuracy(const LayerLight& layer, const TraceSettings& settings, BakedGrid& grid) {
+void note_accuracy(const GridLayout& layout, const LayerLight& layer, const TraceSettings& settings,
+                   BakedGrid& grid) {
   std::vector<Accuracy> accuracies;
   std::vector<Comparison> comparisons;
   for (const BlockLight& block : layer.blocks) {
@@ -39,18 +52,21 @@ void note_accuracy(const LayerLight& layer, const TraceSettings& settings, Baked
   }
 
   const Accuracy noise = combine(accuracies);
-  const GridCheck check = weigh_comparisons(comparisons, settings);
-  const float error = std::hypot(noise.error, check.bias),
-              surely = check.least_bias > 0 ? std::hypot(noise.error, check.least_bias) : 0;
+  const GridCheck check = weigh_comparisons(comparisons);
+  const float error = std::hypot(noise.error, check.bias);
   if (error >= grid.accuracy.error) {
     grid.accuracy.error = error;
     grid.check = check;
+    grid.worst_group = layer.group;
+    grid.worst_place = grid.spec.position(worst_cell(layout, layer));
   }
   grid.accuracy.worst = std::max(grid.accuracy.worst, noise.worst);
   grid.accuracy.capped += noise.capped;
   grid.accuracy.paths += noise.paths;
-  grid.misses_target |= settings.method == Method::fast &&
-                        (surely > settings.target_error || error > 2 * settings.target_error);
+  // The noise of a few probes is itself too noisy to go by.
+  const float surely =
+      accuracies.size() < 32 ? std::hypot(std::min(noise.error, settings.target_error), check.bias) : error;
+  grid.misses_target |= settings.method == Method::fast && surely > tolerated_miss * settings.target_error;
 }
 
 // Layers are deringed as their sum is, so that they still add up to it.
@@ -99,7 +115,7 @@ BakedGrid finish_grid(const GridSpec& spec, GridLayout layout, std::span<LayerLi
     grid.moved += site.is_moved ? 1 : 0;
   }
   for (LayerLight& layer : layers) {
-    note_accuracy(layer, settings, grid);
+    note_accuracy(layout, layer, settings, grid);
     if (spec.dering) filter_dim_probes(spec, layout, settings.target_error, layer);
     if (layer.group) grid.layers.push_back({*layer.group, grid.probes});
   }

@@ -1,5 +1,6 @@
-// The squared difference between the two methods is, on average, the sum of both one's noise, the other's
-// noise and the square of the cache's error. The noises are known, which leaves the last.
+// Unbiased paths are too dear to measure many probes well. So many are screened with few paths each, which
+// shows a bias that they share, and those that seem far off are traced again, which shows one that is local.
+// Only what chance does not explain counts.
 #include "baker/grid/check_grid.h"
 
 #include "baker/cpu/parallel.h"
@@ -9,68 +10,111 @@ namespace probekiln {
 namespace {
 
 constexpr struct {
-  // A checked probe costs as much as dozens of fast ones.
-  std::size_t fewest_checks = 4, most_checks = 24;
-  // Times the inverse square of the target error.
-  double fewest_samples = 8, most_samples = 100;
+  std::size_t fewest_checks = 32, most_checks = 96, probes_a_check = 128;
+  // A grid is screened with this many paths, times the inverse square of the target error, and one more for
+  // so many of its own samples.
+  double least_paths = 16, samples_a_path = 100;
+  // A probe seems far off if its difference, squared, is this many times its noise.
+  double suspicious = 4, significant = 3;
+  // A second look starts with this many times the paths. A block's may take this many times its screening's.
+  double second_look = 2, second_looks = 1;
+  double standard_errors = 2;
 } checking;
 
-std::size_t checks_in(std::size_t block, std::size_t blocks) {
-  const std::size_t total = std::clamp(blocks * 2 / 3, checking.fewest_checks, checking.most_checks);
-  return (block + 1) * total / blocks - block * total / blocks;
+// This block's part of `total`.
+std::size_t share_of(std::size_t total, const GridLayout& layout, std::size_t block) {
+  std::size_t before = 0, all = 0;
+  for (std::size_t i = 0; i < layout.blocks.size(); ++i) {
+    before += i < block ? layout.blocks[i].size() : 0;
+    all += layout.blocks[i].size();
+  }
+  return (before + layout.blocks[block].size()) * total / all - before * total / all;
+}
+
+Comparison compare(const CheckedBlock& checked, std::size_t probe, double paths, std::uint64_t key,
+                   const Progress& progress) {
+  const glm::vec3 position = checked.layout.sites[checked.layout.blocks[checked.block][probe]].position;
+  const PathTracer tracer(checked.scene);
+  ProbeEstimate truth(tracer, position, hash(key, glm::dvec3(position)));
+  const std::span steering =
+      std::span(checked.noise_maps)
+          .subspan(checked.noise_maps.empty() ? 0 : probe, checked.noise_maps.empty() ? 0 : 1);
+  while (truth.samples() < 0.75 * paths)
+    truth.refine(
+        truth.noise_map().allot(std::max(truth.samples(), 2048.0), paths - truth.samples(), steering),
+        progress);
+  const RadianceSh& own = checked.light.probes[probe].sh;
+  const double norm = own.irradiance_norm_squared();
+  RadianceSh difference = truth.sh();
+  difference.add(own, -1);
+  return {.index = static_cast<std::uint32_t>(probe),
+          .difference = difference.irradiance_norm_squared() / norm,
+          .noise = truth.variance() / norm + square(checked.light.accuracies[probe].error),
+          .shift = mean_component(difference.coefficients[0]) / mean_component(own.coefficients[0])};
 }
 
 }  // namespace
 
-std::vector<Comparison> check_block(const TracedScene& scene, const GridLayout& layout, std::size_t block,
-                                    const BlockLight& light, double floor_squared,
-                                    const TraceSettings& settings, const Progress& progress) {
-  const std::vector<ProbeLight>& probes = light.probes;
+std::vector<Comparison> check_block(const CheckedBlock& checked, const TraceSettings& settings,
+                                    const Progress& progress) {
+  const GridLayout& layout = checked.layout;
   std::vector<std::size_t> lit;
-  for (std::size_t i = 0; i < probes.size(); ++i) {
-    if (probes[i].sh.irradiance_norm_squared() > 4 * floor_squared) lit.push_back(i);
+  double samples = 0;
+  for (std::size_t i = 0; i < checked.light.probes.size(); ++i) {
+    if (checked.light.probes[i].sh.irradiance_norm_squared() > 4 * checked.floor_squared) lit.push_back(i);
+    samples += static_cast<double>(checked.light.accuracies[i].paths);
   }
-  const std::size_t count = std::min(lit.size(), checks_in(block, layout.blocks.size()));
+  const std::size_t total =
+      std::clamp(layout.sites.size() / checking.probes_a_check, checking.fewest_checks, checking.most_checks);
+  const std::size_t due = share_of(total, layout, checked.block), count = std::min(lit.size(), due);
+  if (count == 0) return {};
   const double allowed = square(settings.target_error);
-  const PathTracer tracer(scene);
+  const double budget =
+      checking.least_paths / allowed * static_cast<double>(due) / static_cast<double>(total) +
+      samples / checking.samples_a_path;
+  const double paths = budget / static_cast<double>(count);
+  const auto probe_of = [&](std::size_t k) {
+    const std::size_t first = k * lit.size() / count, end = (k + 1) * lit.size() / count;
+    return lit[first + hash(hash(settings.seed, checked.block), k) % (end - first)];
+  };
   std::vector<Comparison> comparisons(count);
   parallel_each(count, [&](std::size_t k) {
-    const std::size_t stride = lit.size() / count,
-                      probe = lit[k * stride + hash(hash(settings.seed, block), k) % stride];
-    const glm::vec3 position = layout.sites[layout.blocks[block][probe]].position;
-    const double norm = probes[probe].sh.irradiance_norm_squared();
-    ProbeEstimate truth(tracer, position, hash(hash(settings.seed, glm::dvec3(position)), 1));
-    while (
-        truth.samples() < checking.fewest_samples / allowed ||
-        (truth.variance() > norm * allowed / 4 && truth.samples() < 0.9 * checking.most_samples / allowed)) {
-      truth.refine(
-          truth.noise_map().allot(truth.samples(), checking.most_samples / allowed - truth.samples(), {}),
-          progress);
-    }
-    RadianceSh difference = truth.sh();
-    difference.add(probes[probe].sh, -1);
-    comparisons[k] = {difference.irradiance_norm_squared() / norm, truth.variance() / norm,
-                      square(light.accuracies[probe].error)};
+    comparisons[k] = compare(checked, probe_of(k), paths, hash(settings.seed, 1), progress);
+  });
+
+  std::vector<std::size_t> suspects;
+  for (std::size_t k = 0; k < count; ++k) {
+    if (comparisons[k].difference > checking.suspicious * comparisons[k].noise + allowed)
+      suspects.push_back(k);
+  }
+  // Fresh paths, so that the chance that made it a suspect is not counted.
+  const double again = std::max(
+      checking.second_look * paths,
+      checking.second_looks * budget / static_cast<double>(std::max<std::size_t>(suspects.size(), 1)));
+  parallel_each(suspects.size(), [&](std::size_t i) {
+    const Comparison second =
+        compare(checked, probe_of(suspects[i]), again, hash(settings.seed, 2), progress);
+    if (second.difference > checking.significant * second.noise)
+      comparisons[suspects[i]].bias = second.difference - second.noise;
   });
   return comparisons;
 }
 
-GridCheck weigh_comparisons(std::span<const Comparison> comparisons, const TraceSettings& settings) {
+GridCheck weigh_comparisons(std::span<const Comparison> comparisons) {
   if (comparisons.empty()) return {};
-  const double allowed = square(settings.target_error);
-
-  // A probe counts for less where the noise hides more.
-  double sum = 0, total = 0, doubt = 0;
-  for (const Comparison& c : comparisons) {
-    const double noise = c.reference_noise + c.own_noise, weight = 1 / std::pow(noise + allowed, 2);
-    sum += weight * (c.difference - noise);
-    doubt += weight * weight * noise * noise;
-    total += weight;
+  const auto count = static_cast<double>(comparisons.size());
+  double local = 0, shift = 0, squares = 0, noise = 0;
+  for (const Comparison& comparison : comparisons) {
+    local += comparison.bias / count;
+    shift += comparison.shift / count;
+    squares += comparison.shift * comparison.shift / count;
+    noise += comparison.noise / count;
   }
-  // Most of a probe's noise lies in two or three coefficients, so its square varies by about its own size.
+  // A few probes' scatter can be small by chance. Most of a probe's noise is in its brightness.
+  const double standard_error = std::sqrt(std::max(squares - shift * shift, noise / 2) / count);
+  const double shared = std::max(shift * shift - std::pow(checking.standard_errors * standard_error, 2), 0.0);
   return {static_cast<std::uint32_t>(comparisons.size()),
-          static_cast<float>(std::sqrt(std::max(sum / total, 0.0))),
-          static_cast<float>(std::sqrt(std::max((sum - 2 * std::sqrt(doubt)) / total, 0.0)))};
+          static_cast<float>(std::sqrt(std::max(local, shared)))};
 }
 
 }  // namespace probekiln

@@ -1,17 +1,27 @@
-// Holds a few probes of a fast bake against the unbiased tracer.
+// Holds some probes of a fast bake against the unbiased tracer.
 #pragma once
 
+#include "baker/grid/noise_map.h"
 #include "baker/model/grid_parts.h"
 #include "baker/model/progress.h"
 #include "baker/scene/traced_scene.h"
 
 namespace probekiln {
 
-// Takes this block's part of the grid's checks. Probes dimmer than `floor_squared` count as black.
-std::vector<Comparison> check_block(const TracedScene& scene, const GridLayout& layout, std::size_t block,
-                                    const BlockLight& light, double floor_squared,
-                                    const TraceSettings& settings, const Progress& progress);
+struct CheckedBlock {
+  const TracedScene& scene;
+  const GridLayout& layout;
+  std::size_t block;
+  const BlockLight& light;
+  std::vector<const NoiseMap*>
+      noise_maps;        // Of its probes, to steer the tracer from the start. It may be empty.
+  double floor_squared;  // Probes dimmer than this count as black.
+};
 
-GridCheck weigh_comparisons(std::span<const Comparison> comparisons, const TraceSettings& settings);
+// Takes this block's part of the grid's checks.
+std::vector<Comparison> check_block(const CheckedBlock& checked, const TraceSettings& settings,
+                                    const Progress& progress);
+
+GridCheck weigh_comparisons(std::span<const Comparison> comparisons);
 
 }  // namespace probekiln

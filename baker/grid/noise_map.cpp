@@ -21,6 +21,17 @@ constexpr struct {
   float even_fraction = 0.25F;
 } allotting;
 
+// In sixteen running sums, which vectorise.
+float sum_of(std::span<const float> values) {
+  Packet<float> sums{};
+  const std::size_t whole = values.size() - values.size() % packet_size;
+  for (std::size_t first = 0; first < whole; first += packet_size) {
+    for (int i = 0; i < packet_size; ++i) sums[i] += values[first + i];
+  }
+  return std::accumulate(values.begin() + static_cast<std::ptrdiff_t>(whole), values.end(),
+                         std::accumulate(sums.begin(), sums.end(), 0.0F));
+}
+
 // The most nearly square grid of about this many.
 glm::uvec2 grid_of(double count) {
   const double blocks = std::clamp(count, 1.0, 1e7), across = std::ceil(std::sqrt(blocks) - 0.22);
@@ -66,35 +77,41 @@ class PacketBudget {
 
 }  // namespace
 
+Allotment NoiseMap::first_allotment() const {
+  static const std::vector<Stratum> even = NoiseMap(0).allot(0, 0, {}).strata;
+  return {even, std::vector<std::uint32_t>(variances_.size() - map_cells, 1)};
+}
+
 // The fraction of the samples for each cell and each slice.
 std::vector<float> NoiseMap::needs(std::span<const NoiseMap* const> neighbours) const {
   std::vector<float> summed(variances_.size());
   const auto add = [&summed](const NoiseMap& map, float weight) {
-    const double total = std::reduce(map.variances_.begin(), map.variances_.end(), 0.0);
-    if (!(total > 1e-30 && total < 1e37)) return;
-    const auto scale = static_cast<float>(weight / total);
-    for (std::size_t i = 0; i < summed.size(); ++i) summed[i] += map.variances_[i] * scale;
+    const float total = sum_of(map.variances_);
+    if (!(total > 1e-30F && total < 1e37F)) return;
+    for (std::size_t i = 0; i < summed.size(); ++i) summed[i] += map.variances_[i] * (weight / total);
   };
   add(*this, 1);
   for (const NoiseMap* other : neighbours) add(*other, allotting.neighbour_weight);
 
   std::vector<float> needs(summed.size());
-  for (std::uint32_t i = 0; i < map_cells; ++i) {
-    const std::uint32_t row = i - i % map_columns;
-    const float near = summed[row + (i + 1) % map_columns] +
-                       summed[row + (i + map_columns - 1) % map_columns] +
-                       summed[i < map_columns ? i : i - map_columns] +
-                       summed[i + map_columns < map_cells ? i + map_columns : i];
-    needs[i] = std::sqrt((summed[i] + near * allotting.border_weight) / map_cells);
+  for (std::uint32_t y = 0; y < map_rows; ++y) {
+    const float* row = &summed[std::size_t{y} * map_columns];
+    const float *above = y > 0 ? row - map_columns : row, *below = y + 1 < map_rows ? row + map_columns : row;
+    std::array<float, map_columns + 2> wrapped{row[map_columns - 1]};
+    std::copy_n(row, map_columns, &wrapped[1]);
+    wrapped.back() = row[0];
+    for (std::uint32_t x = 0; x < map_columns; ++x) {
+      const float near = wrapped[x] + wrapped[x + 2] + above[x] + below[x];
+      needs[y * map_columns + x] = std::sqrt((row[x] + near * allotting.border_weight) / map_cells);
+    }
   }
   const float slices = std::reduce(summed.begin() + map_cells, summed.end());
   for (std::size_t i = map_cells; i < summed.size(); ++i) needs[i] = std::sqrt(summed[i] + slices / 16);
 
-  const float total = std::reduce(needs.begin(), needs.end()), even = total > 0 ? allotting.even_fraction : 1;
-  for (std::size_t i = 0; i < needs.size(); ++i) {
-    needs[i] = even / static_cast<float>(i < map_cells ? map_cells : 64) +
-               (total > 0 ? (1 - even) * needs[i] / total : 0);
-  }
+  const float total = sum_of(needs), even = total > 0 ? allotting.even_fraction : 1,
+              scale = total > 0 ? (1 - even) / total : 0;
+  for (std::size_t i = 0; i < map_cells; ++i) needs[i] = even / map_cells + needs[i] * scale;
+  for (std::size_t i = map_cells; i < needs.size(); ++i) needs[i] = even / 64 + needs[i] * scale;
   return needs;
 }
 

@@ -1,12 +1,13 @@
 // Where a probe's noise comes from, and so where its next samples should go.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <glm/common.hpp>
 #include <span>
 #include <vector>
 
-#include "baker/scene/geometry/intersector.h"
+#include "baker/scene/geometry/packets.h"
 
 namespace probekiln {
 
@@ -29,13 +30,20 @@ class NoiseMap {
   explicit NoiseMap(std::uint32_t slices) : variances_(cells + slices) {}
 
   // Both take the variance that the probe would have with one packet, times the round's weight. A ray's is as
-  // if the sphere were all like it, and counts for its `area`. Strata may be noted at the same time.
-  void note_ray(const Stratum& stratum, glm::vec2 u, float area, float variance) {
-    const glm::vec2 scale(columns, rows), last = (stratum.corner + stratum.size) * scale - 0.5F;
-    const glm::ivec2 cell(glm::min(u * scale, last));
-    variances_[cell.y * columns + cell.x] += variance * area;
+  // if the sphere were all like it, times the fraction that it stands for. Strata may be noted at the same
+  // time.
+  void note_rays(const Stratum& stratum, const VectorPacket<2>& places, const Packet<float>& variances) {
+    const glm::vec2 last = (stratum.corner + stratum.size) * glm::vec2(columns, rows) - 0.5F;
+    Packet<int> found;
+    for (int i = 0; i < packet_size; ++i) {
+      found[i] = static_cast<int>(std::min(places.rows[1][i] * rows, last.y)) * int{columns} +
+                 static_cast<int>(std::min(places.rows[0][i] * columns, last.x));
+    }
+    for (int i = 0; i < packet_size; ++i) variances_[found[i]] += variances[i];
   }
   void note_slice(std::uint32_t slice, float variance) { variances_[cells + slice] += variance; }
+
+  [[nodiscard]] Allotment first_allotment() const;
 
   // About `samples`, within `most` if a first round would fit. Neighbours are noisy in like directions.
   [[nodiscard]] Allotment allot(double samples, double most,

@@ -5,7 +5,7 @@
 
 #include "baker/cpu/parallel.h"
 #include "baker/grid/check_grid.h"
-#include "baker/grid/probe_estimate.h"
+#include "baker/grid/filter_probes.h"
 
 namespace probekiln {
 namespace {
@@ -15,8 +15,12 @@ constexpr struct {
   double worst_ratio = 2.5;
   // A round doubles a probe's samples, and removes about this fraction of its squared error.
   double round_gain = 0.6;
-  // The fraction of the target that is left to noise. The rest is for the bias of the cache and of gloss.
-  double matte_noise = 0.95, glossy_noise = 0.65;
+  // Fractions of the target: what is kept for the cache's blur, and the least that is left to a probe's
+  // noise.
+  double blur = 0.4, least_noise = 0.7;
+  // Times the inverse square of the target error: the fewest samples of a lit probe, and of one with no cache
+  // to help.
+  double fewest = 0.3, fewest_unaided = 4;
   // The caps on a probe's samples, times the inverse square of the target error. The cap bounds a grid's
   // time, so a grid of few probes can afford a higher one.
   double usual_cap = 100, highest_cap = 1600, few_probes = 256, reference_cap = 2000;
@@ -35,24 +39,21 @@ struct Job {
     const ProbeSite& site = layout.sites[probe];
     auto estimate =
         std::make_unique<ProbeEstimate>(tracer, site.position, hash(settings.seed, spec.position(site.cell)));
-    estimate->refine(estimate->noise_map().allot(0, most_samples(), {}), progress);
+    estimate->refine(estimate->noise_map().first_allotment(), progress);
     return estimate;
-  }
-
-  [[nodiscard]] double target_noise() const {
-    if (tracer.is_unbiased()) return settings.target_error;
-    const bool has_gloss =
-        std::ranges::any_of(tracer.scene().geometry.scene().materials, &Material::has_gloss);
-    return settings.target_error * (has_gloss ? budgeting.glossy_noise : budgeting.matte_noise);
   }
 
   // Too few samples can miss a small bright thing, and with it the noise that would have asked for more.
   // With a cache, any light in a room shows on all its walls, so a black probe indoors has missed nothing.
-  // Under a black sky, a small lit thing may be all that there is to see.
+  // Under a black sky, a small lit thing may be all that there is to see, though a probe among many
+  // need not look as hard for it.
   [[nodiscard]] double fewest_samples(const ProbeEstimate& estimate) const {
     const bool in_a_void = estimate.is_in_the_open() && tracer.scene().sky.is_black();
-    const double fraction = tracer.is_unbiased() || in_a_void               ? 4
-                            : is_lit(estimate) || estimate.is_in_the_open() ? 0.8
+    const double shared =
+        std::clamp(budgeting.few_probes / static_cast<double>(layout.sites.size()), 0.125, 1.0);
+    const double fraction = tracer.is_unbiased() ? budgeting.fewest_unaided
+                            : in_a_void          ? budgeting.fewest_unaided * (is_lit(estimate) ? 1 : shared)
+                            : is_lit(estimate) || estimate.is_in_the_open() ? budgeting.fewest
                                                                             : 0;
     return fraction / square(settings.target_error);
   }
@@ -73,9 +74,9 @@ struct Job {
     return estimate.sh().irradiance_norm_squared() > floor_squared;
   }
 
-  [[nodiscard]] double error(const ProbeEstimate& estimate) const {
+  [[nodiscard]] double relative(double variance, const ProbeEstimate& estimate) const {
     const double light = std::max(estimate.sh().irradiance_norm_squared(), floor_squared);
-    return light > 0 ? std::sqrt(estimate.variance() / light) : 0;
+    return light > 0 ? variance / light : 0;
   }
 };
 
@@ -88,42 +89,33 @@ double find_floor_squared(const Job& job) {
     const std::vector<std::uint32_t>& block = blocks[i * blocks.size() / count];
     lights[i] = std::sqrt(job.start(block[hash(0, i) % block.size()])->sh().irradiance_norm_squared());
   });
-  // The brightest are left out, since one probe beside a baked lamp could outweigh all the rest.
+  // One probe beside a baked lamp must not outweigh all the rest.
   std::sort(lights.begin(), lights.end());
-  const std::size_t kept = count - count / 8;
+  const double brightest = 2 * lights[count - 1 - count / 8];
   double mean = 0;
-  for (std::size_t i = 0; i < kept; ++i) mean += lights[i] / static_cast<double>(kept);
+  for (const double light : lights) mean += std::min(light, brightest) / static_cast<double>(count);
   return std::pow(mean / 256, 2);
 }
 
 class Block {
  public:
-  Block(const Job& job, std::span<const std::uint32_t> probes)
-      : job_(job), estimates_(probes.size()), sides_(probes.size()) {
-    std::vector<std::uint32_t> numbers;
-    for (const std::uint32_t probe : probes) numbers.push_back(job.spec.number(job.layout.sites[probe].cell));
-    parallel_each(probes.size(), [&](std::size_t i) {
-      estimates_[i] = job.start(probes[i]);
-      for (int side = 0; side < 6; ++side) {
-        glm::ivec3 cell = job.layout.sites[probes[i]].cell;
-        cell[side / 2] += side % 2 ? 1 : -1;
-        if (!job.spec.has(cell)) continue;
-        const auto [found, end] = std::equal_range(numbers.begin(), numbers.end(), job.spec.number(cell));
-        if (found != end) sides_[i].push_back(found - numbers.begin());
-      }
-    });
+  Block(const Job& job, std::size_t block)
+      : job_(job), estimates_(job.layout.blocks[block].size()), filter_(job.spec, job.layout, block) {
+    parallel_each(estimates_.size(),
+                  [&](std::size_t i) { estimates_[i] = job.start(job.layout.blocks[block][i]); });
   }
 
   void refine() {
-    for (std::vector<std::size_t> chosen = plan_round(); !chosen.empty(); chosen = plan_round()) {
+    for (std::vector<std::size_t> chosen; filter(), !(chosen = plan_round()).empty();) {
       std::vector<Allotment> allotments(chosen.size());
       parallel_each(chosen.size(), [&](std::size_t i) {
         const ProbeEstimate& estimate = *estimates_[chosen[i]];
         std::vector<const NoiseMap*> maps;
-        for (const ProbeEstimate* other : neighbours(chosen[i])) maps.push_back(&other->noise_map());
-        allotments[i] = estimate.noise_map().allot(
-            std::clamp(job_.fewest_samples(estimate), estimate.samples(), 4 * estimate.samples()),
-            job_.most_samples() - estimate.samples(), maps);
+        each_neighbour(chosen[i], [&](const ProbeEstimate& other) { maps.push_back(&other.noise_map()); });
+        allotments[i] =
+            estimate.noise_map().allot(std::clamp(job_.fewest_samples(estimate) - estimate.samples(),
+                                                  estimate.samples(), 4 * estimate.samples()),
+                                       job_.most_samples() - estimate.samples(), maps);
       });
       parallel_each(chosen.size(),
                     [&](std::size_t i) { estimates_[chosen[i]]->refine(allotments[i], job_.progress); });
@@ -132,54 +124,97 @@ class Block {
 
   [[nodiscard]] BlockLight light() const {
     BlockLight light;
-    for (const auto& estimate : estimates_) {
-      if (!job_.is_lit(*estimate))
-        light.dim.push_back({static_cast<std::uint32_t>(light.probes.size()),
-                             static_cast<float>(std::sqrt(estimate->variance()))});
-      light.probes.push_back(estimate->light());
-      const auto error = static_cast<float>(job_.error(*estimate));
-      const bool capped = job_.is_spent(*estimate) && error > job_.settings.target_error;
+    for (std::size_t i = 0; i < estimates_.size(); ++i) {
+      const ProbeEstimate& estimate = *estimates_[i];
+      if (!job_.is_lit(estimate))
+        light.dim.push_back(
+            {static_cast<std::uint32_t>(i), static_cast<float>(std::sqrt(lights_[i].variance))});
+      light.probes.push_back(lights_[i].light);
+      const auto error = static_cast<float>(
+          std::sqrt(job_.relative(lights_[i].variance + lights_[i].cache_variance(), estimate)));
+      const bool capped = job_.is_spent(estimate) &&
+                          std::sqrt(squared_noise(i)) > budgeting.worst_ratio * job_.settings.target_error;
       light.accuracies.push_back(
-          {error, error, capped ? 1U : 0U, static_cast<std::uint64_t>(estimate->samples())});
+          {error, error, capped ? 1U : 0U, static_cast<std::uint64_t>(estimate.samples())});
     }
     return light;
   }
 
+  [[nodiscard]] std::vector<const NoiseMap*> noise_maps() const {
+    std::vector<const NoiseMap*> maps;
+    maps.reserve(estimates_.size());
+    for (const auto& estimate : estimates_) maps.push_back(&estimate->noise_map());
+    return maps;
+  }
+
  private:
   // Those that are lit about alike, and so are likely to be in the same room.
-  [[nodiscard]] std::vector<const ProbeEstimate*> neighbours(std::size_t i) const {
-    const float own = mean_component(estimates_[i]->sh().coefficients[0]);
-    std::vector<const ProbeEstimate*> found;
-    for (const std::size_t side : sides_[i]) {
-      const ProbeEstimate& other = *estimates_[side];
-      const float light = mean_component(other.sh().coefficients[0]);
-      if (light < 3 * own && own < 3 * light) found.push_back(&other);
+  template <typename Visit>
+  void each_neighbour(std::size_t i, Visit visit) const {
+    const float own = mean_component(estimates_[i]->scattered().light.sh.coefficients[0]);
+    for (const std::uint32_t side : filter_.sides(i)) {
+      if (side == ProbeFilter::none) continue;
+      const float light = mean_component(estimates_[side]->scattered().light.sh.coefficients[0]);
+      if (light <= 3 * own && own <= 3 * light) visit(*estimates_[side]);
     }
-    return found;
   }
 
   // A probe that has missed a small bright thing seems less noisy than it is. Its neighbours may not have.
-  [[nodiscard]] double likely_squared_error(std::size_t i) const {
+  // And if only those that had found one took more samples, light would be lost.
+  [[nodiscard]] double likely_variance(std::size_t i) const {
     const ProbeEstimate& estimate = *estimates_[i];
-    const double own = std::pow(job_.error(estimate), 2);
-    const std::vector<const ProbeEstimate*> others = neighbours(i);
-    double sum = own;
-    for (const ProbeEstimate* other : others)
-      sum += std::pow(job_.error(*other), 2) * std::pow(other->samples() / estimate.samples(), 1.2);
-    return (own + std::max(own, sum / static_cast<double>(others.size() + 1))) / 2;
+    double sum = estimate.scattered().variance, count = 1;
+    each_neighbour(i, [&](const ProbeEstimate& other) {
+      sum += other.scattered().variance * std::pow(other.samples() / estimate.samples(), 1.3);
+      ++count;
+    });
+    return estimate.scattered().variance / 4 + 0.75 * sum / count;
+  }
+
+  void filter() {
+    std::vector<const NoisyLight*> scattered(estimates_.size());
+    std::vector<double> variances(estimates_.size());
+    parallel_each(estimates_.size(), [&](std::size_t i) {
+      scattered[i] = &estimates_[i]->scattered();
+      variances[i] = likely_variance(i);
+    });
+    const bool filters = !job_.tracer.is_unbiased();
+    lights_ = filters ? filter_.apply(scattered, variances) : std::vector<NoisyLight>(estimates_.size());
+    for (std::size_t i = 0; i < lights_.size(); ++i) {
+      if (!filters) lights_[i] = {scattered[i]->light, variances[i], scattered[i]->twin};
+      lights_[i].add(estimates_[i]->direct(), 1);
+    }
+  }
+
+  [[nodiscard]] double squared_noise(std::size_t i) const {
+    return job_.relative(lights_[i].variance, *estimates_[i]);
+  }
+
+  // What the cache leaves of the target.
+  [[nodiscard]] double allowed_squared_noise() const {
+    const double target = square(job_.settings.target_error);
+    if (job_.tracer.is_unbiased()) return target;
+    double sum = 0, lit = 0;
+    for (std::size_t i = 0; i < estimates_.size(); ++i) {
+      if (!job_.is_lit(*estimates_[i])) continue;
+      sum += std::min(job_.relative(lights_[i].cache_variance(), *estimates_[i]), target);
+      ++lit;
+    }
+    return std::max(target * (1 - budgeting.blur * budgeting.blur) - sum / std::max(lit, 1.0),
+                    target * budgeting.least_noise * budgeting.least_noise);
   }
 
   // Which probes should take another round; none when the block is done. Those go first whose error is
   // largest for what a round would cost, and only as many as should bring the block to its target.
   [[nodiscard]] std::vector<std::size_t> plan_round() const {
-    const double allowed = std::pow(job_.target_noise(), 2);
+    const double allowed = allowed_squared_noise();
     std::vector<std::size_t> chosen;
     std::vector<std::pair<double, std::size_t>> worths;
     double excess = 0;
     for (std::size_t i = 0; i < estimates_.size(); ++i) {
       const ProbeEstimate& estimate = *estimates_[i];
       if (job_.is_spent(estimate)) continue;
-      const double squared = likely_squared_error(i);
+      const double squared = squared_noise(i);
       const bool has_few = estimate.samples() < job_.fewest_samples(estimate);
       const bool must = has_few || squared > budgeting.worst_ratio * budgeting.worst_ratio * allowed;
       if (must) chosen.push_back(i);
@@ -189,8 +224,10 @@ class Block {
       if (!must) worths.emplace_back(squared / estimate.samples(), i);
     }
     std::sort(worths.rbegin(), worths.rend());
+    // Aiming a little under the target saves a tail of tiny rounds.
+    if (excess > 0) excess += allowed * static_cast<double>(worths.size()) / 32;
     for (const auto& [worth, i] : worths) {
-      if (excess <= 0 || worth < worths[0].first / 3) break;
+      if (excess <= 0 || worth < worths[worths.size() / 32].first / 3) break;
       chosen.push_back(i);
       excess -= budgeting.round_gain * worth * estimates_[i]->samples();
     }
@@ -200,7 +237,8 @@ class Block {
 
   const Job& job_;
   std::vector<std::unique_ptr<ProbeEstimate>> estimates_;
-  std::vector<std::vector<std::size_t>> sides_;  // The probes of this block that are next to each.
+  ProbeFilter filter_;
+  std::vector<NoisyLight> lights_;  // Whole, and filtered.
 };
 
 }  // namespace
@@ -209,12 +247,12 @@ BlockLight trace_block(const PathTracer& tracer, const GridSpec& spec, const Gri
                        std::size_t block, const TraceSettings& settings, const Progress& progress) {
   Job job{tracer, spec, layout, settings, progress};
   job.floor_squared = find_floor_squared(job);
-  Block probes(job, layout.blocks[block]);
+  Block probes(job, block);
   probes.refine();
   BlockLight light = probes.light();
   if (!tracer.is_unbiased())
-    light.comparisons =
-        check_block(tracer.scene(), layout, block, light, job.floor_squared, settings, progress);
+    light.comparisons = check_block(
+        {tracer.scene(), layout, block, light, probes.noise_maps(), job.floor_squared}, settings, progress);
   progress.advance(1);
   return light;
 }

@@ -2,6 +2,7 @@
 #include "baker/lightmap/light_sites.h"
 
 #include "baker/transport/guide.h"
+#include "baker/transport/ray_queue.h"
 
 namespace probekiln {
 namespace {
@@ -66,29 +67,24 @@ class SiteEstimate {
   }
 
   void sample_rays(std::uint32_t until, Guide& guide, const Guide::Warp& warp, float unit) {
-    const auto tolerance = static_cast<float>(0.5 * means[1].deviation() / pi);
-    Packet<PathStart> starts;
-    Packet<Guide::Draw> draws;
-    while (means[1].count < until) {
-      const std::uint32_t count = std::min<std::uint32_t>(until - means[1].count, packet_size);
-      for (std::uint32_t k = 0; k < count; ++k) {
-        Sampler sampler(key_ + 1, means[1].count + k);
-        const Site& site = sites_[hash(key_, means[1].count + k) % sites_.size()];
-        draws[k] = warp.draw(sampler.next2());
-        const glm::vec3 local = sample_cosine(draws[k].u);
-        const Ray ray{site.origin, leaving(site, local)};
-        // Light sampling finds nothing below the face, so a ray that was turned up from there has no rival.
-        const bool is_turned = std::abs(glm::dot(ray.direction, site.normal) - local.z) > 1e-3F;
-        const float density = is_turned ? glossy_density : cosine_density(std::max(local.z, 1e-6F));
-        const Hit hit = job_.tracer.scene().intersector.nearest(ray);
-        starts[k] = {ray, hit, {{site.origin, site.normal}, density}, sampler, tolerance / draws[k].weight};
-      }
-      const Packet<glm::vec3> radiances = job_.tracer.radiances({starts.data(), count}).values;
-      for (std::uint32_t k = 0; k < count; ++k) {
-        if (unit > 0) guide.learn(draws[k], mean_component(radiances[k]) / unit);
-        means[1].add(radiances[k] * (pi * draws[k].weight));
-      }
+    const float typical = mean_component(irradiance()) / pi;
+    auto queue = queue_rays<Guide::Draw>(job_.tracer, 0,
+                                         [&](const Guide::Draw& draw, const PathStart&, Twinned radiance) {
+                                           if (unit > 0) guide.learn(draw, brightness(radiance) / unit);
+                                           means[1].add(radiance * (pi * draw.weight));
+                                         });
+    for (std::uint32_t i = means[1].count; i < until; ++i) {
+      Sampler sampler(key_ + 1, i);
+      const Site& site = sites_[hash(key_, i) % sites_.size()];
+      const Guide::Draw draw = warp.draw(sampler.next2());
+      const glm::vec3 local = sample_cosine(draw.u);
+      const Ray ray{site.origin, leaving(site, local)};
+      // Light sampling finds nothing below the face, so a ray that was turned up from there has no rival.
+      const bool is_turned = std::abs(glm::dot(ray.direction, site.normal) - local.z) > 1e-3F;
+      const float density = is_turned ? glossy_density : cosine_density(std::max(local.z, 1e-6F));
+      queue.push({ray, {}, {{site.origin, site.normal}, density}, sampler}, typical, draw);
     }
+    queue.flush();
   }
 
   // The cosine-weighted fraction of directions that are clear for the distance. The second number is its

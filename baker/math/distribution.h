@@ -32,8 +32,10 @@ class Distribution {
 
   // `u` is below 1, and the distribution is not empty.
   [[nodiscard]] Pick pick(float u) const {
-    const auto index =
-        static_cast<std::size_t>(std::upper_bound(ends_.begin(), ends_.end(), u) - ends_.begin());
+    // A binary search with no branch to mispredict.
+    std::size_t index = 0;
+    for (std::size_t left = ends_.size(); left > 1; left -= left / 2)
+      index += ends_[index + left / 2 - 1] <= u ? left / 2 : 0;
     const float start = index > 0 ? ends_[index - 1] : 0, width = ends_[index] - start;
     return {index, width, std::min((u - start) / width, below_one)};
   }

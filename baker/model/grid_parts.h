@@ -32,9 +32,13 @@ struct GridLayout {
   std::vector<std::vector<std::uint32_t>> blocks;
 };
 
-// One probe, held against the unbiased tracer. The values are squared, and relative.
+// One probe, held against the unbiased tracer. The values are relative, and all but the shift are squared.
 struct Comparison {
-  double difference = 0, reference_noise = 0, own_noise = 0;
+  std::uint32_t index = 0;  // In its block.
+  std::uint32_t padding = 0;
+  double difference = 0, noise = 0;
+  double shift = 0;  // How much brighter the tracer found it.
+  double bias = 0;   // What a second look showed beyond doubt.
 };
 
 // A probe that is too dark to be held to the target error.

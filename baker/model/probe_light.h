@@ -59,25 +59,9 @@ struct ProbeLight {
   // Adds light from one direction. `amount` is radiance times solid angle.
   void add(glm::vec3 direction, glm::vec3 amount) {
     sh.add(direction, amount);
-    add_to_axes(direction, amount);
-  }
-
-  void add_to_axes(glm::vec3 direction, glm::vec3 amount) {
     for (std::size_t k = 0; k < check_axis_count; ++k) {
       const float cosine = std::abs(along_axis(k, direction));
       for (int c = 0; c < 3; ++c) both_sides[c][k] += amount[c] * cosine;
-    }
-  }
-
-  // Exact for each sheet that has all of the beam on one side.
-  void add_beam_to_axes(const RadianceSh& beam) {
-    const auto& band = beam.coefficients;
-    for (int c = 0; c < 3; ++c) {
-      const glm::vec3 flow = glm::vec3(band[3][c], band[1][c], band[2][c]) / sh::basis(0, 1, 0)[1];
-      // A control variate can make a beam negative.
-      const float sign = std::copysign(1.0F, band[0][c]);
-      for (std::size_t k = 0; k < check_axis_count; ++k)
-        both_sides[c][k] += sign * std::abs(along_axis(k, flow));
     }
   }
 

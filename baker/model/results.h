@@ -18,6 +18,9 @@ struct Accuracy {
   std::uint64_t paths = 0;
 };
 
+// An estimate of error is itself a little off, so a target counts as missed only by this many times.
+constexpr float tolerated_miss = 1.25F;
+
 // Of parts that count equally.
 inline Accuracy combine(const std::vector<Accuracy>& parts) {
   Accuracy whole;
@@ -32,11 +35,10 @@ inline Accuracy combine(const std::vector<Accuracy>& parts) {
   return whole;
 }
 
-// What holding a few probes against the unbiased tracer showed of the error that noise does not explain.
+// What holding some probes against the unbiased tracer showed of the error that noise does not explain.
 struct GridCheck {
   std::uint32_t probes = 0;  // None for the reference method, or in a black grid.
-  float bias = 0;            // Relative, RMS.
-  float least_bias = 0;      // What is left of that once chance has been given its due.
+  float bias = 0;            // Relative, RMS. Only what chance does not explain.
 };
 
 // What one probe sees, in the words of runtime/conventions/visibility.h.
@@ -60,6 +62,8 @@ struct BakedGrid {
   Accuracy accuracy;                    // Its error takes in the check's bias.
   GridCheck check;
   bool misses_target = false;
+  std::optional<std::string> worst_group;  // The one whose error is reported, if the level has groups.
+  glm::dvec3 worst_place{0};               // Of its probe that is furthest off.
 };
 
 // Radiance on six faces, in the order of cube::texel_index.

@@ -15,7 +15,10 @@ constexpr std::size_t walks = 4, looks_beyond = 9;
 
 std::optional<Contact> first_contact(const TracedScene& scene, glm::vec3 origin, glm::vec3 direction,
                                      float length, std::uint32_t ray_mask) {
-  const Hit hit = scene.intersector.nearest(Ray{origin, direction, length, ray_mask});
+  return contact_at(scene, scene.intersector.nearest(Ray{origin, direction, length, ray_mask}), direction);
+}
+
+std::optional<Contact> contact_at(const TracedScene& scene, const Hit& hit, glm::vec3 direction) {
   if (!hit) return {};
   return Contact{scene.geometry.surface_point(hit, direction), hit.distance,
                  scene.geometry.parts()[hit.part].material};

@@ -16,6 +16,7 @@ struct Contact {
 
 std::optional<Contact> first_contact(const TracedScene& scene, glm::vec3 origin, glm::vec3 direction,
                                      float length = infinity, std::uint32_t ray_mask = mask::solid);
+std::optional<Contact> contact_at(const TracedScene& scene, const Hit& hit, glm::vec3 direction);
 
 bool is_in_view(const TracedScene& scene, glm::vec3 from, glm::vec3 to);
 

@@ -23,13 +23,11 @@ TracedScene::TracedScene(std::shared_ptr<const Surfaces> surfaces, GroupFilter g
       lamps(geometry, groups_),
       emitters(geometry, groups_),
       sky(admitted_sky(geometry.scene().sky, groups_)) {
-  light_kinds_ = found_kinds_ =
-      (sky.is_sampled() ? lights::sky : 0) | (emitters.empty() ? 0 : lights::emitters);
+  light_kinds_ = (sky.has_sun() ? lights::sky : 0) | (emitters.empty() ? 0 : lights::emitters);
   for (const auto& [group, kind] : {std::pair(&lamps.suns, lights::suns),
                                     {&lamps.local, lights::lamps},
                                     {&lamps.ambient, lights::ambient}}) {
     if (!group->empty()) light_kinds_ |= kind;
-    if (group->has_wide()) found_kinds_ |= kind;
   }
   for (const Part& part : geometry.parts()) has_translucency_ |= (part.mask & mask::translucent) != 0;
 }
@@ -47,8 +45,11 @@ std::uint32_t TracedScene::shown_layers(const ReflectionSpec& spec) const {
 glm::vec3 TracedScene::transmittance(glm::vec3 origin, const LightSample& light,
                                      std::optional<std::uint32_t> visible_layers) const {
   if (light.distance == 0) return glm::vec3(1);
-  Ray ray{origin, light.direction, light.distance, visible_layers.value_or(mask::shadowing)};
-  if (!has_translucency_ && !visible_layers) return glm::vec3(intersector.is_blocked(ray) ? 0 : 1);
+  Ray ray{origin, light.direction, light.distance, visible_layers.value_or(mask::translucent)};
+  if (!visible_layers) {
+    if (intersector.is_blocked({origin, light.direction, light.distance, mask::solid})) return glm::vec3(0);
+    if (!has_translucency_) return glm::vec3(1);
+  }
 
   // Surfaces are crossed in order, exactly as a path crosses them, so that the two agree.
   glm::vec3 passed(1);
@@ -69,6 +70,7 @@ glm::vec3 TracedScene::find_lamps(const PathVertex& previous, glm::vec3 directio
   glm::vec3 sum(0);
   for (const Lamp& lamp : lamps.wide) {
     if (previous.from.is_probe() && lamp.light().mode != LightMode::baked) continue;
+    if (!previous.finds_sunlight && lamp.light().type == LightType::directional) continue;
     const LightSample light = lamp.along(previous.from, direction);
     if (!light) continue;
     sum += light.amount * (light.density * power_heuristic(previous.density, light.density)) *
@@ -94,7 +96,9 @@ glm::vec3 TracedScene::weighted_beyond(const PathVertex& previous, const Surface
 
 glm::vec3 TracedScene::weighted_sky(const PathVertex& previous, glm::vec3 direction) const {
   const glm::vec3 radiance = sky.radiance(direction);
-  return radiance * power_heuristic(previous.density, sky.density(radiance));
+  const float density = sky.density(radiance);
+  if (density > 0 && !(previous.finds_sunlight && previous.density > glossy_density)) return glm::vec3(0);
+  return radiance * power_heuristic(previous.density, density);
 }
 
 glm::vec3 TracedScene::weighted_emission(const PathVertex& previous, const Hit& hit,

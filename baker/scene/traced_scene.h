@@ -11,6 +11,13 @@
 
 namespace probekiln {
 
+// A set of the kinds of light, each of which has its own sampler.
+using LightKinds = std::uint32_t;
+namespace lights {
+constexpr LightKinds suns = 1, lamps = 2, sky = 4, emitters = 8, ambient = 16, all = 31;
+constexpr LightKinds sunlight = suns | sky;
+}  // namespace lights
+
 // The vertex of a path that a ray started from, and how densely such rays are drawn over solid angle. Light
 // that the ray finds is weighed against the chance that light sampling from the same place found it.
 struct PathVertex {
@@ -20,13 +27,9 @@ struct PathVertex {
   // For a ray of a cube's image, the mask of the layers that it shows. It sees a part that casts no shadow
   // as it is, where other rays also get the direct light from behind it.
   std::optional<std::uint32_t> visible_layers;
-};
 
-// A set of the kinds of light, each of which has its own sampler.
-using LightKinds = std::uint32_t;
-namespace lights {
-constexpr LightKinds suns = 1, lamps = 2, sky = 4, emitters = 8, ambient = 16, all = 31;
-}  // namespace lights
+  bool finds_sunlight = true;  // Or light sampling takes all of it.
+};
 
 class TracedScene {
   struct Surfaces {
@@ -55,16 +58,14 @@ class TracedScene {
 
   // Those that this scene has.
   [[nodiscard]] LightKinds light_kinds() const { return light_kinds_; }
-  [[nodiscard]] LightKinds kinds_that_rays_find() const { return found_kinds_; }
 
   [[nodiscard]] std::uint32_t shown_layers(const ReflectionSpec& spec) const;
 
+  // Textures are averaged over a square of the surface that is `width` across.
   [[nodiscard]] Bsdf bsdf(const Hit& hit, const SurfacePoint& surface, glm::vec3 direction,
-                          float regularisation = 0, Filter filter = Filter::bilinear) const {
-    SurfaceMaterial material = read_material(geometry.mesh_point(hit, filter));
-    material.roughness = std::max(material.roughness, regularisation);
-    material.clearcoat_roughness = std::max(material.clearcoat_roughness, regularisation);
-    return {material, geometry.shading_normal(hit, surface, direction), -direction};
+                          float regularisation = 0, float width = 0) const {
+    return {read_material(geometry.mesh_point(hit, width)).at_least_as_rough_as(regularisation),
+            geometry.shading_normal(hit, surface, direction), -direction};
   }
 
   // The fraction of a sample's light that reaches `origin`.
@@ -103,7 +104,7 @@ class TracedScene {
  private:
   [[nodiscard]] glm::vec3 find_lamps(const PathVertex& previous, glm::vec3 direction) const;
 
-  LightKinds light_kinds_ = 0, found_kinds_ = 0;
+  LightKinds light_kinds_ = 0;
   bool has_translucency_ = false;
 };
 

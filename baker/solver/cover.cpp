@@ -16,8 +16,8 @@ constexpr struct {
   // The survey is followed up while more than this fraction of the enclosed points are short of cells.
   double misfit_fraction = 0.1;
   int most_follow_ups = 5;
-  std::uint32_t patch_budget = 2'000'000;  // Flooding stops past this.
-  float flood_rays = 16;
+  std::uint32_t patch_budget = 1'000'000;  // Flooding stops past this.
+  float flood_rays = 10;
   std::uint32_t flood_batch = 8192;
 } covering;
 
@@ -115,8 +115,7 @@ PatchMap cover_level(const TracedScene& scene, float fraction_of_reach, double b
   seeds.reserve(points.size());
   for (const SurveyPoint& point : points) seeds.push_back(point.surface_hit);
   const auto cover = [&](double fraction) {
-    PatchMap map(scene, std::make_unique<ZonedSizes>(sizes_for(scene, points, static_cast<float>(fraction))),
-                 level_patches_a_key);
+    PatchMap map(scene, sizes_for(scene, points, static_cast<float>(fraction)));
     map.add(seeds);
     flood(map, hash(key, 1), progress);
     return map;

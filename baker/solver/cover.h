@@ -6,8 +6,6 @@
 
 namespace probekiln {
 
-constexpr int level_patches_a_key = 4;
-
 // Cells are `fraction_of_reach` of their room, or larger if that would make over about `budget` patches.
 PatchMap cover_level(const TracedScene& scene, float fraction_of_reach, double budget, std::uint64_t key,
                      const Progress& progress);

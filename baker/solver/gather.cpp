@@ -1,356 +1,422 @@
-// Patches are gathered in regions of neighbours. A region measures its noise and learns its guide as a whole,
-// since one patch has too few samples for either.
-//
-// The level's cache is trained on paths that end in itself, so short paths give every bounce (as in Mueller
-// et al., "Real-time Neural Radiance Caching for Path Tracing", 2021).
-//
-// Each pass's weight is fixed beforehand, so adapting its samples to the noise so far adds no bias.
+// The cache is trained on rays that end in itself, so one ray gives every bounce (as in Mueller et al.,
+// "Real-time Neural Radiance Caching for Path Tracing", 2021). A region measures its noise and learns its
+// guide as a whole, and each pass's rays follow from the passes before.
 #include "baker/solver/gather.h"
 
-#include <cfloat>
 #include <numeric>
+#include <utility>
 
 #include "baker/cpu/parallel.h"
-#include "baker/solver/filter_patches.h"
-#include "baker/solver/patch_sampler.h"
+#include "baker/solver/coupling.h"
+#include "baker/transport/guide.h"
+#include "baker/transport/ray_queue.h"
 
 namespace probekiln {
 namespace {
 
 constexpr struct {
-  int region_cells = 8;
-  float pass_growth = 1.5F;
-  // Light that feeds back spreads faster when each batch of regions sees the results of the last.
-  std::size_t batches = 4;
+  int passes = 5;
+  float pass_growth = 1.6F;
+  // Early rays are less guided and read rougher light. Each pass's count this many times those of the last.
+  float worth_growth = 1.3F;
   // A region this much darker than the typical one is held to the noise of one that bright.
   float darkest = 1e-3F;
   // Rays from a crevice are shorter than this many cells. Its walls are hardly seen from anywhere.
-  float crevice_cells = 4;
-  // For a whole patch: the samples of the first pass, and the points that its appearance is read at.
-  float first_samples = 4, appearance_sites = 6;
+  float crevice_cells = 2;
   // Rays count as at least this noisy, since the few that a region has seen may have missed a lot.
-  float least_bounce_noise = 0.3F;
-  // Shading costs several look-ups, so the control variate may add this fraction of a sample's noise.
-  float control_noise_fraction = 0.5F;
-  // Direct light that varies this many times a region's bounce light is a hot spot, such as a lamp close to a
-  // wall. One such patch can light a whole room, so its noise is not averaged away.
-  float hot_spot_ratio = 100;
-  // A patch within this many cells of an emitter may take this many times the usual most.
-  float emitter_cells = 4, emitter_boost = 4;
-  // A region can span a wall. A patch this many times darker than it is held to its own light's noise.
-  float across_a_wall = 16;
+  float least_deviation = 0.4F, first_deviation = 1, most_deviation = 12, deviation_power = 1.3F;
   // The guide improves, so older passes overstate the noise. This much of their record is kept at each pass.
   float memory = 0.7F;
+  // Rays cost more than moving does, and what they find changes slowly across a patch. One that is due fewer
+  // waits for a later pass.
+  std::uint32_t rays_a_site = 8, fewest_rays = 8;
+  // The noise that a room's patches share is gathered again with each bounce, up to about this many.
+  float highest_order = 4;
+  // A bright spot has this many times the light of what it sees.
+  float bright_spot = 2, most_prominence = 8;
+  // Times the effort: the most rays of the mean patch, and that a level may take besides.
+  float mean_effort = 3, spare_effort = 32768;
+  float steep = 2;  // Between the brightest and the darkest of a patch and its neighbours.
+  int filter_steps = 2;
+  // A patch's direct light is read by a footprint this many times the shift of its centre.
+  float footprint_a_shift = 50;
+  float widest_mirror = 0.1F, dimmest_mirror = 0.25F;  // As GGX's alpha, and as an albedo.
 } gathering;
 
-struct Region {
-  std::span<const std::uint32_t> patches;
+struct RegionRecord {
   Guide guide;
-  int axis = 0;
-  float unit = 0;              // Of radiance, for the guide.
-  float uncached = 0;          // The mean irradiance from the kinds of light that are not cached.
-  float uncached_squares = 0;  // About how far, squared, that irradiance strays within a patch.
-  float level = 0;             // The mean irradiance from everything.
-  float bounce = 0;            // The part of that which rays find.
-  float closeness = 0;         // In inverse cells.
-  std::array<double, channel_count> squares{}, samples{};
-  std::uint64_t paths = 0;
+  float unit = 0;           // Of radiance, for the guide.
+  float level = 0;          // The mean irradiance from everything.
+  float closeness = 0;      // The mean of one over its rays' lengths in cells, each taken as at least a half.
+  float bounce = 0;         // The part of that which rays find.
+  float amplification = 1;  // Of its noise, by later bounces.
+  float level_in_view = 0;
+  float rays_a_cell = 0, cells = 0;  // Over all passes, as last planned. A bright spot counts as more cells.
+  glm::vec4 correction{0};           // As Coupling gives it.
+  double squares = 0, samples = 0;
 };
 
-struct PatchState {
+struct PatchRecord {
   SurfaceHit site;
-  DiffuseEntry entry;
-  Appearance appearance;
-  float gloss_fraction = 0;  // Of what it reflects. Zero where no gloss is gathered.
-  float diffuse_fraction = 1;
-  float direct_deviation = 0;  // Of one sample.
-  bool is_near_an_emitter = false;
-  PatchLight light;
-  glm::vec3 gloss{0};
-  std::array<float, channel_count> inverse_samples{};
-
-  [[nodiscard]] float fraction(int channel) const {
-    return channel == gloss_channel ? gloss_fraction : diffuse_fraction;
-  }
+  Twinned bounce;
+  float merged = 0;           // The worth of the passes that `bounce` stands for.
+  float inverse_samples = 0;  // The variance of `bounce` over that of one ray.
+  QuarterTally quarters;
+  float due = 0;  // Rays.
 };
 
 class Gathering {
  public:
-  Gathering(RadianceCache& cache, const PathTracer& tracer, const GatherPlan& plan)
-      : cache_(cache), tracer_(tracer), plan_(plan), states_(cache.map.count()) {
-    make_regions();
-    parallel_each(regions_.size(), [this](std::size_t i) {
-      for (const std::uint32_t patch : regions_[i].patches) start(patch, regions_[i]);
+  Gathering(const Patches& patches, const DirectLight& direct, const PathTracer& tracer,
+            const GatherPlan& plan, RadianceCache& cache)
+      : patches_(patches),
+        direct_(direct),
+        tracer_(tracer),
+        plan_(plan),
+        cache_(cache),
+        records_(patches.map.count()),
+        incident_(direct.incident.size()),
+        regions_(patches.regions.size()),
+        sums_(regions_.size()) {}
+
+  void start(const FirstGuess& guess) {
+    std::vector<glm::vec3> irradiances(direct_.irradiances.begin(), direct_.irradiances.end());
+    const FirstGuess::Solution first = guess.solve(irradiances, 0.02F);
+    const std::vector<Twinned>& bounces = first.bounces;
+    cache_.looks.resize(records_.size());
+    cache_.bounces.resize(records_.size());
+    cache_.bounce_quarters.resize(records_.size());
+    cache_.glosses.resize(incident_.size());
+    for (std::uint32_t patch = 0; patch < records_.size(); ++patch) {
+      const std::uint32_t next = patches_.map.patch(patch).next;
+      if (next != Patch::none) cache_.looks[patch].is_alone = false;
+      if (incident_.empty() || !direct_.glints[patch]) continue;
+      cache_.looks[patch].glint = cache_.glints.size() & Look::no_glint;
+      cache_.glints.push_back(*direct_.glints[patch]);
+    }
+    parallel_each(regions_.size(), [&](std::size_t i) {
+      for (std::uint32_t patch = patches_.regions[i].first; patch < patches_.regions[i].end; ++patch)
+        start_patch(patch, bounces[patch]);
+      sum_region(i);
+      publish(i, true);
+      regions_[i].unit = regions_[i].level;
     });
+    cache_.use_huge_pages();
+    for (std::size_t patch = 0; patch < irradiances.size(); ++patch)
+      irradiances[patch] += glm::vec3(bounces[patch]);
+    coupling_.emplace(patches_, guess, irradiances);
+    parallel_each(regions_.size(), [&](std::size_t i) {
+      const PatchRegion& region = patches_.regions[i];
+      const float order =
+          std::accumulate(&first.orders[region.first], first.orders.data() + region.end, 0.0F) /
+          static_cast<float>(region.end - region.first);
+      regions_[i].amplification = std::clamp(order, 1.0F, gathering.highest_order);
+    });
+    double sum = 0;
+    for (std::size_t i = 0; i < regions_.size(); ++i)
+      sum += std::sqrt(regions_[i].level) * (patches_.regions[i].end - patches_.regions[i].first);
+    floor_ = gathering.darkest * square(static_cast<float>(sum / static_cast<double>(records_.size())));
   }
 
-  void run_pass(int pass, const Progress& progress) {
-    // With feedback, early passes carry the noise of the rough light that they read.
-    const float fading =
-        plan_.feeds_back ? 1 / (gathering.pass_growth * gathering.pass_growth) : 1 / gathering.pass_growth;
-    const Pass settings{pass, (1 - fading) / (1 - std::pow(fading, static_cast<float>(pass + 1))),
-                        std::pow(gathering.pass_growth, static_cast<float>(pass + 1 - plan_.passes)) *
-                            (1 - 1 / gathering.pass_growth)};
-    const std::size_t stride = plan_.feeds_back && pass > 0 ? gathering.batches : 1;
-    for (std::size_t batch = 0; batch < stride; ++batch) {
-      const std::size_t count = (regions_.size() + stride - 1 - batch) / stride;
-      parallel_each(count, [&](std::size_t i) {
-        progress.check();
-        sample_region(i * stride + batch, settings);
-      });
-      cache_.light.resize(states_.size());
-      if (plan_.feeds_back) cache_.mean_radiances.resize(states_.size());
-      parallel_each(count, [&](std::size_t i) { publish(regions_[i * stride + batch]); });
-      progress.advance(settings.fraction / static_cast<double>(stride) /
-                       (1 - std::pow(gathering.pass_growth, -plan_.passes)));
-    }
-    if (pass == 0) cache_.use_huge_pages();
-    double sum = 0;
-    for (const Region& region : regions_)
-      sum += std::sqrt(region.level) * static_cast<double>(region.patches.size());
-    floor_ = gathering.darkest * square(static_cast<float>(sum / static_cast<double>(states_.size())));
+  void run_pass(int pass, const FirstGuess& guess, const Progress& progress) {
+    const float fraction = std::pow(gathering.pass_growth, static_cast<float>(pass)) *
+                           (gathering.pass_growth - 1) /
+                           (std::pow(gathering.pass_growth, static_cast<float>(gathering.passes)) - 1);
+    const float worth = fraction * std::pow(gathering.worth_growth, static_cast<float>(pass));
+    worth_ += worth;
+    plan_rays(guess);
+    parallel_each(regions_.size(), [&](std::size_t i) {
+      progress.check();
+      RegionLight& sums = sums_[i];
+      sums.read = glm::mix(sums.read, corrected(sums.measured, regions_[i]), worth / worth_);
+      sample_region(i, pass, fraction);
+      sum_region(i);
+    });
+    const std::vector<glm::vec4> corrections = coupling_->corrections(sums_);
+    parallel_each(regions_.size(), [&](std::size_t i) {
+      regions_[i].correction = corrections[i];
+      publish(i, pass % 2 == (gathering.passes - 1) % 2 && pass > 0);
+    });
+    parallel_each(records_.size(), [this](std::size_t patch) { publish_quarters(patch); });
+    progress.advance(fraction);
   }
 
   void filter() {
-    std::vector<float> variances(states_.size());
-    for (const Region& region : regions_) {
-      for (const std::uint32_t patch : region.patches)
-        variances[patch] = variance(region, bounce_channel) * states_[patch].inverse_samples[bounce_channel];
-    }
-    const std::vector<Irradiance> filtered =
-        filter_bounce_light(cache_, variances, square(plan_.filtered_noise));
-    for (std::size_t patch = 0; patch < filtered.size(); ++patch)
-      states_[patch].light.bounce = filtered[patch];
-    parallel_each(regions_.size(), [this](std::size_t i) { publish(regions_[i]); });
-  }
-
-  [[nodiscard]] Gathered result() const {
-    Gathered gathered;
-    for (const Region& region : regions_) gathered.paths += region.paths;
-    if (!plan_.viewpoint) return gathered;
-    gathered.gloss.resize(states_.size());
-    gathered.variances.resize(states_.size());
-    gathered.levels.resize(states_.size());
-    for (const Region& region : regions_) {
-      for (const std::uint32_t patch : region.patches) {
-        const PatchState& state = states_[patch];
-        if (state.gloss_fraction > 0) gathered.gloss[patch] = state.gloss;
-        gathered.levels[patch] = region.level + floor_;
-        for (int c = 0; c < channel_count; ++c) {
-          gathered.variances[patch][c] =
-              variance(region, c) * square(state.fraction(c)) * state.inverse_samples[c];
-        }
+    std::vector<float> variances(records_.size());
+    parallel_each(regions_.size(), [&](std::size_t i) {
+      for (std::uint32_t patch = patches_.regions[i].first; patch < patches_.regions[i].end; ++patch) {
+        // A patch that is darker than its region is most likely less noisy too.
+        const float own = brightness(records_[patch].bounce), level = regions_[i].level + floor_;
+        const float noise = deviation(regions_[i]) * level / (std::max(own, regions_[i].bounce) + 1e-30F);
+        variances[patch] = square(std::min(noise, 100.0F)) * records_[patch].inverse_samples;
       }
-    }
-    return gathered;
+    });
+    patches_.filter.diffuse(cache_.bounces, variances, square(plan_.filtered_noise), gathering.filter_steps);
+    parallel_each(records_.size(), [this](std::size_t patch) { publish_diffuse(patch); });
   }
 
  private:
-  struct Pass {
-    int index;
-    float weight;    // Against all the passes before.
-    float fraction;  // Of all the samples.
+  struct Tally {
+    Twinned sum{0};
+    bins::Each<Twinned> incident{};
+    std::uint32_t rays = 0;
   };
 
-  void make_regions() {
-    const PatchMap& map = cache_.map;
-    std::vector<std::pair<std::uint64_t, std::uint32_t>> keys;
-    for (std::uint32_t i = 0; i < map.count(); ++i) {
-      const glm::u64vec3 block =
-          (glm::i64vec3(map.shape(i).cell) + (std::int64_t{1} << 32)) / std::int64_t{gathering.region_cells};
-      const glm::vec3 normal = map.patch(i).normal;
-      const int axis = major_axis(normal);
-      const std::uint64_t place = (block.x & 0xffff) << 32 | (block.z & 0xffff) << 16 | (block.y & 0xffff);
-      const std::uint64_t step = map.shape(i).size.step + 512;
-      keys.emplace_back(step << 51 | place << 3 | 2 * axis | (normal[axis] < 0 ? 1 : 0), i);
+  struct Note {
+    Guide::Draw draw;
+    std::uint32_t patch, half;
+    int quarter;
+  };
+
+  void start_patch(std::uint32_t patch, Twinned bounce) {
+    const Appearance& appearance = patches_.appearances[patch];
+    records_[patch] = {patches_.map.first_site(patch), bounce};
+    for (int bin = 0; bin < bins::count && !incident_.empty(); ++bin)
+      incident_[patch][bin] = PackedLight(bounce * bins::fraction(bin));
+    Look& look = cache_.looks[patch];
+    look.least_footprint = std::max(0.99F * patches_.map.shape(patch).size.side,
+                                    gathering.footprint_a_shift * direct_.shifts[patch]);
+    look.is_mirror = appearance.alpha < gathering.widest_mirror &&
+                     max_component(appearance.lobes.gloss_albedo) > gathering.dimmest_mirror;
+    for (int ring = 0; ring < bins::rings; ++ring)
+      look.exits[ring] =
+          static_cast<std::uint8_t>(std::min(appearance.entries[ring] * Look::whole_exit + 0.5F, 255.0F));
+  }
+
+  void publish_diffuse(std::uint32_t patch) {
+    cache_.looks[patch].diffuse = (direct_.irradiances[patch] + cache_.bounces[patch]) *
+                                  tint(patches_.appearances[patch].lobes.diffuse_albedo * (1 / pi));
+  }
+
+  // A quarter is twice as noisy as the whole, so it counts only as far as the neighbours show the light to be
+  // steep.
+  void publish_quarters(std::uint32_t patch) {
+    const float direct = brightness(direct_.irradiances[patch]), bounce = brightness(cache_.bounces[patch]);
+    float lowest = direct + bounce, highest = lowest;
+    for (const std::uint32_t other : patches_.filter.neighbours(patch)) {
+      if (other == Patch::none) continue;
+      const float level = brightness(direct_.irradiances[other] + cache_.bounces[other]);
+      lowest = std::min(lowest, level);
+      highest = std::max(highest, level);
     }
-    std::sort(keys.begin(), keys.end());
-    for (const auto& [key, patch] : keys) order_.push_back(patch);
-    for (std::size_t first = 0, end = 0; first < keys.size(); first = end) {
-      while (end < keys.size() && keys[end].first == keys[first].first) ++end;
-      regions_.push_back({{&order_[first], end - first}, {}, static_cast<int>(keys[first].first % 8 / 2)});
-    }
-  }
-
-  void start(std::uint32_t patch, Region& region) {
-    PatchState& state = states_[patch];
-    state.site = cache_.map.first_site(patch);
-    const Bsdf bsdf = tracer_.scene().bsdf(state.site.hit, state.site.surface, -state.site.surface.normal);
-    state.entry = bsdf.diffuse_entry();
-    const auto sites = static_cast<std::uint32_t>(
-        plan_.feeds_back ? 2 + gathering.appearance_sites * cache_.map.shape(patch).coverage : 1);
-    state.appearance = PatchSampler(cache_, tracer_, patch, state.entry, state.site)
-                           .appearance({hash(plan_.key, ~patch), 0, sites});
-    const float uncached = mean_component(state.appearance.uncached),
-                fraction = 1 / static_cast<float>(region.patches.size());
-    region.uncached += uncached * fraction;
-    region.uncached_squares += (state.appearance.uncached_variance + 0.05F * square(uncached)) * fraction;
-    if (!plan_.viewpoint || !bsdf.reflects()) return;
-    const float diffuse = max_component(bsdf.diffuse_albedo()), gloss = max_component(bsdf.gloss_albedo());
-    state.diffuse_fraction = diffuse / (diffuse + gloss);
-    state.gloss_fraction =
-        (bsdf.smoothest_lobe() >= ViewCache::smoothest_gloss ? 1 : 0.1F) * gloss / (diffuse + gloss);
-  }
-
-  [[nodiscard]] glm::vec3 mean_radiance(const PatchState& state) const {
-    return state.appearance.albedo *
-           (state.light.direct.color + state.light.bounce.color + state.appearance.uncached) * (1 / pi);
-  }
-
-  // A patch's few samples may have missed a sliver of sun, so it is taken to be as uneven as its region.
-  [[nodiscard]] MeanRadiance mean_radiance_of(std::uint32_t patch, const Region& region) const {
-    const PatchState& state = states_[patch];
-    const Appearance& look = state.appearance;
-    const float albedo = mean_component(look.albedo), direct = mean_component(state.light.direct.color);
-    const float light =
-        std::max(direct + mean_component(state.light.bounce.color + look.uncached), region.level / 4);
-    const float squares =
-        square(light) * (look.albedo_variance + square(0.25F * albedo) +
-                         square(look.gloss) * (1 + variance(region, bounce_channel))) +
-        square(albedo) * (square(direct) / 4 + look.uncached_variance + region.uncached_squares);
-    MeanRadiance mean{mean_radiance(state), std::sqrt(squares) / pi};
-    for (std::uint32_t other = cache_.map.patch(patch).next; other != Patch::none;
-         other = cache_.map.patch(other).next) {
-      mean.deviation += mean_component(glm::abs(mean_radiance(states_[other]) - mean.radiance)) / 2;
-    }
-    return mean;
-  }
-
-  void publish(const Region& region) {
-    for (const std::uint32_t patch : region.patches) {
-      cache_.light[patch] = states_[patch].light;
-      if (plan_.feeds_back) cache_.mean_radiances[patch] = mean_radiance_of(patch, region);
+    const float steepness = std::clamp(highest / (lowest + 1e-30F) / gathering.steep - 1, 0.0F, 1.0F);
+    for (int quarter = 0; quarter < 4 && direct + bounce > 0; ++quarter) {
+      const float of_bounce = glm::mix(1.0F, records_[patch].quarters.ratio(quarter), steepness),
+                  of_direct = glm::mix(1.0F, direct_.quarters[patch].ratio(quarter), steepness);
+      cache_.bounce_quarters[patch].set(quarter, of_bounce);
+      cache_.looks[patch].quarters.set(quarter,
+                                       (direct * of_direct + bounce * of_bounce) / (direct + bounce));
     }
   }
 
-  // Of one sample, relative to the region's light.
-  [[nodiscard]] float variance(const Region& region, int channel) const {
+  [[nodiscard]] static Twinned corrected(Twinned light, const RegionRecord& region) {
+    return light + region.correction * tint(light);
+  }
+
+  void sum_region(std::size_t index) {
+    RegionLight& sums = sums_[index];
+    sums.direct = sums.measured = Twinned(0);
+    for (std::uint32_t patch = patches_.regions[index].first; patch < patches_.regions[index].end; ++patch) {
+      sums.direct += direct_.irradiances[patch] * patches_.map.shape(patch).coverage;
+      sums.measured += records_[patch].bounce * patches_.map.shape(patch).coverage;
+    }
+  }
+
+  // Gloss costs more than the rays of an early pass do, so at times it is only scaled.
+  void publish(std::size_t index, bool with_gloss) {
+    const PatchRegion& region = patches_.regions[index];
+    RegionRecord& record = regions_[index];
+    record.level = record.bounce = 0;
+    for (std::uint32_t patch = region.first; patch < region.end; ++patch) {
+      const Twinned direct = direct_.irradiances[patch], bounce = corrected(records_[patch].bounce, record);
+      const glm::vec4 growth =
+          tint(direct + bounce) / (tint(direct + std::exchange(cache_.bounces[patch], bounce)) + 1e-30F);
+      record.level += brightness(direct + bounce) / static_cast<float>(region.end - region.first);
+      record.bounce += brightness(bounce) / static_cast<float>(region.end - region.first);
+      publish_diffuse(patch);
+      if (!patches_.appearances[patch].has_gloss()) continue;
+      if (!with_gloss && max_component(growth) < 4) {
+        for (PackedLight& gloss : cache_.glosses[patch]) gloss = PackedLight(gloss.unpacked() * growth);
+        continue;
+      }
+      bins::Each<Twinned> incident;
+      for (int bin = 0; bin < bins::count; ++bin)
+        incident[bin] =
+            direct_.incident[patch][bin].unpacked() + corrected(incident_[patch][bin].unpacked(), record);
+      cache_.glosses[patch] = reflect_bins(patches_.appearances[patch], incident);
+    }
+  }
+
+  // Of one ray, relative to the region's light.
+  [[nodiscard]] float deviation(const RegionRecord& region) const {
     const double level = region.level + floor_;
-    return level > 0 && region.samples[channel] > 0
-               ? static_cast<float>(region.squares[channel] / region.samples[channel] / (level * level))
-               : 0;
+    if (!(region.samples > 0)) return gathering.first_deviation;
+    return level > 0 ? static_cast<float>(std::sqrt(region.squares / region.samples) / level) : 0;
   }
 
-  // It is among the level's brightest, and both ways of finding a large emitter from so near are noisy.
-  [[nodiscard]] bool is_by_an_emitter(const PatchState& state) const {
-    const float own = mean_component(state.light.direct.color + state.light.bounce.color),
-                typical = floor_ / gathering.darkest;
-    return state.is_near_an_emitter && typical > 0 && own > 3 * typical && state.direct_deviation > own;
+  // For a fixed total noise, rays are best in proportion to their standard deviation: Neyman's allocation. A
+  // higher power keeps hard rooms near the target too.
+  [[nodiscard]] float rays_for_a_cell(const RegionRecord& region) const {
+    const float openness = std::min(1 / square(gathering.crevice_cells * region.closeness + 1e-6F), 1.0F);
+    const float noise = std::clamp(deviation(region), gathering.least_deviation, gathering.most_deviation);
+    return plan_.effort * region.amplification * openness * std::pow(noise, gathering.deviation_power);
   }
 
-  // For a fixed total noise, each channel's samples are best in proportion to its standard deviation.
-  [[nodiscard]] std::array<std::uint32_t, channel_count> counts(const Region& region, std::uint32_t patch,
-                                                                const Pass& pass) const {
-    const GatherPlan::Effort effort = plan_.efforts[patch];
-    std::array<float, channel_count> deviations{};
-    for (int c = 0; c < channel_count; ++c)
-      deviations[c] = std::sqrt(variance(region, c)) * states_[patch].fraction(c);
-    const float total = plan_.feeds_back ? 1 : deviations[0] + deviations[1] + deviations[2];
-    const float openness =
-        plan_.feeds_back ? std::min(1 / square(gathering.crevice_cells * region.closeness + 1e-6F), 1.0F) : 1;
-    std::array<std::uint32_t, channel_count> result{};
-    for (int c = 0; c < channel_count; ++c) {
-      const float noise =
-          std::max(deviations[c] * total, c == bounce_channel ? gathering.least_bounce_noise : 0);
-      float wanted = std::min(effort.samples * noise, effort.most) * openness;
-      if (plan_.feeds_back && c == direct_channel) {
-        const float around = region.bounce + region.level / 64 + floor_ + 1e-30F;
-        wanted += std::min(
-            effort.samples * square(states_[patch].direct_deviation / around / gathering.hot_spot_ratio),
-            512 * effort.most);
+  // How many times its share of rays a patch takes, if it is a bright spot that lights its room.
+  [[nodiscard]] float prominence(std::uint32_t patch, const RegionRecord& region) const {
+    const float own = brightness(cache_.bounces[patch]);
+    return std::clamp(
+        std::max(own, region.bounce) / (gathering.bright_spot * region.level_in_view + floor_ + 1e-30F), 1.0F,
+        gathering.most_prominence);
+  }
+
+  // Where hard rooms would take more than the level may, the hardest give up most.
+  void plan_rays(const FirstGuess& guess) {
+    std::vector<glm::vec3> irradiances(records_.size());
+    parallel_each(records_.size(), [&](std::size_t patch) {
+      irradiances[patch] = cache_.bounces[patch] + direct_.irradiances[patch];
+    });
+    parallel_each(regions_.size(), [&](std::size_t i) {
+      RegionRecord& record = regions_[i];
+      // The first guess is too noisy to tell a bright spot by.
+      record.level_in_view =
+          record.samples > 0 ? guess.level_in_view(patches_.regions[i], irradiances) : infinity;
+      record.rays_a_cell = rays_for_a_cell(record);
+      record.cells = 0;
+      for (std::uint32_t patch = patches_.regions[i].first; patch < patches_.regions[i].end; ++patch)
+        record.cells += prominence(patch, record) * patches_.map.shape(patch).coverage;
+    });
+    const double budget = plan_.effort * (gathering.mean_effort * static_cast<double>(records_.size()) +
+                                          gathering.spare_effort);
+    for (int step = 0; step < 64; ++step) {
+      double sum = 0;
+      for (const RegionRecord& record : regions_) sum += record.rays_a_cell * record.cells;
+      if (!(sum > 1.05 * budget)) return;
+      for (RegionRecord& record : regions_) {
+        if (record.rays_a_cell > plan_.effort)
+          record.rays_a_cell *= 0.97F * std::pow(record.rays_a_cell / plan_.effort, -0.04F);
       }
-      if (plan_.feeds_back && is_by_an_emitter(states_[patch]))
-        wanted = std::max(wanted, gathering.emitter_boost * effort.most);
-      result[c] = static_cast<std::uint32_t>(std::max(
-                      wanted * pass.fraction,
-                      pass.index == 0 ? gathering.first_samples * cache_.map.shape(patch).coverage : 0)) +
-                  1;
     }
-    if (cache_.cached_kinds == 0) result[direct_channel] = 0;
-    if (states_[patch].gloss_fraction == 0) result[gloss_channel] = 0;
-    return result;
   }
 
-  void sample_region(std::size_t index, const Pass& pass) {
-    Region& region = regions_[index];
-    const std::uint64_t key = hash(hash(plan_.key, index), pass.index);
-    if (region.unit == 0) region.unit = region.level;
-    Guide unscaled;  // Nothing is learned until the unit is known.
-    const Guide::Warp warp = region.guide.warp();
-    const PatchSampler::Guidance guidance{region.unit > 0 ? region.guide : unscaled, warp, region.axis,
-                                          region.unit > 0 ? region.unit : FLT_MAX};
+  // An even number.
+  std::uint32_t take_due_rays(std::uint32_t patch, float more, bool is_last) {
+    float& due = records_[patch].due += more;
+    if (!is_last && due < static_cast<float>(gathering.fewest_rays)) return 0;
+    const std::uint32_t rays = std::max(2 * static_cast<std::uint32_t>(std::max(due, 0.0F) / 2 + 0.5F), 4U);
+    due -= static_cast<float>(rays);
+    return rays;
+  }
 
-    std::array<std::uint32_t, channel_count> taken{};
-    std::array<double, channel_count> squares{};
-    float level = 0, bounce = 0, closeness = 0;
-    for (const std::uint32_t patch : region.patches) {
-      PatchState& state = states_[patch];
-      PatchSampler sampler(cache_, tracer_, patch, state.entry, state.site);
-      const auto wanted = counts(region, patch, pass);
-      const float own =
-          mean_component(state.light.direct.color + state.light.bounce.color + state.appearance.uncached);
-      const float light_here = std::clamp(gathering.across_a_wall * own, 0.0F, region.level + floor_);
-      Irradiance gloss{state.gloss};
-      const std::array<Irradiance*, channel_count> values = {&state.light.direct, &state.light.bounce,
-                                                             &gloss};
-      for (int c = 0; c < channel_count; ++c) {
-        if (wanted[c] == 0) continue;
-        const SampleRun run{hash(key, c), taken[c], wanted[c]};
-        const float known = mean_component(values[c]->color);
-        const float tolerance =
-            gathering.control_noise_fraction * std::sqrt(variance(region, c)) * light_here / pi;
-        const Tally tally = c == direct_channel   ? sampler.direct(run, cache_.cached_kinds, known)
-                            : c == bounce_channel ? sampler.bounce(run, guidance, known, tolerance)
-                                                  : sampler.gloss(run, *plan_.viewpoint, known, tolerance);
-        values[c]->add(*values[c], -pass.weight);
-        values[c]->add(tally.mean, pass.weight);
-        // What was known is noisy too, and adds to the squares.
-        squares[c] += tally.squares / (1 + state.inverse_samples[c]);
-        state.inverse_samples[c] = state.inverse_samples[c] * square(1 - pass.weight) +
-                                   square(pass.weight) / static_cast<float>(wanted[c]);
-        if (c == direct_channel) {
-          state.direct_deviation = std::max(gathering.memory * state.direct_deviation,
-                                            static_cast<float>(std::sqrt(tally.squares / wanted[c])));
+  void sample_region(std::size_t index, int pass, float fraction) {
+    const PatchRegion& region = patches_.regions[index];
+    RegionRecord& record = regions_[index];
+    const float rays_a_cell = record.rays_a_cell * fraction;
+    std::vector<Tally> tallies(region.end - region.first);
+    std::uint32_t total = 0;
+    for (std::uint32_t patch = region.first; patch < region.end; ++patch) {
+      total += tallies[patch - region.first].rays =
+          take_due_rays(patch, rays_a_cell * prominence(patch, record) * patches_.map.shape(patch).coverage,
+                        pass + 1 == gathering.passes);
+    }
+    if (total == 0) return;
+    record.squares *= gathering.memory;
+    record.samples *= gathering.memory;
+    trace_region(index, hash(hash(plan_.key, index), pass), tallies);
+    for (std::uint32_t patch = region.first; patch < region.end; ++patch)
+      merge(patch, tallies[patch - region.first]);
+  }
+
+  // Neighbours take consecutive runs of one sequence, so their errors tend to cancel.
+  void trace_region(std::size_t index, std::uint64_t key, std::span<Tally> tallies) {
+    const PatchRegion& region = patches_.regions[index];
+    RegionRecord& record = regions_[index];
+    const Guide::Warp warp = record.guide.warp();
+    const float side = patches_.map.shape(region.first).size.side, unit = record.unit + floor_;
+    auto queue = queue_rays<Note>(
+        tracer_, 1.5F * region_cells * side, [&](const Note& note, const PathStart& start, Twinned radiance) {
+          const Appearance& appearance = patches_.appearances[note.patch];
+          const glm::vec3 direction = start.ray.direction, normal = start.previous.from.normal;
+          const Twinned amount = radiance * (pi * note.draw.weight *
+                                             appearance.catch_of(direction, glm::dot(direction, normal)));
+          const int bin = bins::of(direction, normal, tangent_axis(normal));
+          Tally& tally = tallies[note.patch - region.first];
+          tally.incident[bin] += in_half(amount, note.half);
+          tally.sum += in_half(amount, note.half) * appearance.entries[bins::ring_of(bin)];
+          records_[note.patch].quarters.add(note.quarter, brightness(amount), 1);
+          if (unit > 0) record.guide.learn(note.draw, brightness(radiance) / unit);
+          record.squares +=
+              std::pow(static_cast<double>(brightness(amount - records_[note.patch].bounce)), 2);
+          ++record.samples;
+          record.closeness +=
+              (note.draw.weight / std::max(start.hit.distance / side, 0.5F) - record.closeness) /
+              static_cast<float>(record.samples);
+        });
+    const std::array<std::uint64_t, 2> keys = {hash(key, 0), hash(key, 1)};
+    std::array<std::uint32_t, 2> taken{};
+    for (std::uint32_t patch = region.first; patch < region.end; ++patch) {
+      SurfaceHit& site = records_[patch].site;
+      const float typical = brightness(records_[patch].bounce) * (1 / pi);
+      const std::uint32_t pairs = tallies[patch - region.first].rays / 2;
+      // Each half has sites of its own, so that the twin has the noise of where they fell.
+      for (std::uint32_t half = 0; half < 2; ++half) {
+        for (std::uint32_t first = 0, run = 0; first < pairs; first += gathering.rays_a_site, ++run) {
+          patches_.map.move_site(patch, Sampler(hash(keys[half], patch), run).next2(), site);
+          const glm::vec3 origin = site.surface.above(), normal = site.surface.normal;
+          const int quarter = quarter_of(site.surface.position, normal, patches_.map.shape(patch).size);
+          const Frame frame(normal, (region.axis + 1) % 3);
+          for (std::uint32_t i = first; i < std::min(first + gathering.rays_a_site, pairs); ++i) {
+            Sampler sampler(keys[half], taken[half]++);
+            const Guide::Draw draw = warp.draw(sampler.next2());
+            const glm::vec3 local = sample_cosine(draw.u);
+            queue.push({{origin, frame.to_world(local)},
+                        {},
+                        {{origin, normal}, cosine_density(std::max(local.z, 1e-6F))},
+                        sampler},
+                       typical, {draw, patch, half, quarter});
+          }
         }
-        taken[c] += wanted[c];
-        level += mean_component(values[c]->color) * (c == gloss_channel ? state.gloss_fraction : 1);
       }
-      state.gloss = gloss.color;
-      bounce += mean_component(state.light.bounce.color);
-      const float side = cache_.map.shape(patch).size.side;
-      closeness += sampler.closeness() * side;
-      state.is_near_an_emitter |= sampler.nearest_emitter() < gathering.emitter_cells * side;
     }
-
-    const auto count = static_cast<float>(region.patches.size());
-    region.level = std::max(level / count, 0.0F) + region.uncached;
-    region.bounce = std::max(bounce / count, 0.0F);
-    region.closeness += (closeness / count - region.closeness) * pass.weight;
-    for (int c = 0; c < channel_count; ++c) {
-      region.squares[c] = region.squares[c] * gathering.memory + squares[c];
-      region.samples[c] = region.samples[c] * gathering.memory + taken[c];
-      region.paths += taken[c];
-    }
+    queue.flush();
   }
 
-  RadianceCache& cache_;
+  void merge(std::uint32_t patch, const Tally& tally) {
+    if (tally.rays == 0) return;
+    PatchRecord& record = records_[patch];
+    const auto rays = static_cast<float>(tally.rays);
+    const float kept = std::exchange(record.merged, worth_) / worth_, weight = (1 - kept) / rays;
+    record.bounce = record.bounce * kept + tally.sum * weight;
+    record.inverse_samples = record.inverse_samples * square(kept) + square(weight) * rays;
+    for (int bin = 0; bin < bins::count && !incident_.empty(); ++bin)
+      incident_[patch][bin] =
+          PackedLight(incident_[patch][bin].unpacked() * kept + tally.incident[bin] * weight);
+  }
+
+  const Patches& patches_;
+  const DirectLight& direct_;
   const PathTracer& tracer_;
   const GatherPlan& plan_;
-  std::vector<PatchState> states_;
-  std::vector<std::uint32_t> order_;
-  std::vector<Region> regions_;
+  RadianceCache& cache_;
+  std::vector<PatchRecord> records_;
+  std::vector<bins::Each<PackedLight>> incident_;  // Of bounce light.
+  std::vector<RegionRecord> regions_;
+  std::vector<RegionLight> sums_;
+  std::optional<Coupling> coupling_;
   float floor_ = 0;
+  // Of the passes so far. It is fixed beforehand, so adapting to the noise adds no bias.
+  float worth_ = 0;
 };
 
 }  // namespace
 
-Gathered gather(RadianceCache& cache, const PathTracer& tracer, const GatherPlan& plan,
-                const Progress& progress) {
-  if (cache.map.count() == 0) return {};
-  Gathering state(cache, tracer, plan);
-  for (int pass = 0; pass < plan.passes; ++pass) state.run_pass(pass, progress);
-  if (plan.filtered_noise > 0) state.filter();
-  return state.result();
+void gather(const Patches& patches, const DirectLight& direct, const FirstGuess& guess,
+            const PathTracer& tracer, const GatherPlan& plan, RadianceCache& cache,
+            const Progress& progress) {
+  Gathering state(patches, direct, tracer, plan, cache);
+  state.start(guess);
+  for (int pass = 0; pass < gathering.passes; ++pass) state.run_pass(pass, guess, progress);
+  state.filter();
 }
 
 }  // namespace probekiln

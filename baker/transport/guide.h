@@ -31,6 +31,14 @@ class Guide {
               1 / (width * bins), bin};
     }
 
+    // Of draw(), relative to that of sample_cosine(), for a direction in its frame.
+    [[nodiscard]] float density(glm::vec3 local) const {
+      const float turns = std::atan2(local.y, local.x) * (1 / (2 * pi)) + 0.5F;
+      const int bin = std::min(static_cast<int>(turns * columns), columns - 1) +
+                      columns * std::clamp(static_cast<int>((1 - square(local.z)) * rows), 0, rows - 1);
+      return (starts_[bin + 1] - starts_[bin]) * bins;
+    }
+
    private:
     friend class Guide;
     std::array<float, bins + 1> starts_{};
@@ -41,6 +49,8 @@ class Guide {
     squares_[draw.bin] += radiance * radiance * draw.weight;
     ++samples_;
   }
+
+  [[nodiscard]] bool has_learned() const { return samples_ >= 256; }
 
   // The least variance comes from a density that follows the root of the mean square. Bins share with their
   // neighbours, and some rays stay unguided, the more so the less has been learned.

@@ -1,24 +1,21 @@
 // Path tracing with multiple importance sampling, Russian roulette and path regularisation, as in pbrt (4th
-// edition, section 13.4). Where a radiance cache knows the light on a surface, the path goes on only for the
-// lobes that the cache does not answer for.
+// edition, section 13.4). Where a radiance cache knows a surface, the path ends, or only goes straight on.
 #include "baker/transport/path_tracer.h"
+
+#include <optional>
+#include <utility>
 
 namespace probekiln {
 namespace {
 
 constexpr struct {
-  // Cached shadows are blurred by a cell, so they are read only by a footprint this many cells wide.
-  float cells_for_direct = 4;
-  // A ray cone no wider than this still shows a sharp image.
-  float mirror_cone = 0.01F;
-  // One this wide shows a blurred image, which is still part of a cube's picture.
-  float image_cone = 0.1F;
   // A bounce widens a cone in inverse proportion to its density, up to a limit.
-  float cone_a_density = 0.8F, widest_cone = 4;
-  // Russian roulette keeps the throughput above this. A reflection in a cube is seen however faint it is.
-  float least_throughput = 0.25F, least_seen_throughput = 1.0F / 64;
-  // A patch's mean can be wrong by more than its deviation says.
-  float least_shading_chance = 0.05F;
+  float cone_a_density = 1.6F, widest_cone = 8;
+  float shortest_bounce = 0.125F;  // As Approximations::shortest_ray, for the rays after the first.
+  // Russian roulette keeps the throughput above this after a bounce, and above this behind glass.
+  float least_throughput = 0.25F, least_passed = 1.0F / 64;
+  float trusted_brightness = 4;     // Times StartPacket::typicals.
+  float texture_footprint = 0.25F;  // In cells.
 } tracing;
 
 class Path {
@@ -30,143 +27,123 @@ class Path {
         previous_(start.previous),
         sampler_(start.sampler),
         hit_(start.hit),
-        sum_(scene.weighted_lamps(previous_, ray_.direction)),
-        cone_angle_(approximations.cone_angle) {}
+        sum_(scene.weighted_lamps(previous_, ray_.direction), 0),
+        cone_angle_(std::min(approximations.cone_angle, start.cone_angle)),
+        shortest_(approximations.shortest_ray) {}
 
-  [[nodiscard]] const Ray& ray() const { return ray_; }
   [[nodiscard]] const Hit& hit() const { return hit_; }
-  [[nodiscard]] glm::vec3 radiance() const { return sum_; }
-  [[nodiscard]] Filter filter() const {
-    return approximations_.level && cone_angle_ > tracing.image_cone ? Filter::one_texel : Filter::bilinear;
-  }
+  [[nodiscard]] Twinned radiance() const { return sum_; }
 
   // Shades the hit and finds the next. Returns whether there is one.
   bool step() {
+    if (!hit_) return escape();
     const SurfacePoint surface = scene_.geometry.surface_point(hit_, ray_.direction);
     if (!has_seen_beyond_) add_direct_light(hit_, surface);
     footprint_ += cone_angle_ * hit_.distance;
-    const float regularisation = cone_angle_ > tracing.mirror_cone ? approximations_.regularisation : 0;
-    Bsdf bsdf = scene_.bsdf(hit_, surface, ray_.direction, regularisation, filter());
-    if (!shade(surface, bsdf) || !scatter(surface, bsdf)) return false;
+    length_ += hit_.distance;
+    const std::uint32_t patch = find_patch(surface);
+    if (!(patch == Patch::none ? scatter(surface) : read(patch, surface))) return false;
     hit_ = scene_.intersector.nearest(ray_);
-    if (!hit_ && !has_seen_beyond_) sum_ += throughput_ * scene_.weighted_sky(previous_, ray_.direction);
-    return static_cast<bool>(hit_);
+    return hit_ || escape();
   }
 
  private:
+  void add(glm::vec3 radiance) { sum_ += Twinned(throughput_ * radiance, 0); }
+
+  bool escape() {
+    if (has_seen_beyond_) return false;
+    const bool is_blurred = approximations_.level && previous_.density <= glossy_density;
+    add(is_blurred ? scene_.sky.blurred_radiance(ray_.direction)
+                   : scene_.weighted_sky(previous_, ray_.direction));
+    return false;
+  }
+
   void add_direct_light(const Hit& hit, const SurfacePoint& surface) {
-    sum_ += throughput_ * scene_.weighted_emission(previous_, hit, surface);
+    add(scene_.weighted_emission(previous_, hit, surface));
     has_seen_beyond_ =
         !previous_.visible_layers && (scene_.geometry.parts()[hit.part].mask & mask::shadowing) == 0;
-    if (has_seen_beyond_) sum_ += throughput_ * scene_.weighted_beyond(previous_, surface, ray_.direction);
+    if (has_seen_beyond_) add(scene_.weighted_beyond(previous_, surface, ray_.direction));
   }
 
-  void sample_lights(const SurfacePoint& surface, const Bsdf& bsdf, LightKinds kinds) {
-    if ((kinds & scene_.light_kinds()) != 0 && bsdf.reflects())
-      sum_ += throughput_ * reflected_light(scene_, surface, bsdf, kinds, sampler_);
+  [[nodiscard]] Bsdf bsdf_at(const SurfacePoint& surface) const {
+    return scene_.bsdf(hit_, surface, ray_.direction, approximations_.regularisation, texture_width_);
   }
 
-  // Adds the light that leaves a surface without another ray. Leaves in `bsdf` the lobes that need one, and
-  // returns whether the path goes on.
-  bool shade(const SurfacePoint& surface, Bsdf& bsdf) {
-    if (!approximations_.level || !bsdf.reflects()) {
-      sample_lights(surface, bsdf, lights::all);
-      return true;
-    }
+  // One that the path may end in.
+  std::uint32_t find_patch(const SurfacePoint& surface) {
+    const RadianceCache* level = approximations_.level;
+    if (!level) return Patch::none;
+    const CellSize size = size_ = level->map.size_at(surface.position);
+    texture_width_ = std::min(footprint_, size.side) * tracing.texture_footprint;
+    if (length_ < shortest_ * size.side) return Patch::none;
+    const std::uint32_t patch = level->map.find(surface, size);
+    return patch != Patch::none && level->looks[patch].is_mirror ? Patch::none : patch;
+  }
+
+  // Adds the light that a patch reflects, and returns whether any comes from behind it.
+  bool read(std::uint32_t patch, const SurfacePoint& surface) {
     const RadianceCache& level = *approximations_.level;
-    const CellSize size = level.map.size_at(surface.position);
-    const float cells = footprint_ * size.inverse;
-    if (approximations_.view && cells < tracing.cells_for_direct) {
-      const ViewCache& view = *approximations_.view;
-      if (const std::uint32_t index = find_interpolated(view.map, surface); index != Patch::none) {
-        const bool with_gloss = cone_angle_ == 0 && bsdf.smoothest_lobe() >= ViewCache::smoothest_gloss;
-        const ViewLight& seen = view.view_light[index];
-        return read(view, index, surface, bsdf, !seen.has_shadow_edge,
-                    with_gloss && seen.gloss ? &*seen.gloss : nullptr);
-      }
-    }
-    if ((cells >= 1 || approximations_.view) && bsdf.diffuse_albedo() != glm::vec3(0) &&
-        !level.light.empty()) {
-      if (const std::uint32_t index = level.map.find(surface, size); index != Patch::none)
-        return read(level, index, surface, bsdf, cells >= tracing.cells_for_direct, nullptr);
-    }
-    sample_lights(surface, bsdf, lights::all);
-    return true;
+    const int bin = bins::of(-ray_.direction, surface.normal, tangent_axis(surface.normal));
+    const Look& look = level.looks[patch];
+    const glm::vec4 throughput = tint(throughput_);
+    const int quarter = quarter_of(surface.position, surface.normal, size_);
+    const float unevenness = look.quarters[quarter];
+    sum_ += throughput * unevenness *
+            level.gloss_toward(patch, bin, -ray_.direction, square(approximations_.regularisation));
+    const bool is_blurred = footprint_ >= look.least_footprint;
+    if (is_blurred) sum_ += throughput * unevenness * look.diffuse_toward(bin);
+    if (is_blurred && (scene_.geometry.parts()[hit_.part].mask & mask::solid) != 0) return false;
+
+    const Bsdf bsdf = bsdf_at(surface);
+    if (!is_blurred && bsdf.diffuse_albedo() != glm::vec3(0))
+      sum_ +=
+          throughput * tint(bsdf.diffuse_albedo() * (1 / pi)) *
+          (level.bounces[patch] * level.bounce_quarters[patch][quarter] + direct_irradiance(surface, bsdf));
+    throughput_ *= bsdf.passed();
+    ray_.origin = surface.below();
+    return throughput_ != glm::vec3(0) && survives(tracing.least_passed, sampler_.next());
   }
 
-  // Looking up a point that is moved at random by up to half a cell is bilinear interpolation on average.
-  std::uint32_t find_interpolated(const PatchMap& map, const SurfacePoint& surface) {
-    const CellSize size = map.size_at(surface.position);
-    const int up = major_axis(surface.normal);
-    const glm::vec2 u = (sampler_.next2() - 0.5F) * size.side;
-    glm::vec3 offset(0);
-    offset[(up + 1) % 3] = u.x;
-    offset[(up + 2) % 3] = u.y;
-    offset[up] = -glm::dot(offset, surface.normal) / surface.normal[up];
-    SurfacePoint moved = surface;
-    moved.position += offset;
-    const std::uint32_t index = map.find(moved);
-    return index != Patch::none ? index : map.find(surface, size);
+  Twinned direct_irradiance(const SurfacePoint& surface, const Bsdf& bsdf) {
+    glm::vec3 sum(0);
+    sample_arriving_light(scene_, surface, surface.normal, lights::all, sampler_,
+                          [&](const LightSample& light, glm::vec3 arriving) {
+                            const float cosine = std::max(glm::dot(light.direction, bsdf.normal()), 0.0F);
+                            sum += arriving * (cosine * bsdf.diffuse_entry().fraction(cosine));
+                          });
+    return {sum, 0};
   }
 
-  bool read(const RadianceCache& cache, std::uint32_t index, const SurfacePoint& surface, Bsdf& bsdf,
-            bool with_direct, const glm::vec3* gloss) {
-    const PatchLight& light = cache.light[index];
-    const glm::vec3 tip = bsdf.normal() - cache.map.patch(index).normal;
-    // A tipped normal takes the cosine of direct light, and loses the bounce light that is below the surface.
-    const float flatness = glm::dot(bsdf.normal(), surface.normal);
-    glm::vec3 irradiance = light.bounce.tipped(tip, (1 + flatness) / 2);
-    if (with_direct) irradiance += light.direct.tipped(tip, flatness);
-    sum_ += throughput_ * bsdf.diffuse_albedo() * irradiance * (1 / pi);
-
-    // For light that no ray finds, the lobes need not be told apart.
-    const LightKinds uncached = scene_.light_kinds() & ~cache.cached_kinds,
-                     found = uncached & scene_.kinds_that_rays_find();
-    sample_lights(surface, bsdf, uncached & ~found);
-    if (!with_direct || found != 0)
-      sample_lights(surface, bsdf.only_diffuse(), found | (with_direct ? 0 : cache.cached_kinds));
-
-    if (bsdf.is_matte()) return false;
-    const float whole = bsdf.albedo();
-    if (gloss) sum_ += throughput_ * bsdf.gloss_albedo() * *gloss * (1 / pi);
-    bsdf.remove_diffuse();
-    sample_lights(surface, bsdf, found);
-    if (gloss) bsdf.remove_gloss();
-    if (!(bsdf.albedo() > 0)) return false;
-    // What is left is noisier than what was read, so it goes on more often than its share of the albedo.
-    const float chance = cone_angle_ > tracing.mirror_cone ? std::min(2 * bsdf.albedo() / whole, 1.0F) : 1;
-    if (!(sampler_.next() < chance)) return false;
-    throughput_ /= chance;
-    sample_lights(surface, bsdf, cache.cached_kinds);
-    return true;
-  }
-
-  // Picks the next ray, and returns whether there is one.
-  bool scatter(const SurfacePoint& surface, const Bsdf& bsdf) {
+  // Samples the lights, picks the next ray, and returns whether there is one.
+  bool scatter(const SurfacePoint& surface) {
+    const Bsdf bsdf = bsdf_at(surface);
+    if (scene_.light_kinds() != 0 && bsdf.reflects())
+      add(reflected_light(scene_, surface, bsdf, lights::all, sampler_));
     const glm::vec2 choices = sampler_.next2();
     if (choices.x < bsdf.pass_chance()) {
       throughput_ *= bsdf.passed() / bsdf.pass_chance();
       ray_.origin = surface.below();
-    } else {
-      ray_ = {surface.above(), bsdf.sample(choices.x, sampler_.next2())};
-      const Bsdf::Value value = bsdf.evaluate(ray_.direction);
-      if (!(value.density > 0) || glm::dot(ray_.direction, surface.normal) <= 0) return false;
-      throughput_ *= value.reflected / value.density;
-      cone_angle_ =
-          std::max(cone_angle_, std::min(tracing.cone_a_density / value.density, tracing.widest_cone));
-      previous_ = {{ray_.origin, bsdf.normal()},
-                   value.density,
-                   cone_angle_ < tracing.image_cone ? previous_.visible_layers : std::nullopt};
-      ray_.mask = previous_.visible_layers.value_or(mask::everything);
-      has_seen_beyond_ = false;
-      sum_ += throughput_ * scene_.weighted_lamps(previous_, ray_.direction);
+      return survives(tracing.least_throughput, choices.y);
     }
+    ray_ = {surface.above(), bsdf.sample(choices.x, sampler_.next2())};
+    const Bsdf::Value value = bsdf.evaluate(ray_.direction);
+    if (!(value.density > 0) || glm::dot(ray_.direction, surface.normal) <= 0) return false;
+    throughput_ *= value.reflected / value.density;
+    cone_angle_ = std::max(cone_angle_, cone_angle_at(value.density));
+    previous_ = {{ray_.origin, bsdf.normal()},
+                 value.density,
+                 cone_angle_ < image_cone ? previous_.visible_layers : std::nullopt};
+    ray_.mask = previous_.visible_layers.value_or(mask::everything);
+    has_seen_beyond_ = false;
+    shortest_ = tracing.shortest_bounce;
+    add(scene_.weighted_lamps(previous_, ray_.direction));
+    return survives(tracing.least_throughput, choices.y);
+  }
 
-    // Late in a path, roulette takes a toll at each step, so that paths end between white walls too.
-    const bool is_seen = approximations_.view && cone_angle_ < tracing.image_cone;
-    const float floor = is_seen ? tracing.least_seen_throughput : tracing.least_throughput;
-    const float survival = std::min(max_component(throughput_) / floor, steps_++ < 64 ? 1 : 0.98F);
-    if (!(choices.y < survival)) return false;
+  // Late in a path, roulette takes a toll at each step, so that paths end between white walls too.
+  bool survives(float least_throughput, float u) {
+    const float survival = std::min(max_component(throughput_) / least_throughput, steps_++ < 64 ? 1 : 0.98F);
+    if (!(u < survival)) return false;
     throughput_ /= survival;
     return true;
   }
@@ -177,35 +154,21 @@ class Path {
   PathVertex previous_;
   Sampler sampler_;
   Hit hit_;
-  glm::vec3 sum_, throughput_{1};
+  Twinned sum_;
+  glm::vec3 throughput_{1};
   float cone_angle_, footprint_ = 0;  // Of the cone of rays that this one stands for.
+  float shortest_, length_ = 0;       // Of the whole path.
+  float texture_width_ = 0;
+  CellSize size_;
   int steps_ = 0;
   bool has_seen_beyond_ = false;  // The direct light along the rest of this straight line is counted.
 };
 
-// A patch's mean radiance as a control variate, with Russian roulette on the residual: Dereviannykh et al.,
-// "Neural Two-Level Monte Carlo Real-Time Rendering", 2024, with a table for the network.
-struct ControlVariate {
-  glm::vec3 control{0};
-  float deviation = 0, chance = 1;
-  bool shades = true;
-
-  ControlVariate() = default;
-  ControlVariate(const RadianceCache* cache, std::uint32_t patch, float tolerance, float u) {
-    if (patch == Patch::none) return;
-    const MeanRadiance& mean = cache->mean_radiances[patch];
-    deviation = mean.deviation;
-    chance = std::clamp(deviation / tolerance, tracing.least_shading_chance, 1.0F);
-    shades = !(u >= chance);
-    control = mean.radiance * (chance < 1 ? 1.0F : 0.0F);
-  }
-
-  [[nodiscard]] glm::vec3 estimate(glm::vec3 shaded) const {
-    return chance < 1 ? control + (shaded - control) / chance : shaded;
-  }
-};
-
 }  // namespace
+
+float cone_angle_at(float density) {
+  return std::min(tracing.cone_a_density / density, tracing.widest_cone);
+}
 
 glm::vec3 reflected_light(const TracedScene& scene, const SurfacePoint& surface, const Bsdf& bsdf,
                           LightKinds kinds, Sampler& sampler) {
@@ -221,65 +184,116 @@ glm::vec3 reflected_light(const TracedScene& scene, const SurfacePoint& surface,
   return sum;
 }
 
-// Zero if the hit has no control variate. It reads nothing of the triangle, which is what makes one cheap.
-std::uint64_t PathTracer::control_key(const Ray& ray, const Hit& hit) const {
-  if (!hit || !approximations_.level || approximations_.level->mean_radiances.empty()) return 0;
-  const Part& part = scene_.geometry.parts()[hit.part];
-  if (!part.is_plain) return 0;
-  const glm::vec3 across = part.is_shared() ? part.normal_transform * hit.normal : hit.normal;
-  const glm::vec3 normal = across * std::copysign(1 / glm::length(across), -glm::dot(across, ray.direction));
-  const glm::vec3 position = ray.origin + ray.direction * hit.distance;
-  const CellSize size = approximations_.level->map.size_at(position);
-  if (hit.distance * approximations_.cone_angle < size.side) return 0;  // The path would go on.
-  const std::uint64_t key = PatchMap::key_of(position, normal, size);
-  approximations_.level->map.prefetch(key);
-  return key;
+std::uint32_t PathTracer::read_sky(const StartPacket& starts, Packet<Twinned>& radiances) const {
+  std::uint32_t read = 0;
+  for (std::uint32_t lane = 0; lane < starts.count; ++lane) {
+    if (starts.hits.parts[lane] != Hit::nothing || starts.densities[lane] > glossy_density) continue;
+    radiances[lane] = {scene_.sky.blurred_radiance(starts.rays.directions[lane]), 0};
+    read |= 1U << lane;
+  }
+  return read;
 }
 
-PathTracer::Radiances PathTracer::radiances(std::span<const PathStart> starts) const {
-  Packet<std::uint64_t> keys;
-  for (std::size_t i = 0; i < starts.size(); ++i)
-    keys[i] = starts[i].tolerance > 0 ? control_key(starts[i].ray, starts[i].hit) : 0;
-  Packet<std::uint32_t> patches;
-  for (std::size_t i = 0; i < starts.size(); ++i) {
-    patches[i] = keys[i] == 0 ? Patch::none : approximations_.level->map.first_with(keys[i]);
-    if (patches[i] != Patch::none) prefetch_line(&approximations_.level->mean_radiances[patches[i]]);
+// Nothing of a triangle is read here, which is what makes it cheap. Each loop asks for the next one's memory.
+std::uint32_t PathTracer::read_looks(const StartPacket& starts, Packet<Twinned>& radiances) const {
+  const RadianceCache& level = *approximations_.level;
+  const auto& [origins, directions] = starts.rays;
+  const Packet<float>& distances = starts.hits.distances;
+  KeyPacket keys{.normals = starts.hits.normals};
+  for (int k = 0; k < 3; ++k) {
+    for (int i = 0; i < packet_size; ++i)
+      keys.positions.rows[k][i] = origins.rows[k][i] + directions.rows[k][i] * distances[i];
+  }
+  Packet<std::uint32_t> all, patches;
+  std::size_t count = 0;
+  for (std::uint32_t lane = 0; lane < starts.count; ++lane) {
+    if (starts.hits.parts[lane] == Hit::nothing) continue;
+    const Part& part = scene_.geometry.parts()[starts.hits.parts[lane]];
+    if (part.is_shared()) keys.normals.set(lane, part.normal_transform * keys.normals[lane]);
+    const CellSize size = level.map.size_at(keys.positions[lane]);
+    keys.inverse_sides[lane] = size.inverse;
+    keys.steps[lane] = size.step;
+    const bool finds_lamps = !scene_.lamps.wide.empty() && starts.densities[lane] > glossy_density;
+    all[count] = lane;
+    count +=
+        part.is_plain && !finds_lamps && distances[lane] >= approximations_.shortest_ray * size.side ? 1 : 0;
+  }
+  if (count == 0) return 0;
+  find_keys(directions, keys);
+  const std::span lanes(all.data(), count);
+  for (const std::uint32_t lane : lanes) level.map.prefetch(keys[lane]);
+  for (const std::uint32_t lane : lanes) {
+    patches[lane] = level.map.first_with(keys[lane]);
+    if (patches[lane] != Patch::none) level.prefetch(patches[lane], keys.bins[lane]);
   }
 
-  Radiances result;
-  Packet<ControlVariate> variates;
-  Packet<int> lanes, going;  // The lane of each path, and the paths that have not ended.
-  int count = 0;
-  const float shift = starts[0].sampler.aside();
-  for (int i = 0; i < std::ssize(starts); ++i) {
-    const auto& [ray, hit, previous, sampler, tolerance] = starts[i];
-    // The lanes that are shaded by chance are spread evenly over the packet.
-    const float u = shift + static_cast<float>(i * 7 % packet_size) / packet_size;
-    variates[i] = {approximations_.level, patches[i], tolerance, u - static_cast<float>(static_cast<int>(u))};
-    result.values[i] =
-        hit ? variates[i].control
-            : scene_.weighted_sky(previous, ray.direction) + scene_.weighted_lamps(previous, ray.direction);
-    result.deviations[i] = variates[i].deviation;
-    result.any_escaped |= !hit;
-    lanes[count] = i;
-    going[count] = count;
-    count += variates[i].shades && hit ? 1 : 0;
+  std::uint32_t read = 0;
+  const float least_alpha = square(approximations_.regularisation);
+  for (const std::uint32_t lane : lanes) {
+    std::uint32_t patch = patches[lane];
+    if (patch == Patch::none) continue;
+    const auto radiance_of = [&, bin = keys.bins[lane]](std::uint32_t index) {
+      return (level.looks[index].diffuse_toward(bin) +
+              level.gloss_toward(index, bin, -directions[lane], least_alpha)) *
+             level.looks[index].quarters[keys.quarters[lane]];
+    };
+    radiances[lane] = radiance_of(patch);
+    std::uint32_t& shown = starts.shown[patch % starts.shown.size()];
+    const bool is_far = distances[lane] > starts.spread;
+    if (!level.looks[patch].is_alone ||
+        (brightness(radiances[lane]) > tracing.trusted_brightness * starts.typicals[lane] &&
+         !(is_far && shown == patch + 1))) {
+      // A little way back along the ray is surely in the open.
+      const float side = 1 / keys.inverse_sides[lane];
+      const glm::vec3 before = keys.positions[lane] - directions[lane] * (side / 128);
+      patch = level.map.find_from(patch, {before, keys.normals[lane], 0, true}, side);
+      if (patch == Patch::none) continue;
+      if (is_far) shown = patch + 1;
+      if (patch != patches[lane]) radiances[lane] = radiance_of(patch);
+    }
+    const Look& look = level.looks[patch];
+    const float footprint = distances[lane] * std::min(approximations_.cone_angle, starts.cone_angles[lane]);
+    read |= !look.is_mirror && footprint >= look.least_footprint ? 1U << lane : 0;
   }
+  return read;
+}
+
+Packet<Twinned> PathTracer::radiances(const StartPacket& starts) const {
+  Packet<Twinned> radiances;
+  const std::uint32_t read =
+      approximations_.level ? read_sky(starts, radiances) | read_looks(starts, radiances) : 0;
+  if (std::cmp_equal(std::popcount(read), starts.count)) return radiances;
+
   // The paths take their steps together, so that each waits for memory while the others do.
   Packet<std::optional<Path>> paths;
-  for (int k = 0; k < count; ++k) paths[k].emplace(scene_, approximations_, starts[lanes[k]]);
-  for (std::span left(going.data(), count); !left.empty();) {
-    for (const int k : left) scene_.geometry.prefetch_triangle(paths[k]->hit());
-    for (const int k : left) {
-      scene_.geometry.prefetch_corners(paths[k]->hit());
-      if (const std::uint64_t key = keys[lanes[k]]) approximations_.level->prefetch(key);
+  Packet<std::uint32_t> going;
+  std::size_t count = 0;
+  for (std::uint32_t lane = 0; lane < starts.count; ++lane) {
+    if (read >> lane & 1) continue;
+    PathStart start = starts.start_of(lane);
+    start.hit = starts.hits[lane];
+    if (paths[lane].emplace(scene_, approximations_, start).hit() || paths[lane]->step()) {
+      going[count++] = lane;
+    } else {
+      radiances[lane] = paths[lane]->radiance();
     }
-    for (const int k : left) scene_.geometry.prefetch_texels(paths[k]->hit(), paths[k]->filter());
-    left = {left.begin(), std::remove_if(left.begin(), left.end(), [&](int k) { return !paths[k]->step(); })};
-    for (const int k : left) keys[lanes[k]] = control_key(paths[k]->ray(), paths[k]->hit());
   }
-  for (int k = 0; k < count; ++k) result.values[lanes[k]] = variates[lanes[k]].estimate(paths[k]->radiance());
-  return result;
+  for (std::span left(going.data(), count); !left.empty();) {
+    for (const std::uint32_t lane : left) scene_.geometry.prefetch_triangle(paths[lane]->hit());
+    for (const std::uint32_t lane : left) scene_.geometry.prefetch_corners(paths[lane]->hit());
+    left = {left.begin(), std::remove_if(left.begin(), left.end(), [&](std::uint32_t lane) {
+              const bool goes_on = paths[lane]->step();
+              radiances[lane] = paths[lane]->radiance();
+              return !goes_on;
+            })};
+  }
+  return radiances;
+}
+
+glm::vec3 PathTracer::radiance(const PathStart& start) const {
+  Path path(scene_, approximations_, start);
+  while (path.step()) continue;
+  return path.radiance();
 }
 
 }  // namespace probekiln

@@ -1,6 +1,8 @@
 // The radiance along a ray.
 #pragma once
 
+#include <functional>
+
 #include "baker/cache/radiance_cache.h"
 
 namespace probekiln {
@@ -8,13 +10,15 @@ namespace probekiln {
 // What lets paths end early. With none of it the tracer is unbiased.
 struct Approximations {
   const RadianceCache* level = nullptr;
-  const ViewCache* view = nullptr;  // For rays from its viewpoint.
 
-  // A ray stands for a cone, and reads the level's cache once the cone's footprint is a cell wide. This is
-  // the width that the first cone gains with distance: 0 for a ray that is seen on its own, as a texel's is.
+  // A ray stands for a cone, whose footprint says how much blur would go unseen. This is the width that the
+  // first cone gains with distance.
   float cone_angle = 0;
 
-  // Path regularisation: gloss that is not seen on its own is at least this rough, which blurs caustics.
+  // In cells. A first ray that is shorter goes on, since its patch would fill too much of the view.
+  float shortest_ray = 0;
+
+  // Path regularisation: gloss is at least this rough, which blurs caustics.
   float regularisation = 0;
 };
 
@@ -24,8 +28,35 @@ struct PathStart {
   Hit hit;  // The ray's nearest.
   PathVertex previous;
   Sampler sampler;
-  float tolerance = 0;  // Noise, in radiance, that the caller would not notice in this sample.
+  float cone_angle = infinity;  // If it is narrower than that of the approximations.
 };
+
+// Up to a packet of first rays, which wait for memory together.
+struct StartPacket {
+  RayPacket rays;
+  HitPacket hits;
+  Packet<float> densities;    // As in PathVertex.
+  Packet<float> cone_angles;  // As in PathStart.
+
+  // About the mean radiance of the caller's rays. A patch that is not much brighter cannot leak much, so it
+  // is read with no ray to show that it is on this side of a wall.
+  Packet<float> typicals;
+  std::size_t count = packet_size;
+
+  // Nor is one that an earlier ray has shown to be on this side, if it is further off than the rays' origins
+  // are from each other. This is kept from packet to packet, and holds each patch's number plus one.
+  float spread = 0;
+  mutable std::array<std::uint32_t, 256> shown{};
+
+  // Gives the rest of a lane, all but its hit. Most rays end without it.
+  std::function<PathStart(std::size_t)> start_of;
+};
+
+// The cone of a ray that is drawn with this density.
+float cone_angle_at(float density);
+
+// A cone no wider than this shows an image, if a blurred one.
+constexpr float image_cone = 0.1F;
 
 class PathTracer {
  public:
@@ -35,23 +66,33 @@ class PathTracer {
   [[nodiscard]] const TracedScene& scene() const { return scene_; }
   [[nodiscard]] bool is_unbiased() const { return approximations_.level == nullptr; }
 
-  // One sample of the light that comes back along each ray, for up to a packet of them, which wait for memory
-  // together. Where a patch's mean is within the tolerance, it mostly stands in for shading, and the rare
-  // shaded sample makes up the difference. That is a control variate, so it adds no bias.
-  struct Radiances {
-    Packet<glm::vec3> values;
-    Packet<float> deviations;  // Of their patches' means.
-    bool any_escaped = false;
-  };
-  [[nodiscard]] Radiances radiances(std::span<const PathStart> starts) const;
-  [[nodiscard]] glm::vec3 radiance(const PathStart& start) const { return radiances({&start, 1}).values[0]; }
+  // One sample of the light that comes back along each ray. The twins are of the cache's noise.
+  [[nodiscard]] Packet<Twinned> radiances(const StartPacket& starts) const;
+  [[nodiscard]] glm::vec3 radiance(const PathStart& start) const;
 
  private:
-  [[nodiscard]] std::uint64_t control_key(const Ray& ray, const Hit& hit) const;
+  // Each returns a bit for each ray whose radiance it has found.
+  std::uint32_t read_sky(const StartPacket& starts, Packet<Twinned>& radiances) const;
+  std::uint32_t read_looks(const StartPacket& starts, Packet<Twinned>& radiances) const;
 
   const TracedScene& scene_;
   Approximations approximations_;
 };
+
+// Calls visit(LightSample, arriving) for a sample of each of these kinds of light that reaches the surface.
+// `arriving` is its amount after shadows, weighed against rays that are drawn by the cosine about `normal`.
+template <typename Visit>
+void sample_arriving_light(const TracedScene& scene, const SurfacePoint& surface, glm::vec3 normal,
+                           LightKinds kinds, Sampler& sampler, Visit visit) {
+  const Receiver receiver{surface.above(), normal};
+  scene.sample_lights(receiver, kinds, sampler, [&](const LightSample& light) {
+    const float cosine = glm::dot(light.direction, normal);
+    if (!light || cosine <= 0 || glm::dot(light.direction, surface.normal) <= 0) return;
+    const glm::vec3 passed = scene.transmittance(receiver.position, light);
+    if (passed != glm::vec3(0))
+      visit(light, light.amount * passed * light.weight_against(cosine_density(cosine)));
+  });
+}
 
 // What one sample of each of these kinds of light reflects off a surface, weighed against its own sampler.
 glm::vec3 reflected_light(const TracedScene& scene, const SurfacePoint& surface, const Bsdf& bsdf,

@@ -11,6 +11,33 @@
 namespace probekiln {
 namespace {
 
+// Cubes are encoded together until they have this many texels, which bounds the memory.
+constexpr std::size_t texels_at_once = std::size_t{8} << 20;
+
+struct EncodedCube {
+  std::vector<Bytes> files;  // As cube_file_names() lists them.
+  float texel_error = 0;
+};
+
+EncodedCube encode_cube(const BakedCube& cube, const std::set<CubeFormat>& formats, const Loop& loop) {
+  const StoredCube stored = store_cube(cube);
+  const bool has_ktx = formats != std::set{CubeFormat::exr};
+  const PackedTexture packed = has_ktx ? pack_cube(stored, cube.spec.cube.texels) : PackedTexture();
+  std::vector<std::function<Bytes()>> encoders;
+  for (const CubeFormat format : formats) {
+    if (format == CubeFormat::exr) {
+      encoders.emplace_back([&] { return encode_exr_cube(stored); });
+      encoders.emplace_back([&] { return encode_exr_panorama(store_panorama(cube), stored.scale_log2); });
+    } else {
+      encoders.emplace_back(
+          [&, format] { return format == CubeFormat::ktx2 ? encode_ktx2(packed) : encode_ktx1(packed); });
+    }
+  }
+  EncodedCube encoded{std::vector<Bytes>(encoders.size()), packed.error};
+  loop(encoders.size(), [&](std::size_t i) { encoded.files[i] = encoders[i](); });
+  return encoded;
+}
+
 class IndexBuilder {
  public:
   IndexBuilder(const std::set<CubeFormat>& formats, const FileSink& sink) : formats_(formats), sink_(sink) {}
@@ -23,14 +50,14 @@ class IndexBuilder {
     return file_count_++;
   }
 
-  void add_grid(const BakedGrid& grid) {
-    const std::uint32_t file = add_file(grid_file_name(grid.spec.name), encode_grid(grid), true);
+  void add_grid(const BakedGrid& grid, ByteSpan bytes) {
+    const std::uint32_t file = add_file(grid_file_name(grid.spec.name), bytes, true);
     sections_.add(layout::grid_tag, Writer().name(grid.spec.name).u32(file));
   }
 
-  void add_reflection(const BakedCube& cube) {
+  void add_reflection(const BakedCube& cube, const EncodedCube& encoded) {
     const ReflectionSpec& spec = cube.spec;
-    Writer entry = add_cube_files(cube);
+    Writer entry = add_cube_files(cube, encoded);
     entry.vec3(spec.position)
         .volume(spec.volume)
         .u32(spec.projection ? 1 : 0)
@@ -38,8 +65,8 @@ class IndexBuilder {
     sections_.add(layout::probe_tag, entry);
   }
 
-  void add_sky(const BakedCube& sky, const std::string& group) {
-    sections_.add(layout::sky_tag, add_cube_files(sky));
+  void add_sky(const BakedCube& sky, const EncodedCube& encoded, const std::string& group) {
+    sections_.add(layout::sky_tag, add_cube_files(sky, encoded));
     if (group != layout::default_group) sections_.add(layout::sky_group_tag, Writer().name(group));
   }
 
@@ -71,22 +98,14 @@ class IndexBuilder {
 
  private:
   // Returns the start of the cube's entry. The runtime is given the KTX2 file, or else the KTX 1 file.
-  Writer add_cube_files(const BakedCube& cube) {
-    const StoredCube stored = store_cube(cube);
-    const bool has_ktx = formats_ != std::set{CubeFormat::exr};
-    const PackedTexture packed = has_ktx ? pack_cube(stored, cube.spec.cube.texels) : PackedTexture();
-    facts.texel_errors[cube.spec.name] = packed.error;
+  Writer add_cube_files(const BakedCube& cube, const EncodedCube& encoded) {
+    facts.texel_errors[cube.spec.name] = encoded.texel_error;
     const std::vector<std::string> names = cube_file_names(cube.spec.name, formats_);
-    auto name = names.begin();
     std::uint32_t runtime_file = layout::no_file;
-    for (const CubeFormat format : formats_) {
-      if (format == CubeFormat::exr) {
-        add_file(*name++, encode_exr_cube(stored), false);
-        add_file(*name++, encode_exr_panorama(store_panorama(cube), stored.scale_log2), false);
-      } else {
-        const Bytes bytes = format == CubeFormat::ktx2 ? encode_ktx2(packed) : encode_ktx1(packed);
-        runtime_file = std::min(runtime_file, add_file(*name++, bytes, runtime_file == layout::no_file));
-      }
+    for (std::size_t i = 0; i < names.size(); ++i) {
+      const bool is_for_runtime = runtime_file == layout::no_file && !names[i].ends_with(".exr");
+      const std::uint32_t file = add_file(names[i], encoded.files[i], is_for_runtime);
+      if (is_for_runtime) runtime_file = file;
     }
     return Writer().name(cube.spec.name).u32(runtime_file).sh(cube.deringed_sh);
   }
@@ -99,12 +118,33 @@ class IndexBuilder {
 
 }  // namespace
 
-Bytes encode_bake(const Lighting& lighting, const std::set<CubeFormat>& formats, const FileSink& sink,
-                  StorageFacts* facts) {
+Bytes encode_bake(const Lighting& lighting, const std::set<CubeFormat>& formats, const Loop& loop,
+                  const FileSink& sink, StorageFacts* facts) {
   IndexBuilder index(formats, sink);
-  for (const BakedGrid& grid : lighting.grids) index.add_grid(grid);
-  for (const BakedCube& cube : lighting.reflections) index.add_reflection(cube);
-  index.add_sky(lighting.sky, lighting.sky_group);
+  std::vector<const BakedCube*> cubes;
+  for (const BakedCube& cube : lighting.reflections) cubes.push_back(&cube);
+  cubes.push_back(&lighting.sky);
+  for (std::size_t first = 0, end = 0; first < cubes.size(); first = end) {
+    for (std::size_t texels = 0; end < cubes.size() && texels < texels_at_once; ++end)
+      texels += cubes[end]->levels[0].texels.size();
+    std::vector<Bytes> grids(first == 0 ? lighting.grids.size() : 0);
+    std::vector<EncodedCube> encoded(end - first);
+    loop(grids.size() + encoded.size(), [&](std::size_t i) {
+      if (i < grids.size()) {
+        grids[i] = encode_grid(lighting.grids[i]);
+      } else {
+        encoded[i - grids.size()] = encode_cube(*cubes[first + i - grids.size()], formats, loop);
+      }
+    });
+    for (std::size_t i = 0; i < grids.size(); ++i) index.add_grid(lighting.grids[i], grids[i]);
+    for (std::size_t i = first; i < end; ++i) {
+      if (cubes[i] == &lighting.sky) {
+        index.add_sky(lighting.sky, encoded[i - first], lighting.sky_group);
+      } else {
+        index.add_reflection(*cubes[i], encoded[i - first]);
+      }
+    }
+  }
   if (!lighting.surfaces.empty()) index.add_surfaces(lighting);
   index.add_file(manifest_name, as_bytes(encode_manifest(lighting, formats, index.facts)), false);
   if (facts) *facts = index.facts;

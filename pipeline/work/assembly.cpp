@@ -1,6 +1,7 @@
 // Reads the store.
 #include "pipeline/work/assembly.h"
 
+#include "baker/cpu/parallel.h"
 #include "baker/grid/bake_grid.h"
 #include "baker/lightmap/bake_surface.h"
 #include "formats/files/bake_files.h"
@@ -212,7 +213,7 @@ Bytes write_bake(const Lighting& lighting, const std::set<CubeFormat>& formats, 
   };
   StorageFacts facts;
   Bytes index = encode_bake(
-      lighting, formats,
+      lighting, formats, parallel_each,
       [&](const std::string& name, ByteSpan bytes) {
         progress.check();
         count(name, bytes, output.stage(name, bytes));

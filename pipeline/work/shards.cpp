@@ -70,7 +70,7 @@ std::set<std::uint32_t> shards_without_work(const Recipe& recipe, std::uint32_t 
   std::set<std::uint32_t> shards;
   const std::vector<WorkPart> parts = list_parts(recipe, layouts);
   for (std::size_t i = 0; i < parts.size(); ++i) {
-    if (!store.find(parts[i].key)) shards.insert(static_cast<std::uint32_t>(i % count));
+    if (!store.find(parts[i].key)) shards.insert(shard_of_part(i, count));
   }
   return shards;
 }

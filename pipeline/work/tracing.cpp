@@ -10,6 +10,8 @@
 namespace probekiln {
 namespace {
 
+constexpr int face_texels_at_once = 512 * 512;
+
 [[noreturn]] void fail_for_kept(const std::string& name) {
   fail(R"(--only cannot keep "{}", since its work is not in the cache; leave out --only)", name);
 }
@@ -77,9 +79,17 @@ void trace_batch(const Batch& batch, const Recipe& recipe, std::span<const GridL
   });
   if (!batch.cubes.empty()) steps.start("reflections");
   const Progress each = steps.progress().part(1 / static_cast<double>(batch.cubes.size()));
-  for (const WorkPart& part : batch.cubes)
-    store.put(part.key,
-              archive::save(baker->bake_reflection(traced_part(recipe.reflections[part.owner].spec), each)));
+  // Large cubes have work enough for every thread, and each takes much memory.
+  for (std::size_t first = 0, end = 0; first < batch.cubes.size(); first = end) {
+    const auto spec_of = [&](std::size_t i) {
+      return traced_part(recipe.reflections[batch.cubes[i].owner].spec);
+    };
+    for (int texels = 0; end < batch.cubes.size() && texels < face_texels_at_once; ++end)
+      texels += spec_of(end).cube.resolution * spec_of(end).cube.resolution;
+    parallel_each(end - first, [&](std::size_t i) {
+      store.put(batch.cubes[first + i].key, archive::save(baker->bake_reflection(spec_of(first + i), each)));
+    });
+  }
   if (!batch.surfaces.empty()) steps.start("lightmaps");
   const Progress each_surface = steps.progress().part(1 / static_cast<double>(batch.surfaces.size()));
   parallel_each(batch.surfaces.size(), [&](std::size_t i) {
@@ -146,7 +156,8 @@ void trace_work(const Recipe& recipe, Shard shard, LazyLevel& level, Store& stor
   const Store earlier(store.folder());
   std::map<Key, Batch> batches;
   bool needs_sky = false;
-  for (std::size_t i = shard.index; i < parts.size(); i += shard.count) {
+  for (std::size_t i = 0; i < parts.size(); ++i) {
+    if (shard_of_part(i, shard.count) != shard.index) continue;
     const WorkPart& part = parts[i];
     ++report.parts;
     if ((part.is_kept ? earlier : store).find(part.key)) continue;

@@ -21,6 +21,11 @@ struct WorkPart {
 // In the order that they are dealt to shards. `layouts` are those of the recipe's grids.
 std::vector<WorkPart> list_parts(const Recipe& recipe, std::span<const GridLayout> layouts);
 
+// Each deal starts one shard further on, or a shard would get the same corner of every box of blocks.
+inline std::uint32_t shard_of_part(std::size_t part, std::uint32_t shards) {
+  return static_cast<std::uint32_t>((part + part / shards) % shards);
+}
+
 // Only what every shard needs: the grids' layouts and the level's bounce light.
 void prepare_work(const Recipe& recipe, Shard shard, LazyLevel& level, Store& store, Steps& steps,
                   JobReport& report);

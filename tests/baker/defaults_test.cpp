@@ -61,6 +61,27 @@ TEST_CASE("at the defaults, a cube in a room of gloss and metal is the reference
   CHECK(std::sqrt(squares / static_cast<double>(means.size())) < std::hypot(default_error, 1.5 * 0.015));
 }
 
+TEST_CASE(
+    "at the defaults, a cube in a room of gloss and metal has about the noise that it reports, and no "
+    "firefly") {
+  const Scene scene = glossy_room();
+  const TracedScene traced(scene);
+  const ReflectionSpec spec{.position = {-1.5, -0.3, -0.5}};
+  const BakedCube a = Baker(traced, {.seed = 1}).bake_reflection(spec),
+                  b = Baker(traced, {.seed = 2}).bake_reflection(spec);
+  const std::vector<glm::vec3>&first = a.levels[0].texels, &second = b.levels[0].texels;
+  double squares = 0, far_off = 0;
+  for (std::size_t i = 0; i < first.size(); ++i) {
+    const float change =
+        mean_component(first[i] - second[i]) / mean_component(first[i] + second[i] + 1e-6F) * 2;
+    squares += square(change) / 2 / static_cast<double>(first.size());
+    far_off += std::abs(change) > 0.5F ? 1 : 0;
+  }
+  CHECK(a.accuracy.error < TraceSettings{}.target_texel_noise());
+  CHECK(std::sqrt(squares) == within(std::hypot(a.accuracy.error, b.accuracy.error) / std::sqrt(2), 0.35));
+  CHECK(far_off < 0.001 * static_cast<double>(first.size()));
+}
+
 TEST_CASE("at the defaults, a furnace of textured albedo and emission holds the light of their means") {
   Scene scene = under_sky(0);
   Material wall = matte({1, 1, 0.5F}, glm::vec3(2));

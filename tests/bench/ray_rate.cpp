@@ -13,19 +13,19 @@ namespace {
 double rays_a_second(const TracedScene& traced, const GridSpec& grid) {
   constexpr std::size_t probes = 256, side = 160, block = 4;
   static_assert(block * block == packet_size);
-  std::vector<Packet<Ray>> packets(side * side / packet_size);
+  std::vector<RayPacket> packets(side * side / packet_size);
   for (std::size_t i = 0; i < side * side; ++i) {
     const std::size_t packet = i / packet_size, lane = i % packet_size;
     const glm::u64vec2 at(packet % (side / block) * block + lane % block,
                           packet / (side / block) * block + lane / block);
-    packets[packet][lane].direction = sample_sphere((glm::vec2(at) + 0.5F) / float{side});
+    packets[packet].directions.set(lane, sample_sphere((glm::vec2(at) + 0.5F) / float{side}));
   }
   const auto start = std::chrono::steady_clock::now();
   parallel_each(probes, [&](std::size_t probe) {
     const glm::vec3 origin =
         traced.geometry.from_world(grid.position(grid.cell(probe * grid.cell_count() / probes)));
-    for (Packet<Ray> rays : packets) {
-      for (Ray& ray : rays) ray.origin = origin;
+    for (RayPacket rays : packets) {
+      rays.origins.fill(origin);
       static_cast<void>(traced.intersector.nearest(rays));
     }
   });

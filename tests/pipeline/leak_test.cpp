@@ -7,6 +7,7 @@
 #include <map>
 #include <numeric>
 
+#include "baker/cpu/parallel.h"
 #include "baker/math/sampler.h"
 #include "formats/files/bake_files.h"
 #include "tests/baker/levels.h"
@@ -29,8 +30,8 @@ class Runtime {
     const auto keep = [&](const std::string& name, ByteSpan bytes) {
       files[name] = {bytes.begin(), bytes.end()};
     };
-    files["probes.index"] =
-        encode_bake({.grids = {grid}, .sky = bake_sky(scene.sky, {8})}, {CubeFormat::ktx2}, keep);
+    files["probes.index"] = encode_bake({.grids = {grid}, .sky = bake_sky(scene.sky, {8})},
+                                        {CubeFormat::ktx2}, parallel_each, keep);
     std::vector<pk_memory_file> list;
     list.reserve(files.size());
     for (const auto& [name, bytes] : files) list.push_back({name.c_str(), bytes.data(), bytes.size()});

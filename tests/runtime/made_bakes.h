@@ -135,7 +135,10 @@ inline Files encode(const Lighting& lighting, const std::set<CubeFormat>& format
   const auto keep = [&](const std::string& name, ByteSpan bytes) {
     files[name] = {bytes.begin(), bytes.end()};
   };
-  files["probes.index"] = encode_bake(lighting, formats, keep);
+  const Loop backward = [](std::size_t count, const auto& body) {
+    while (count > 0) body(--count);
+  };
+  files["probes.index"] = encode_bake(lighting, formats, backward, keep);
   return files;
 }
 

@@ -2,6 +2,8 @@
 // the one whose gain is greatest after its harm and its size.
 #include "baker/grid/visibility/fit_occluders.h"
 
+#include <numeric>
+
 #include "baker/grid/visibility/outlines.h"
 
 namespace probekiln {
@@ -19,6 +21,57 @@ constexpr struct {
   // In cells: how far from its plane a rough surface may stray.
   float rough = 0.06F;
 } fitting;
+
+// Samples behind a plane, side by side, so that loops over them vectorise.
+class SamplesBehind {
+ public:
+  void clear() { count_ = 0; }
+
+  void add(const ProbeView::Sample& sample, float depth) {
+    const std::size_t lane = count_ % packet_size, index = count_++ / packet_size;
+    if (index == packets_.size()) packets_.emplace_back();
+    Samples& samples = packets_[index];
+    if (lane == 0) {
+      samples.depths.fill(1);
+      samples.hidden = samples.seen = {};
+    }
+    samples.points.set(lane, sample.point);
+    samples.depths[lane] = depth;
+    samples.hidden[lane] = sample.hidden;
+    samples.seen[lane] = sample.seen;
+  }
+
+  // Of an occluder in that plane.
+  [[nodiscard]] float gain(const Occluder& occluder) const {
+    const float sign = occluder.outline.is_hole ? -1 : 1, ramp = occluder.ramp;
+    Packet<float> gains{};
+    for (const auto& [points, depths, hidden, seen] :
+         std::span(packets_).first((count_ + packet_size - 1) / packet_size)) {
+      Packet<float> outside;
+      outside.fill(occluder.outline.count > 0 ? -infinity : 0);
+      for (const Plane edge : std::span(occluder.outline.edges).first(occluder.outline.count)) {
+        for (int i = 0; i < packet_size; ++i) {
+          const float depth = edge.normal.x * points.rows[0][i] + edge.normal.y * points.rows[1][i] +
+                              edge.normal.z * points.rows[2][i] - edge.distance;
+          outside[i] = depth > outside[i] ? depth : outside[i];
+        }
+      }
+      for (int i = 0; i < packet_size; ++i)
+        gains[i] += ProbeView::Sample::gain(hidden[i], seen[i],
+                                            visibility::shadow(depths[i], ramp, sign * outside[i]));
+    }
+    return std::accumulate(gains.begin(), gains.end(), 0.0F);
+  }
+
+ private:
+  struct Samples {
+    VectorPacket<3> points{};
+    Packet<float> depths, hidden, seen;
+  };
+
+  std::vector<Samples> packets_;
+  std::size_t count_ = 0;
+};
 
 class Fitting {
  public:
@@ -94,8 +147,9 @@ class Fitting {
     behind_.clear();
     float most_gain = -2 * fitting.cost_of_word;
     for (const ProbeView::Sample& sample : samples_) {
-      if (face.depth(sample.point) <= 0) continue;
-      behind_.push_back(sample);
+      const float depth = face.depth(sample.point);
+      if (depth <= 0) continue;
+      behind_.add(sample, depth);
       most_gain += sample.hidden;
     }
     if (most_gain <= best_gain_) return;
@@ -120,8 +174,8 @@ class Fitting {
   }
 
   void try_occluder(const Occluder& occluder) {
-    float gain = -fitting.cost_of_word * static_cast<float>(occluder.words());
-    for (const ProbeView::Sample& sample : behind_) gain += sample.gain(occluder.shadow(sample.point));
+    float gain = behind_.gain(occluder) - fitting.cost_of_word * static_cast<float>(occluder.words());
+    if (gain <= best_gain_) return;
     for (const PlaneSurvey::Spot& spot : steps_)
       gain -=
           fitting.cost_of_step * spot.weight * square(std::max(2 * occluder.shadow(spot.point) - 1, 0.0F));
@@ -131,7 +185,8 @@ class Fitting {
   }
 
   const ProbeView& view_;
-  std::vector<ProbeView::Sample> samples_, behind_;
+  std::vector<ProbeView::Sample> samples_;
+  SamplesBehind behind_;
   std::vector<PlaneSurvey::Spot> steps_;
   std::vector<float> leaks_;  // For each line.
   Occluder best_{};

@@ -1,11 +1,13 @@
 // Sorts spots on the plane by what a ray to each finds, and fences one kind off from the other.
 #include "baker/grid/visibility/outlines.h"
 
+#include "baker/grid/visibility/sight_lines.h"
+
 namespace probekiln {
 namespace {
 
 constexpr struct {
-  int edge_directions = 16, bisections = 4;
+  int bisections = 4;
   // The probe's own rays cover a plane evenly only if it is at least this many cells away.
   float far_enough = 0.5F;
   int spots_a_side = 7;
@@ -42,16 +44,26 @@ PlaneSurvey::PlaneSurvey(const ProbeView& view, const Plane& face, float toleran
   }
   if (gap >= outlining.far_enough) return;
   constexpr float step = 2.0F / outlining.spots_a_side;
+  std::vector<glm::vec3> points;
+  SightLines through(view.scene()), up_to(view.scene());
   for (int i = 0; i < outlining.spots_a_side * outlining.spots_a_side; ++i) {
     const glm::vec2 at =
         (glm::vec2(glm::ivec2(i % outlining.spots_a_side, i / outlining.spots_a_side)) + 0.5F) * step - 1.0F;
     const glm::vec3 point = frame_.to_world({at, face.distance});
     if (tent(point) == 0) continue;
-    const bool is_reached = view.sees(point - face.normal * std::min(tolerance, gap / 2));
-    (is_open(point) ? open_
-     : is_reached   ? wall_
-                    : screened_)
-        .push_back({point, step * step * std::sqrt(tent(point))});
+    points.push_back(point);
+    through.ask(view.in_tracer(view.eye()), view.in_tracer(point + face.normal * tolerance));
+  }
+  for (std::size_t i = 0; i < points.size(); ++i) {
+    if (!through.is_clear(i))
+      up_to.ask(view.in_tracer(view.eye()),
+                view.in_tracer(points[i] - face.normal * std::min(tolerance, gap / 2)));
+  }
+  for (std::size_t i = 0, closed = 0; i < points.size(); ++i) {
+    (through.is_clear(i)        ? open_
+     : up_to.is_clear(closed++) ? wall_
+                                : screened_)
+        .push_back({points[i], step * step * std::sqrt(tent(points[i]))});
   }
 }
 
@@ -66,34 +78,41 @@ Outline PlaneSurvey::outline(bool is_hole) const {
   Outline result;
   if (inner.empty()) return result;
 
-  // Each candidate touches the inner spots at its support.
-  std::array<Plane, outlining.edge_directions> candidates;
-  std::array<glm::vec3, outlining.edge_directions> supports;
-  for (int i = 0; i < outlining.edge_directions; ++i) {
-    const glm::vec3 normal =
-        frame_.to_world({on_circle(static_cast<float>(i) / outlining.edge_directions), 0});
-    float furthest = -infinity;
-    for (const Spot& spot : inner) {
-      const float along = glm::dot(spot.point, normal);
-      if (along <= furthest) continue;
-      furthest = along;
-      supports[i] = spot.point;
-    }
-    candidates[i] = {normal, furthest + 1e-3F};
+  // Each candidate touches the inner spots at its support. They are side by side, so that loops vectorise.
+  static const VectorPacket<2> compass = [] {
+    VectorPacket<2> all;
+    for (int i = 0; i < packet_size; ++i) all.set(i, on_circle(static_cast<float>(i) / packet_size));
+    return all;
+  }();
+  const auto along = [](glm::vec2 at, int i) {
+    return at.x * compass.rows[0][i] + at.y * compass.rows[1][i];
+  };
+  const auto in_plane = [this](const Spot& spot) { return glm::vec2(frame_.to_local(spot.point)); };
+  Packet<float> distances;
+  distances.fill(-infinity);
+  for (const Spot& spot : inner) {
+    const glm::vec2 at = in_plane(spot);
+    for (int i = 0; i < packet_size; ++i) distances[i] = std::max(along(at, i) + 1e-3F, distances[i]);
   }
   while (result.count < visibility::most_edges && !outer.empty()) {
+    Packet<float> weights{};
+    for (const Spot& spot : outer) {
+      const glm::vec2 at = in_plane(spot);
+      const float weight = spot.weight;
+      for (int i = 0; i < packet_size; ++i) weights[i] += along(at, i) > distances[i] ? weight : 0;
+    }
     int best = -1;
     float most = outlining.least_outline_weight;
-    for (int i = 0; i < outlining.edge_directions; ++i) {
-      float weight = 0;
-      for (const Spot& spot : outer) weight += candidates[i].depth(spot.point) > 0 ? spot.weight : 0;
-      if (i % 4 == 0) weight *= 1.15F;  // Most edges are level or upright.
+    for (int i = 0; i < packet_size; ++i) {
+      const float weight = weights[i] * (i % 4 == 0 ? 1.15F : 1);  // Most edges are level or upright.
       if (weight <= most) continue;
       most = weight;
       best = i;
     }
     if (best < 0) break;
-    Plane edge = candidates[best];
+    Plane edge{frame_.to_world({compass[best], 0}), distances[best]};
+    const glm::vec3 support =
+        std::ranges::max(inner, {}, [&](const Spot& spot) { return edge.depth(spot.point); }).point;
     float inside = 0, outside = infinity;
     for (const Spot& spot : outer) {
       if (const float depth = edge.depth(spot.point); depth > 0) outside = std::min(outside, depth);
@@ -101,7 +120,7 @@ Outline PlaneSurvey::outline(bool is_hole) const {
     std::erase_if(outer, [&](const Spot& spot) { return edge.depth(spot.point) > 0; });
     for (int i = 0; i < outlining.bisections && outside - inside > outlining.overlap; ++i) {
       const float middle = (inside + outside) / 2;
-      (is_open(supports[best] + edge.normal * middle) == is_hole ? inside : outside) = middle;
+      (is_open(support + edge.normal * middle) == is_hole ? inside : outside) = middle;
     }
     edge.distance += is_hole ? inside - outlining.overlap : outside + outlining.overlap;
     result.edges[result.count++] = edge;

@@ -29,6 +29,10 @@ ProbeView::ProbeView(const TracedScene& scene, const Lattice& lattice, glm::ivec
   static const std::vector<glm::vec3> directions = [] {
     std::vector<glm::vec3> all(even_lines);
     for (std::uint32_t i = 0; i < even_lines; ++i) all[i] = fibonacci_direction(i, even_lines);
+    // Each packet of them keeps to a third of a band.
+    for (auto band = all.begin(); band != all.end(); band += 3 * packet_size)
+      std::sort(band, band + 3 * packet_size,
+                [](glm::vec3 a, glm::vec3 b) { return std::atan2(a.z, a.x) < std::atan2(b.z, b.x); });
     return all;
   }();
   lines_.reserve(even_lines);
@@ -36,7 +40,19 @@ ProbeView::ProbeView(const TracedScene& scene, const Lattice& lattice, glm::ivec
   for (const glm::vec3& direction : directions) {
     const glm::vec3 exits = (glm::sign(direction) - eye_) / direction;
     lines_.push_back({direction, std::max(std::min({exits.x, exits.y, exits.z}), 0.0F)});
-    follow(static_cast<std::uint32_t>(lines_.size() - 1));
+  }
+  RayPacket rays;
+  rays.origins.fill(position);
+  for (std::uint32_t first = 0; first < even_lines; first += packet_size) {
+    for (int i = 0; i < packet_size; ++i)
+      rays.directions.set(
+          i, lattice.axes * lines_[first + i].direction * std::max(lines_[first + i].length, 1e-6F));
+    const HitPacket hits = scene.intersector.nearest(rays, 1, mask::solid);
+    for (int i = 0; i < packet_size; ++i) {
+      Hit hit = hits[i];
+      hit.distance *= lines_[first + i].length;
+      follow(first + i, hit);
+    }
   }
   for (Sample& sample : samples_) sample.hidden *= caution;
   for (const FitError& error : errors) {
@@ -79,7 +95,7 @@ bool ProbeView::reaches_sky(glm::vec3 from, glm::vec3 direction) const {
   return !scene_.intersector.is_blocked({in_tracer(from), lattice_.axes * direction, infinity, mask::solid});
 }
 
-void ProbeView::follow(std::uint32_t index) {
+void ProbeView::follow(std::uint32_t index, const Hit& first) {
   constexpr float solid_angle = 4 * pi / even_lines;
   Line& line = lines_[index];
   const glm::vec3 direction = lattice_.axes * line.direction;
@@ -92,7 +108,8 @@ void ProbeView::follow(std::uint32_t index) {
   glm::vec3 origin = position_;
   float start = 0;
   for (int crossed = 0; crossed < viewing.most_surfaces && start < line.length; ++crossed) {
-    const auto contact = first_contact(scene_, origin, direction, line.length - start);
+    const auto contact = crossed == 0 ? contact_at(scene_, first, direction)
+                                      : first_contact(scene_, origin, direction, line.length - start);
     const float end = contact ? start + contact->distance : line.length;
     const float along = glm::mix(start, end, 0.3F + 0.1F * static_cast<float>(index % 7));
     note(eye_ + line.direction * along, square(along) * (end - start), viewing.loss_in_air, crossed > 0);

@@ -46,9 +46,10 @@ class ProbeView {
     std::uint32_t line;
 
     // A tenth of a bright probe still shows in a dark room, so half a shadow gains less than half.
-    [[nodiscard]] float gain(float shadow) const {
+    static float gain(float hidden, float seen, float shadow) {
       return hidden * (1 - std::sqrt(1 - shadow)) - seen * shadow;
     }
+    [[nodiscard]] float gain(float shadow) const { return gain(hidden, seen, shadow); }
     void shade(float passed) {
       hidden *= std::sqrt(passed);
       seen *= passed;
@@ -73,17 +74,18 @@ class ProbeView {
   // Where lines meet surfaces, hidden ones too.
   [[nodiscard]] const std::vector<glm::vec3>& contacts() const { return contacts_; }
 
+  [[nodiscard]] const TracedScene& scene() const { return scene_; }
+  [[nodiscard]] glm::vec3 in_tracer(glm::vec3 point) const {
+    return position_ + lattice_.axes * (point - eye_);
+  }
   [[nodiscard]] bool sees(glm::vec3 point) const { return is_clear(eye_, point); }
   [[nodiscard]] bool is_clear(glm::vec3 from, glm::vec3 to) const;
   [[nodiscard]] bool reaches_sky(glm::vec3 from, glm::vec3 direction) const;
 
  private:
-  void follow(std::uint32_t index);
+  void follow(std::uint32_t index, const Hit& first);
   void add_leak(const FitError& leak);
   void note_first_hit(Line& line, const Contact& contact) const;
-  [[nodiscard]] glm::vec3 in_tracer(glm::vec3 point) const {
-    return position_ + lattice_.axes * (point - eye_);
-  }
   [[nodiscard]] Plane plane_of(const SurfacePoint& surface) const;
 
   const TracedScene& scene_;

@@ -1,6 +1,8 @@
 // Each occluder in turn, given all the others.
 #include "baker/grid/visibility/fit_occluders.h"
 
+#include "baker/grid/visibility/sight_lines.h"
+
 namespace probekiln {
 namespace {
 
@@ -53,6 +55,8 @@ class Softening {
     constexpr float step = softening.square_width / softening.side_spots;
     const Frame frame(occluder_.face.normal);
     const glm::vec3 across = occluder_.face.normal * softening.edge_depth;
+    SightLines lines(view.scene());
+    std::vector<std::pair<glm::vec3, float>> spots;
     for (int i = 0; i < softening.side_spots * softening.side_spots; ++i) {
       const glm::vec2 at =
           (glm::vec2(glm::ivec2(i % softening.side_spots, i / softening.side_spots)) + 0.5F) * step -
@@ -60,8 +64,12 @@ class Softening {
       const glm::vec3 point = frame.to_world({at, occluder_.face.distance});
       if (tent(point) == 0 || occluder_.shadow(point + across) < 0.2F) continue;
       const float passed = others_pass(point + across);
-      if (passed > 0.02F && view.is_clear(point - across, point + across))
-        edges_.emplace_back(point + across, step * step * std::sqrt(tent(point) * passed));
+      if (!(passed > 0.02F)) continue;
+      lines.ask(view.in_tracer(point - across), view.in_tracer(point + across));
+      spots.emplace_back(point + across, step * step * std::sqrt(tent(point) * passed));
+    }
+    for (std::size_t i = 0; i < spots.size(); ++i) {
+      if (lines.is_clear(i)) edges_.push_back(spots[i]);
     }
   }
 

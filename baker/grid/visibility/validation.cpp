@@ -9,7 +9,7 @@ namespace {
 
 constexpr struct {
   // The viewpoints of a grid share this many rays, within limits for each.
-  std::size_t grid_rays = 600'000, fewest_rays = 48, most_rays = 256;
+  std::size_t grid_rays = 300'000, fewest_rays = 48, most_rays = 256;
   // The lengths of a ray, and of each bounce from it.
   float search_cells = 2.5F, bounce_cells = 1.25F;
   float skim = 0.1F;  // The steepest slope of a bounce that skims.
@@ -56,7 +56,8 @@ class Validation {
         lattice_(placed.lattice),
         occluders_(occluders),
         rays_(static_cast<std::uint32_t>(std::clamp(validating.grid_rays / occluders.size(),
-                                                    validating.fewest_rays, validating.most_rays))) {}
+                                                    validating.fewest_rays, validating.most_rays)) /
+              packet_size * packet_size) {}
 
   template <typename Fault>
   [[nodiscard]] std::vector<std::vector<Fault>> run(std::span<const Viewpoint> viewpoints,
@@ -77,14 +78,24 @@ class Validation {
   template <typename Fault>
   void search_from(const Viewpoint& from, Faults<Fault>& faults) const {
     const std::uint64_t key = hash(from.visit, glm::dvec3(from.eye));
+    RayPacket rays;
+    rays.origins.fill(from.eye);
+    HitPacket hits;
     for (std::uint32_t i = 0; i < rays_; ++i) {
-      Sampler sampler(key, i);
-      const auto seen = first_contact(scene_, from.eye, lattice_.axes * sample_sphere(sampler.next2()),
-                                      validating.search_cells);
+      // Each packet keeps to one wedge of the sphere.
+      const std::uint32_t lane = i % packet_size, packet = i / packet_size;
+      for (std::uint32_t k = 0; k < packet_size && lane == 0; ++k) {
+        const glm::vec2 u = Sampler(hash(key, packet), k).next2();
+        rays.directions.set(k, lattice_.axes * sample_sphere({(u.x + static_cast<float>(packet)) *
+                                                                  packet_size / static_cast<float>(rays_),
+                                                              u.y}));
+      }
+      if (lane == 0) hits = scene_.intersector.nearest(rays, validating.search_cells, mask::solid);
+      const auto seen = contact_at(scene_, hits[lane], rays.directions[lane]);
       if (!seen) continue;
       examine(look_up(seen->surface, from, seen->surface, from.distance + seen->distance), faults);
       // Every other bounce skims the surface, and so ends in a corner, where planes meet and leaks hide.
-      const glm::vec2 u = sampler.next2();
+      const glm::vec2 u = Sampler(key, i).next2();
       const glm::vec3 onward =
           Frame(seen->surface.normal)
               .to_world(i % 2 ? sample_cosine(u) : glm::vec3(on_circle(u.x), validating.skim * u.y));
@@ -158,10 +169,19 @@ class Validation {
   }
 
   void note_leaks(const LookUp& found, Faults<FitError>& leaks) const {
-    for (const Corner& corner : found.corners()) {
+    RayPacket rays{};
+    std::uint32_t lanes = 0;
+    for (std::size_t i = 0; i < found.count; ++i) {
+      const glm::vec3 probe = placed_.sites[found.slots[i].site].position;
+      rays.origins.set(i, probe);
+      rays.directions.set(i, found.point - probe);
+      lanes |=
+          found.slots[i].weight > validating.least_leak * found.total && probe != found.point ? 1U << i : 0;
+    }
+    for (std::uint32_t hidden = scene_.intersector.blocked(rays, lanes, 1, mask::solid); hidden != 0;
+         hidden &= hidden - 1) {
+      const Corner& corner = found.slots[std::countr_zero(hidden)];
       const glm::vec3 probe = placed_.sites[corner.site].position;
-      if (!(corner.weight > validating.least_leak * found.total) || is_in_view(scene_, probe, found.point))
-        continue;
       if (!is_in_view(scene_, found.surface.above(), found.point)) return;
       const float weight = validating.viewpoint_area / static_cast<float>(rays_) *
                            std::sqrt(corner.weight / found.total) *

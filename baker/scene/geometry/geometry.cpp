@@ -152,6 +152,30 @@ SurfacePoint Geometry::surface_point(const Hit& hit, glm::vec3 direction) const 
           glm::dot(glm::abs(front), error) + least_error, is_front};
 }
 
+// Beyond its triangle a texture may hold anything, such as the gutters of an atlas.
+MeshPoint Geometry::mesh_point(const Hit& hit, float width) const {
+  const Part& part = parts_[hit.part];
+  if (width == 0 || part.mesh->uv_sets.empty()) return mesh_point(hit);
+  const auto p = part.corners(hit.triangle);
+  const float area = square(width) / (glm::length(glm::cross(p[1] - p[0], p[2] - p[0])) + 1e-30F);
+  return {scene_, *part.mesh, hit.triangle, hit.weights, {&mipmaps_, std::min(area, 0.125F)}};
+}
+
+float Geometry::curvature(const Hit& hit) const {
+  const Part& part = parts_[hit.part];
+  if (part.mesh->normals.empty()) return 0;
+  const glm::uvec3 index = part.mesh->triangles[hit.triangle];
+  const auto p = part.corners(hit.triangle);
+  float most = 0;
+  for (int from = 0; from < 3; ++from) {
+    const int to = (from + 1) % 3;
+    const glm::vec3 turn = part.mesh->normals[index[to]] - part.mesh->normals[index[from]],
+                    edge = p[to] - p[from];
+    most = std::max(most, glm::dot(turn, turn) / (glm::dot(edge, edge) + 1e-30F));
+  }
+  return std::sqrt(most);
+}
+
 glm::vec3 Geometry::shading_normal(const Hit& hit, const SurfacePoint& surface, glm::vec3 direction) const {
   const Part& part = parts_[hit.part];
   if (part.mesh->normals.empty() && !part.material->normal_texture) return surface.normal;
@@ -184,14 +208,6 @@ void Geometry::prefetch_corners(const Hit& hit) const {
   fetch(part.mesh->normals);
   fetch(part.mesh->tangents);
   if (!part.mesh->uv_sets.empty()) fetch(part.mesh->uv_sets[0]);
-}
-
-void Geometry::prefetch_texels(const Hit& hit, Filter filter) const {
-  const Material& material = *parts_[hit.part].material;
-  for (const Texture* texture : {&material.base_color_texture, &material.metallic_roughness_texture}) {
-    if (*texture) mesh_point(hit, filter).prefetch(*texture);
-  }
-  if (material.normal_texture) mesh_point(hit).prefetch(material.normal_texture);
 }
 
 }  // namespace probekiln

@@ -61,6 +61,7 @@ class Geometry {
 
   [[nodiscard]] const Scene& scene() const { return scene_; }
   [[nodiscard]] const std::vector<Part>& parts() const { return parts_; }
+  [[nodiscard]] const Mipmaps& mipmaps() const { return mipmaps_; }
   [[nodiscard]] const Bounds& bounds() const { return bounds_; }
   [[nodiscard]] glm::vec3 from_world(glm::dvec3 point) const { return point - origin_; }
   [[nodiscard]] glm::dvec3 to_world(glm::dvec3 point) const { return point + origin_; }
@@ -68,24 +69,30 @@ class Geometry {
   // `direction` is that of the ray.
   [[nodiscard]] SurfacePoint surface_point(const Hit& hit, glm::vec3 direction) const;
 
-  [[nodiscard]] MeshPoint mesh_point(const Hit& hit, Filter filter = Filter::bilinear) const {
-    return {scene_, *parts_[hit.part].mesh, hit.triangle, hit.weights, filter};
+  [[nodiscard]] MeshPoint mesh_point(const Hit& hit) const {
+    return {scene_, *parts_[hit.part].mesh, hit.triangle, hit.weights};
   }
+
+  // One whose textures are averaged over a square that is `width` across, or over its triangle if less.
+  [[nodiscard]] MeshPoint mesh_point(const Hit& hit, float width) const;
+
+  // About how many radians the vertex normals turn in a unit of length.
+  [[nodiscard]] float curvature(const Hit& hit) const;
 
   // With vertex normals and the normal map. It is on the ray's side, and faces the ray.
   [[nodiscard]] glm::vec3 shading_normal(const Hit& hit, const SurfacePoint& surface,
                                          glm::vec3 direction) const;
 
-  // Shading reads these three in turn, and each is seldom in the processor's cache.
+  // Shading reads these in turn, and each is seldom in the processor's cache.
   void prefetch_triangle(const Hit& hit) const;
   void prefetch_corners(const Hit& hit) const;
-  void prefetch_texels(const Hit& hit, Filter filter) const;
 
  private:
   const Scene& scene_;
   glm::dvec3 origin_{0};
   Bounds bounds_;
   std::vector<Part> parts_;
+  Mipmaps mipmaps_{scene_};
 };
 
 }  // namespace probekiln

@@ -42,6 +42,9 @@ void intersect(RTCScene scene, const int* valid, RTCRayHit16& query) {
   arguments.flags = RTC_RAY_QUERY_FLAG_COHERENT;
   rtcIntersect16(valid, scene, &query, &arguments);
 }
+void occlude(RTCScene scene, const int* valid, RTCRay16& rays) {
+  rtcOccluded16(valid, scene, &rays);
+}
 #else
 RTCIntersectContext new_context() {
   RTCIntersectContext context;
@@ -60,6 +63,10 @@ void intersect(RTCScene scene, const int* valid, RTCRayHit16& query) {
   RTCIntersectContext context = new_context();
   context.flags = RTC_INTERSECT_CONTEXT_FLAG_COHERENT;
   rtcIntersect16(valid, scene, &context, &query);
+}
+void occlude(RTCScene scene, const int* valid, RTCRay16& rays) {
+  RTCIntersectContext context = new_context();
+  rtcOccluded16(valid, scene, &context, &rays);
 }
 #endif
 
@@ -86,6 +93,21 @@ void skip_holes(const RTCFilterFunctionNArguments* arguments) {
 RTCRay to_embree(const Ray& ray, float start) {
   const glm::vec3 o = ray.origin, d = ray.direction;
   return {o.x, o.y, o.z, start, d.x, d.y, d.z, 0, ray.length, ray.mask, 0, 0};
+}
+
+void to_embree(const RayPacket& rays, float length, std::uint32_t ray_mask, RTCRay16& query) {
+  for (int i = 0; i < packet_size; ++i) {
+    query.org_x[i] = rays.origins.rows[0][i];
+    query.org_y[i] = rays.origins.rows[1][i];
+    query.org_z[i] = rays.origins.rows[2][i];
+    query.dir_x[i] = rays.directions.rows[0][i];
+    query.dir_y[i] = rays.directions.rows[1][i];
+    query.dir_z[i] = rays.directions.rows[2][i];
+    query.tnear[i] = query.time[i] = 0;
+    query.tfar[i] = length;
+    query.mask[i] = ray_mask;
+    query.id[i] = query.flags[i] = 0;
+  }
 }
 
 Hit make_hit(unsigned geometry, unsigned instance, unsigned triangle, glm::vec2 weights, float distance,
@@ -199,29 +221,36 @@ bool Intersector::is_blocked(const Ray& ray) const {
   return query.tfar < 0;
 }
 
-Packet<Hit> Intersector::nearest(const Packet<Ray>& rays) const {
-  alignas(64) Packet<int> valid{};
-  RTCRayHit16 query{};
-  for (int i = 0; i < packet_size; ++i) {
-    valid[i] = -1;
-    query.ray.org_x[i] = rays[i].origin.x;
-    query.ray.org_y[i] = rays[i].origin.y;
-    query.ray.org_z[i] = rays[i].origin.z;
-    query.ray.dir_x[i] = rays[i].direction.x;
-    query.ray.dir_y[i] = rays[i].direction.y;
-    query.ray.dir_z[i] = rays[i].direction.z;
-    query.ray.tfar[i] = rays[i].length;
-    query.ray.mask[i] = rays[i].mask;
-    query.hit.geomID[i] = query.hit.instID[0][i] = RTC_INVALID_GEOMETRY_ID;
-  }
+HitPacket Intersector::nearest(const RayPacket& rays, float length, std::uint32_t ray_mask) const {
+  static_assert(Hit::nothing == RTC_INVALID_GEOMETRY_ID);
+  alignas(64) Packet<int> valid;
+  valid.fill(-1);
+  RTCRayHit16 query;
+  to_embree(rays, length, ray_mask, query.ray);
+  RTCHit16& hit = query.hit = {};
+  for (int i = 0; i < packet_size; ++i) hit.geomID[i] = hit.instID[0][i] = RTC_INVALID_GEOMETRY_ID;
   intersect(embree_->top.get(), valid.data(), query);
-  Packet<Hit> hits;
-  const RTCHit16& hit = query.hit;
+  HitPacket hits;
   for (int i = 0; i < packet_size; ++i) {
-    hits[i] = make_hit(hit.geomID[i], hit.instID[0][i], hit.primID[i], {hit.u[i], hit.v[i]},
-                       query.ray.tfar[i], {hit.Ng_x[i], hit.Ng_y[i], hit.Ng_z[i]});
+    hits.normals.set(i, {hit.Ng_x[i], hit.Ng_y[i], hit.Ng_z[i]});
+    hits.weights.set(i, {hit.u[i], hit.v[i]});
+    hits.distances[i] = query.ray.tfar[i];
+    hits.parts[i] = hit.instID[0][i] == RTC_INVALID_GEOMETRY_ID ? hit.geomID[i] : hit.instID[0][i];
+    hits.triangles[i] = hit.primID[i];
   }
   return hits;
+}
+
+std::uint32_t Intersector::blocked(const RayPacket& rays, std::uint32_t lanes, float length,
+                                   std::uint32_t ray_mask) const {
+  alignas(64) Packet<int> valid;
+  for (int i = 0; i < packet_size; ++i) valid[i] = lanes >> i & 1 ? -1 : 0;
+  RTCRay16 query;
+  to_embree(rays, length, ray_mask, query);
+  occlude(embree_->top.get(), valid.data(), query);
+  std::uint32_t found = 0;
+  for (int i = 0; i < packet_size; ++i) found |= query.tfar[i] < 0 ? 1U << i : 0;
+  return found & lanes;
 }
 
 }  // namespace probekiln

@@ -4,14 +4,9 @@
 #include <memory>
 
 #include "baker/scene/geometry/geometry.h"
+#include "baker/scene/geometry/packets.h"
 
 namespace probekiln {
-
-constexpr int packet_size = 16;
-constexpr std::uint32_t half_packet = packet_size / 2;
-
-template <typename T>
-using Packet = std::array<T, packet_size>;
 
 class Intersector {
  public:
@@ -25,7 +20,12 @@ class Intersector {
   [[nodiscard]] bool is_blocked(const Ray& ray) const;
 
   // Faster than one at a time for rays that run close together.
-  [[nodiscard]] Packet<Hit> nearest(const Packet<Ray>& rays) const;
+  [[nodiscard]] HitPacket nearest(const RayPacket& rays, float length = infinity,
+                                  std::uint32_t ray_mask = mask::everything) const;
+
+  // A bit for each lane in `lanes` whose ray is blocked within `length`.
+  [[nodiscard]] std::uint32_t blocked(const RayPacket& rays, std::uint32_t lanes, float length,
+                                      std::uint32_t ray_mask) const;
 
  private:
   struct Embree;

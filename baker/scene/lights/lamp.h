@@ -9,10 +9,6 @@
 
 namespace probekiln {
 
-// Lamps are not geometry: they block nothing, and sampling finds them. Rays drawn more densely than this,
-// from gloss or from a cube, also look for the wide ones, which would be noisy in a reflection.
-constexpr float glossy_density = 1;
-
 class Lamp {
  public:
   Lamp(const Light& light, const Geometry& geometry);

@@ -15,7 +15,7 @@ class LampGroup {
 
   [[nodiscard]] bool empty() const { return lamps_.empty(); }
   [[nodiscard]] std::size_t size() const { return lamps_.size(); }
-  [[nodiscard]] bool has_wide() const { return std::ranges::any_of(lamps_, &Lamp::is_wide); }
+  [[nodiscard]] std::span<const Lamp> lamps() const { return lamps_; }
   [[nodiscard]] bool is_sharp() const { return is_sharp_; }
 
   [[nodiscard]] LightSample sample(const Receiver& receiver, float choice, glm::vec2 u) const;

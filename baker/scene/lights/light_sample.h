@@ -9,6 +9,10 @@
 
 namespace probekiln {
 
+// Lamps are not geometry: they block nothing, and sampling finds them. Rays drawn more densely than this,
+// from gloss or from a cube, also look for the wide ones, which would be noisy in a reflection.
+constexpr float glossy_density = 1;
+
 struct LightSample {
   glm::vec3 direction{0, 1, 0};
   float distance = infinity;  // To just short of the source.

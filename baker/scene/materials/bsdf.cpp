@@ -1,12 +1,17 @@
 // Evaluates and samples the surface model.
 #include "baker/scene/materials/bsdf.h"
 
+#include <array>
 #include <glm/common.hpp>
 
 namespace probekiln {
 namespace {
 
 constexpr glm::vec2 coat_reflectance(0.04F, 1);
+
+// Five bands of the cosine, and their weights in a mean over the hemisphere.
+constexpr std::array<glm::vec2, 5> cosine_bands = {
+    {{0.067F, 0.01F}, {0.217F, 0.08F}, {0.408F, 0.16F}, {0.662F, 0.39F}, {0.904F, 0.36F}}};
 
 }  // namespace
 
@@ -41,6 +46,42 @@ SurfaceMaterial read_material(const MeshPoint& point) {
   return s;
 }
 
+MeanLobes mean_lobes(const SurfaceMaterial& material) {
+  MeanLobes mean{
+      .diffuse_albedo = material.base_color * ((1 - material.metallic) * (1 - material.transmission)),
+      .roughness = material.roughness};
+  if (material.metallic > 0 || material.dielectric_f90 > 0) {
+    const glm::vec2 lobe = ggx::mean_albedo(material.roughness);
+    mean.dielectric = {max_component(material.dielectric_f0), material.dielectric_f90};
+    mean.f0 = glm::mix(material.dielectric_f0, material.base_color, material.metallic);
+    mean.f90 = glm::mix(material.dielectric_f90, 1.0F, material.metallic);
+    mean.gloss_albedo = mean.f0 * lobe.x + mean.f90 * lobe.y;
+    mean.diffuse_albedo *= std::max(1 - glm::dot(mean.dielectric, lobe), 0.0F);
+  }
+  if (material.clearcoat > 0) {
+    const glm::vec2 coat = material.clearcoat * coat_reflectance;
+    std::array<float, cosine_bands.size()> entering{};
+    for (std::size_t i = 0; i < entering.size(); ++i)
+      entering[i] = 1 - glm::dot(coat, ggx::albedo(cosine_bands[i].x, material.clearcoat_roughness));
+    float through = 0;
+    for (std::size_t i = 0; i < entering.size(); ++i) {
+      for (std::size_t k = 0; k < entering.size(); ++k)
+        through += cosine_bands[i].y * cosine_bands[k].y * std::min(entering[i], entering[k]);
+    }
+    const float reflected = glm::dot(coat, ggx::mean_albedo(material.clearcoat_roughness));
+    mean.diffuse_albedo *= through;
+    mean.gloss_albedo = mean.gloss_albedo * through + reflected;
+    mean.f0 = mean.f0 * through + coat.x;
+    mean.f90 = glm::mix(mean.f90, 1.0F, material.clearcoat);
+    mean.roughness = glm::mix(mean.roughness, material.clearcoat_roughness,
+                              reflected / (mean_component(mean.gloss_albedo) + 1e-30F));
+    mean.dielectric = {mean.dielectric.x + coat.x, glm::mix(mean.dielectric.y, 1.0F, material.clearcoat)};
+  }
+  mean.diffuse_albedo *= material.coverage;
+  mean.gloss_albedo *= material.coverage;
+  return mean;
+}
+
 Bsdf::Bsdf(const SurfaceMaterial& material, glm::vec3 normal, glm::vec3 view)
     : normal_(normal),
       view_(view),
@@ -64,10 +105,9 @@ Bsdf::Bsdf(const SurfaceMaterial& material, glm::vec3 normal, glm::vec3 view)
     coat_ = material.clearcoat;
     coat_albedo_ = coat_ * glm::dot(coat_reflectance, ggx::albedo(cos_view_, coat_roughness_));
     under_coat_ = std::max(1 - coat_albedo_, 0.0F);
-    // The mean of what evaluate() lets through the coat, over five bands of the cosine and their weights.
+    // The mean of what evaluate() lets through the coat.
     coat_entry = 0;
-    for (const glm::vec2 band :
-         {glm::vec2(0.067F, 0.01F), {0.217F, 0.08F}, {0.408F, 0.16F}, {0.662F, 0.39F}, {0.904F, 0.36F}}) {
+    for (const glm::vec2 band : cosine_bands) {
       const float entering = 1 - coat_ * glm::dot(coat_reflectance, ggx::albedo(band.x, coat_roughness_));
       coat_entry += band.y * std::min(entering / std::max(under_coat_, 1e-6F), 1.0F);
     }
@@ -83,34 +123,18 @@ Bsdf::Bsdf(const SurfaceMaterial& material, glm::vec3 normal, glm::vec3 view)
 void Bsdf::choose_chances() {
   const glm::vec4 fractions(max_component(diffuse_albedo_), max_component(gloss_albedo_), coat_albedo_,
                             max_component(passed_));
-  albedo_ = fractions.x + fractions.y + fractions.z + fractions.w;
-  const glm::vec4 chances = albedo_ > 1e-20F ? fractions / albedo_ : glm::vec4(0);
+  const float albedo = fractions.x + fractions.y + fractions.z + fractions.w;
+  const glm::vec4 chances = albedo > 1e-20F ? fractions / albedo : glm::vec4(0);
   diffuse_chance_ = chances.x;
   gloss_chance_ = chances.y;
   coat_chance_ = chances.z;
   pass_chance_ = chances.w;
 }
 
-void Bsdf::remove_diffuse() {
-  diffuse_ = diffuse_albedo_ = glm::vec3(0);
-  choose_chances();
-}
-
-void Bsdf::remove_gloss() {
-  gloss_albedo_ = glm::vec3(0);
-  coat_albedo_ = 0;
-  choose_chances();
-}
-
-void Bsdf::remove_passing() {
-  passed_ = glm::vec3(0);
-  choose_chances();
-}
-
-Bsdf Bsdf::only_diffuse() const {
+Bsdf Bsdf::only_gloss() const {
   Bsdf rest = *this;
-  rest.passed_ = glm::vec3(0);
-  rest.remove_gloss();
+  rest.diffuse_ = rest.diffuse_albedo_ = rest.passed_ = glm::vec3(0);
+  rest.choose_chances();
   return rest;
 }
 

@@ -20,6 +20,13 @@ struct SurfaceMaterial {
   float dielectric_f90 = 0;
   float transmission = 0;
   float clearcoat = 0, clearcoat_roughness = 0;
+
+  [[nodiscard]] SurfaceMaterial at_least_as_rough_as(float least) const {
+    SurfaceMaterial rougher = *this;
+    rougher.roughness = std::max(roughness, least);
+    rougher.clearcoat_roughness = std::max(clearcoat_roughness, least);
+    return rougher;
+  }
 };
 
 SurfaceMaterial read_material(const MeshPoint& point);
@@ -37,6 +44,16 @@ struct DiffuseEntry {
   }
 };
 
+// What a surface reflects of light from all directions, with its gloss and its coat taken as one lobe.
+struct MeanLobes {
+  glm::vec3 diffuse_albedo{0}, gloss_albedo{0};
+  glm::vec3 f0{0};
+  float f90 = 0, roughness = 1;
+  glm::vec2 dielectric{0};  // As in DiffuseEntry.
+};
+
+MeanLobes mean_lobes(const SurfaceMaterial& material);
+
 class Bsdf {
  public:
   struct Value {
@@ -49,8 +66,6 @@ class Bsdf {
 
   [[nodiscard]] glm::vec3 normal() const { return normal_; }
   [[nodiscard]] bool reflects() const { return diffuse_chance_ + gloss_chance_ + coat_chance_ > 0; }
-
-  [[nodiscard]] bool is_matte() const { return gloss_chance_ + coat_chance_ + pass_chance_ == 0; }
 
   // The fraction of the light from straight behind that reaches the viewer.
   [[nodiscard]] glm::vec3 passed() const { return passed_; }
@@ -67,19 +82,12 @@ class Bsdf {
   [[nodiscard]] glm::vec3 diffuse_albedo() const { return diffuse_albedo_; }
   [[nodiscard]] const DiffuseEntry& diffuse_entry() const { return entry_; }
 
-  // These two take the clear coat in.
+  // With the clear coat.
   [[nodiscard]] glm::vec3 gloss_albedo() const { return gloss_albedo_ + coat_albedo_; }
-  [[nodiscard]] float smoothest_lobe() const {
-    return coat_ > 0 ? std::min(entry_.roughness, coat_roughness_) : entry_.roughness;
-  }
 
-  // Of all lobes, each in its strongest channel.
-  [[nodiscard]] float albedo() const { return albedo_; }
+  [[nodiscard]] float roughness() const { return entry_.roughness; }  // Under the coat.
 
-  void remove_diffuse();
-  void remove_gloss();
-  void remove_passing();
-  [[nodiscard]] Bsdf only_diffuse() const;
+  [[nodiscard]] Bsdf only_gloss() const;
 
  private:
   void choose_chances();
@@ -94,7 +102,7 @@ class Bsdf {
   float coat_ = 0, under_coat_ = 1, coverage_;
   glm::vec3 passed_;
   glm::vec3 diffuse_albedo_, gloss_albedo_{0};
-  float coat_albedo_ = 0, albedo_ = 0;
+  float coat_albedo_ = 0;
   float diffuse_chance_ = 0, gloss_chance_ = 0, coat_chance_ = 0, pass_chance_ = 0;
 };
 

@@ -1,4 +1,4 @@
-// Texture wrapping, filtering and decoding.
+// Texture wrapping and filtering.
 #include "baker/scene/materials/textures.h"
 
 #include <algorithm>
@@ -6,16 +6,8 @@
 #include <bit>
 #include <glm/common.hpp>
 
-#include "baker/cpu/memory.h"
-
 namespace probekiln {
 namespace {
-
-const std::array<float, 256> srgb_table = [] {
-  std::array<float, 256> values{};
-  for (int i = 0; i < 256; ++i) values[i] = linear_from_srgb(static_cast<float>(i) / 255);
-  return values;
-}();
 
 // Without SSE4.1, std::floor is a call. The value must fit an int.
 int floor_to_int(float value) {
@@ -49,19 +41,7 @@ inline Taps taps_of(float t, int size, Wrap wrap, bool nearest) {
   return {std::clamp(low, 0, last), std::min(low + 1, last), fraction};
 }
 
-// One of the two, with the chance of its weight. `u` is uniform from 0 to 1.
-inline int tap_of(float t, int size, Wrap wrap, bool nearest, float u) {
-  const Taps taps = taps_of(t, size, wrap, nearest);
-  return taps.first + (taps.second - taps.first) * static_cast<int>(u < taps.fraction);
-}
-
 }  // namespace
-
-glm::vec4 decode_texel(glm::u8vec4 texel, Encoding encoding) {
-  if (encoding == Encoding::linear) return glm::vec4(texel) * (1.0F / 255);
-  return {srgb_table[texel.r], srgb_table[texel.g], srgb_table[texel.b],
-          static_cast<float>(texel.a) * (1.0F / 255)};
-}
 
 glm::vec4 sample_texture(const Image& image, const Texture& texture, glm::vec2 uv, Encoding encoding) {
   const Taps x = taps_of(uv.x, image.width, texture.wrap_u, texture.nearest);
@@ -76,26 +56,17 @@ glm::vec4 sample_texture(const Image& image, const Texture& texture, glm::vec2 u
   return filter([](glm::u8vec4 t) { return decode_texel(t, Encoding::srgb); });
 }
 
-// The low bits of the weights are as good as random.
-const glm::u8vec4& MeshPoint::one_texel(const Texture& texture) const {
+const Image& MeshPoint::mip_level(const Texture& texture, Encoding encoding) const {
   const Image& image = scene_.images[texture.image];
-  const glm::vec2 at = uv(texture);
-  const auto bits =
-      static_cast<std::uint32_t>(std::bit_cast<std::uint64_t>(weights_) * 0x9e3779b97f4a7c15 >> 32);
-  const glm::vec2 u = glm::vec2(glm::ivec2(bits & 0xffff, bits >> 16)) * 0x1p-16F;
-  const int x = tap_of(at.x, image.width, texture.wrap_u, texture.nearest, u.x),
-            y = tap_of(at.y, image.height, texture.wrap_v, texture.nearest, u.y);
-  return image.texels[static_cast<std::size_t>(y) * image.width + x];
-}
-
-void MeshPoint::prefetch(const Texture& texture) const {
-  if (filter_ == Filter::one_texel) return prefetch_line(&one_texel(texture));
-  const Image& image = scene_.images[texture.image];
-  const glm::vec2 at = uv(texture);
-  const Taps x = taps_of(at.x, image.width, texture.wrap_u, false),
-             y = taps_of(at.y, image.height, texture.wrap_v, false);
-  for (const int row : {y.first, y.second})
-    prefetch_line(&image.texels[static_cast<std::size_t>(row) * image.width + x.first]);
+  const std::vector<glm::vec2>* set = uvs(texture);
+  if (!set) return image;
+  const glm::mat2 edges((*set)[corners_.y] - (*set)[corners_.x], (*set)[corners_.z] - (*set)[corners_.x]);
+  const float texels = std::abs(glm::determinant(glm::mat2(texture.uv_transform)) * glm::determinant(edges)) *
+                       footprint_.area * static_cast<float>(image.texels.size());
+  if (!(texels >= 2)) return image;
+  // A float's exponent is the whole part of its logarithm.
+  const int doublings = static_cast<int>(std::bit_cast<std::uint32_t>(texels) >> 23) - 127;
+  return footprint_.mipmaps->level(texture.image, encoding, (doublings + 1) / 2);
 }
 
 float MeshPoint::coverage() const {

@@ -1,27 +1,30 @@
 // Reads textures and the material at a point of a triangle.
 #pragma once
 
-#include "scenes/model/scene.h"
+#include "baker/scene/materials/mipmaps.h"
 
 namespace probekiln {
-
-enum class Encoding { linear, srgb };
 
 // Filters after decoding, as a GPU does. Alpha is always linear.
 glm::vec4 sample_texture(const Image& image, const Texture& texture, glm::vec2 uv, Encoding encoding);
 
-glm::vec4 decode_texel(glm::u8vec4 texel, Encoding encoding);
-
-// A point that only adds to a mean may read one texel of each texture instead of four.
-enum class Filter { bilinear, one_texel };
+// The part of a triangle that a point stands for.
+struct Footprint {
+  const Mipmaps* mipmaps = nullptr;  // None for the point alone.
+  float area = 0;                    // In the space of the weights, where the triangle's is a half.
+};
 
 // A point on one triangle of a mesh, from which its material can be read.
 class MeshPoint {
  public:
   // `weights` are those of the triangle's second and third corners.
   MeshPoint(const Scene& scene, const Mesh& mesh, std::uint32_t triangle, glm::vec2 weights,
-            Filter filter = Filter::bilinear)
-      : scene_(scene), mesh_(mesh), corners_(mesh.triangles[triangle]), weights_(weights), filter_(filter) {}
+            Footprint footprint = {})
+      : scene_(scene),
+        mesh_(mesh),
+        corners_(mesh.triangles[triangle]),
+        weights_(weights),
+        footprint_(footprint) {}
 
   [[nodiscard]] const Mesh& mesh() const { return mesh_; }
   [[nodiscard]] const Material& material() const { return scene_.materials[mesh_.material]; }
@@ -42,12 +45,9 @@ class MeshPoint {
   // All ones where there is no texture.
   [[nodiscard]] glm::vec4 sample(const Texture& texture, Encoding encoding = Encoding::linear) const {
     if (!texture) return glm::vec4(1);
-    if (filter_ == Filter::one_texel) return decode_texel(one_texel(texture), encoding);
-    return sample_texture(scene_.images[texture.image], texture, uv(texture), encoding);
+    return sample_texture(footprint_.mipmaps ? mip_level(texture, encoding) : scene_.images[texture.image],
+                          texture, uv(texture), encoding);
   }
-
-  // Asks the processor for the texels that sample() will most likely read.
-  void prefetch(const Texture& texture) const;
 
   [[nodiscard]] glm::vec4 base_color() const {
     const glm::vec4 color = material().base_color * sample(material().base_color_texture, Encoding::srgb);
@@ -66,13 +66,13 @@ class MeshPoint {
     return texture.uv_transform * glm::vec3(set ? interpolate(*set) : glm::vec2(0), 1);
   }
 
-  [[nodiscard]] const glm::u8vec4& one_texel(const Texture& texture) const;
+  [[nodiscard]] const Image& mip_level(const Texture& texture, Encoding encoding) const;
 
   const Scene& scene_;
   const Mesh& mesh_;
   glm::uvec3 corners_;
   glm::vec2 weights_;
-  Filter filter_;
+  Footprint footprint_;
 };
 
 }  // namespace probekiln

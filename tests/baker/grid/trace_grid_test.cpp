@@ -15,18 +15,43 @@ TEST_CASE("a small lit thing under a black sky is found") {
   CHECK(mean_radiance(light_at(scene, {}, Method::fast, 0.02F)).r == within(0.5 * 0.01 / (4 * pi), 0.05));
 }
 
-TEST_CASE("the check measures an error that is not noise") {
+TEST_CASE("the check measures an error that is not noise, and no other") {
   Scene scene = under_sky(0);
   add_box(scene, {}, glm::vec3(2), Facing::inward, matte(glm::vec3(0.5F), glm::vec3(1)));
-  const GridSpec grid{.name = "grid", .counts = {2, 2, 1}};
-  RadianceSh too_dim;
-  too_dim.coefficients[0] = glm::vec3(2 * std::sqrt(4 * pi) / 1.05F);
   const TracedScene level(scene);
-  const BlockLight light{std::vector(4, ProbeLight{too_dim}), std::vector<Accuracy>(4)};
-  const GridCheck check =
-      weigh_comparisons(check_block(level, lay_out_grid(level, grid), 0, light, 0, {}, {}), {});
-  CHECK(check.bias == within(0.05, 0.15));
-  CHECK(check.least_bias > 0.04F);
+  const GridLayout layout =
+      lay_out_grid(level, {.name = "grid", .spacing = glm::dvec3(0.5), .counts = {3, 3, 3}});
+  // The furnace's radiance is 2. The first `wrong` probes are too dim by `ratio`.
+  const auto bias = [&](int wrong, float ratio, std::uint32_t seed) {
+    BlockLight light{std::vector<ProbeLight>(27), std::vector<Accuracy>(27)};
+    for (int i = 0; i < 27; ++i)
+      light.probes[i].sh.coefficients[0] = glm::vec3(2 * std::sqrt(4 * pi) / (i < wrong ? ratio : 1));
+    const GridCheck check =
+        weigh_comparisons(check_block({level, layout, 0, light, {}, 0}, {.seed = seed}, {}));
+    CHECK(check.probes == 27);
+    return check.bias;
+  };
+  CHECK(bias(27, 1.05F, 0) == within(0.05, 0.15));
+  CHECK(bias(1, 1.3F, 0) == within(0.3 / std::sqrt(27), 0.15));
+  for (std::uint32_t seed = 0; seed < 8; ++seed) CHECK(bias(0, 1, seed) < 0.005);
+}
+
+TEST_CASE("a grid's reported error is about how much it changes from seed to seed") {
+  const Scene scene = two_rooms(matte(glm::vec3(0.6F)));
+  const GridSpec grid{.name = "both",
+                      .origin = {-2.6, -1, -1.5},
+                      .spacing = {0.47, 0.5, 0.5},
+                      .counts = {12, 5, 7},
+                      .dering = false};
+  double squares = 0, reported = 0;
+  for (std::uint32_t pair = 0; pair < 3; ++pair) {
+    const BakedGrid a = bake(scene, grid, {Method::fast, 0.03F, 2 * pair}),
+                    b = bake(scene, grid, {Method::fast, 0.03F, 2 * pair + 1});
+    for (std::size_t i = 0; i < a.probes.size(); ++i)
+      squares += std::pow(error_of(a.probes[i], b.probes[i]), 2) / 6 / static_cast<double>(a.probes.size());
+    reported += (square(a.accuracy.error) + square(b.accuracy.error)) / 6;
+  }
+  CHECK(std::sqrt(squares) == within(std::sqrt(reported), 0.35));
 }
 
 TEST_CASE("a probe that runs out of samples says so") {

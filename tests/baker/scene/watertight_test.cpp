@@ -37,11 +37,15 @@ int count_escapes(const Geometry& geometry, glm::vec3 inside) {
   for (std::uint32_t triangle = 0; triangle < part.mesh->triangles.size(); ++triangle) {
     const std::array<glm::vec3, 3> corners = part.corners(triangle);
     Packet<Ray> rays;
+    RayPacket packet{};
+    packet.origins.fill(inside);
     for (std::uint32_t i = 0; i < packet_size; ++i) {
       const float along = i < 3 ? 0 : Sampler(triangle, i).next();
       rays[i] = {inside, glm::normalize(glm::mix(corners[i % 3], corners[(i + 1) % 3], along) - inside)};
+      packet.directions.set(i, rays[i].direction);
     }
-    const Packet<Hit> hits = intersector.nearest(rays);
+    const HitPacket hits = intersector.nearest(packet);
+    escapes += packet_size - std::popcount(intersector.blocked(packet, 0xffff, infinity, mask::everything));
     for (std::uint32_t i = 0; i < packet_size; ++i) {
       const Hit hit = intersector.nearest(rays[i]);
       escapes += hit && hits[i] && intersector.is_blocked(rays[i]) ? 0 : 1;

@@ -2,7 +2,6 @@
 #include "baker/solver/solve_level.h"
 #include "baker/solver/cover.h"
 #include "baker/solver/filter_patches.h"
-#include "baker/solver/gather.h"
 #include "tests/baker/levels.h"
 
 namespace probekiln::test {
@@ -38,34 +37,36 @@ TEST_CASE("filtering lessens noise, keeps the sum, and carries nothing through a
     add_box(scene, {}, {2, 1, 2}, Facing::inward, wall);
     add_quad(scene, middle, along * 4.0F, {0, 2, 0}, wall);
     const TracedScene traced(scene);
-    RadianceCache cache = solve_level(traced, {Method::fast, 0.1F}, {});
-    const std::uint32_t count = cache.map.count();
+    const PatchMap map = cover_level(traced, 0.08F, 100'000, 1, {});
+    const std::uint32_t count = map.count();
     const auto is_lit = [&](std::uint32_t i) {
-      return glm::dot(cache.map.patch(i).eye - traced.geometry.from_world(middle), across) > 0;
+      return glm::dot(map.patch(i).eye - traced.geometry.from_world(middle), across) > 0;
     };
     const auto is_inside = [&](std::uint32_t i) {
-      const glm::vec3 offset = cache.map.patch(i).eye - traced.geometry.from_world({0, 0, 0});
+      const glm::vec3 offset = map.patch(i).eye - traced.geometry.from_world({0, 0, 0});
       return glm::all(glm::lessThan(glm::abs(offset), glm::vec3(2, 1, 2)));
     };
+    std::vector<Twinned> light(count);
     for (std::uint32_t i = 0; i < count; ++i)
-      cache.light[i].bounce = {glm::vec3(is_lit(i) ? 2 * Sampler(hash(7, i), 0).next() : 0)};
+      light[i] = Twinned(is_lit(i) ? 2 * Sampler(hash(7, i), 0).next() : 0);
 
-    const std::vector<Irradiance> filtered = filter_bounce_light(cache, std::vector(count, 1.0F), 1e-3F);
+    std::vector<Twinned> filtered = light;
+    PatchFilter(map).diffuse(filtered, std::vector(count, 1.0F), 1e-3F, 2);
     double before = 0, after = 0, squares_before = 0, squares_after = 0;
     for (std::uint32_t i = 0; i < count; ++i) {
       if (!is_inside(i)) continue;
       if (!is_lit(i)) {
-        RC_ASSERT(filtered[i].color.r == 0);
+        RC_ASSERT(filtered[i].r == 0);
         continue;
       }
-      const float area = cache.map.shape(i).coverage, was = cache.light[i].bounce.color.r;
+      const float area = map.shape(i).coverage, was = light[i].r;
       before += area * was;
-      after += area * filtered[i].color.r;
+      after += area * filtered[i].r;
       squares_before += area * square(was - 1);
-      squares_after += area * square(filtered[i].color.r - 1);
+      squares_after += area * square(filtered[i].r - 1);
     }
     RC_ASSERT(std::abs(after / before - 1) < 0.005);
-    RC_ASSERT(squares_after < squares_before / 3);  // A ninth, away from edges.
+    RC_ASSERT(squares_after < squares_before / 3);
   };
   CHECK(holds_for(6, property));
 }
@@ -109,23 +110,6 @@ TEST_CASE("a lamp a millimetre from a wall lights the room as the closed form sa
   CHECK(std::sqrt(squares) < 0.025);  // Eight seeds measure an RMS to about a quarter.
 }
 
-TEST_CASE("a faint emitter that is far away does not make brightly lit patches take more samples") {
-  const auto paths = [](float emission) {
-    Scene scene = under_sky(0);
-    add_box(scene, {}, {6, 1, 1}, Facing::inward, matte(glm::vec3(0.3F)));
-    add_box(scene, {5.5, 0, 0}, glm::vec3(0.05F), Facing::outward, matte({}, glm::vec3(emission)));
-    // Light sampling picks one of the lamps, and half of them are hidden, so the lit end is bright and noisy.
-    for (const double y : {0.3, 1.1, -1.1})
-      add_light(scene, LightType::point, {-4, y, 0}, LightMode::indirect);
-    const TracedScene traced(scene);
-    RadianceCache cache{cover_level(traced, 0.1F, 100'000, 1, {}), traced.light_kinds()};
-    const GatherPlan plan{.efforts = {cache.map.count(), {50, 350}}, .passes = 6, .feeds_back = true};
-    return static_cast<double>(
-        gather(cache, PathTracer(traced, surface_approximations(cache, {})), plan, {}).paths);
-  };
-  CHECK(paths(1e-3F) == within(paths(0), 0.1));
-}
-
 TEST_CASE("a lower target error is nearer the truth") {
   const Scene scene = two_rooms(matte(glm::vec3(0.6F)));
   const GridSpec grid{
@@ -143,7 +127,7 @@ TEST_CASE("ground a kilometre wide takes few more patches than the house on it")
   const auto patches = [](float half_width) {
     Scene scene = two_rooms(matte(glm::vec3(0.6F)));
     add_floor(scene, -1.6F, half_width, matte(glm::vec3(0.3F)));
-    return solve_level(TracedScene(scene), {Method::fast, 0.05F}, {}).light.size();
+    return solve_level(TracedScene(scene), {Method::fast, 0.05F}, {}).looks.size();
   };
   CHECK(patches(500) < 3 * patches(5));
 }

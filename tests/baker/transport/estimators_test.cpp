@@ -22,27 +22,37 @@ TEST_CASE("guided samples integrate without bias, whatever the guide has learned
   }));
 }
 
-TEST_CASE("the control variate adds no bias, even when it is wrong") {
-  Scene scene = under_sky(0);
-  add_box(scene, {}, glm::vec3(1), Facing::inward, matte(glm::vec3(0.5F)));
-  add_light(scene, LightType::point, {}, LightMode::indirect);
-  const TracedScene traced(scene);
-  const TraceSettings settings;
-  RadianceCache cache = solve_level(traced, settings, {});
-  for (MeanRadiance& mean : cache.mean_radiances) mean.radiance *= 1.5F;
-  const PathTracer tracer(traced, probe_approximations(cache, settings));
-  const glm::vec3 origin = traced.geometry.from_world({0, 0, 0});
-  double sum = 0;
-  constexpr std::uint32_t count = 1 << 18;
-  for (std::uint32_t i = 0; i < count; ++i) {
-    Sampler sampler(5, i);
-    const Ray ray{origin, sample_sphere(sampler.next2())};
-    const Hit hit = traced.intersector.nearest(ray);
-    // Weighting by area turns radiance into the flux that leaves the walls.
-    const float area = square(hit.distance) / max_component(glm::abs(ray.direction)) * 4 * pi / count;
-    sum += tracer.radiance({ray, hit, {{origin, {}}, 1}, sampler, 1e3F}).r * pi * area;
+TEST_CASE("a guide's density is that of its draws") {
+  CHECK(rc::check([] {
+    Guide guide;
+    for (std::uint32_t i = 0; i < 512; ++i) {
+      const Guide::Draw draw = Guide().warp().draw(Sampler(1, i).next2());
+      guide.learn(draw, 1 + 50 * square(draw.u.x * draw.u.y));
+    }
+    const Guide::Warp warp = guide.warp();
+    const auto key = *rc::gen::arbitrary<std::uint64_t>();
+    int agreeing = 0;  // A draw on the edge of a bin may be found in the next.
+    for (std::uint32_t i = 0; i < 64; ++i) {
+      const Guide::Draw draw = warp.draw(Sampler(key, i).next2());
+      agreeing += std::abs(warp.density(sample_cosine(draw.u)) * draw.weight - 1) < 1e-3F ? 1 : 0;
+    }
+    RC_ASSERT(agreeing >= 62);
+  }));
+}
+
+TEST_CASE("a pale furnace holds what the closed form says, and a metal one what the reference does") {
+  Material metal;
+  metal.base_color = glm::vec4(0.5F, 0.5F, 0.5F, 1);
+  metal.emission = glm::vec3(1);
+  metal.roughness = 0.6F;
+  for (const Material& wall : {matte(glm::vec3(0.9F), glm::vec3(1)), metal}) {
+    Scene scene = under_sky(0);
+    add_box(scene, {}, glm::vec3(1), Facing::inward, wall);
+    const float found = mean_radiance(light_at(scene, {}, Method::fast, 0.02F)).r;
+    CHECK(found == within(wall.metallic > 0 ? mean_radiance(light_at(scene, {}, Method::reference, 0.003F)).r
+                                            : 1 / (1 - 0.9),
+                          0.02));
   }
-  CHECK(sum == within(4 * pi * 0.5 / (1 - 0.5), 0.015));
 }
 
 }  // namespace

@@ -1,0 +1,23 @@
+// The light that reaches each patch straight from the lamps, the emitters and the bright parts of the sky.
+#pragma once
+
+#include "baker/solver/first_guess.h"
+#include "baker/solver/quarter_tally.h"
+
+namespace probekiln {
+
+struct DirectLight {
+  std::vector<Twinned> irradiances;               // That which gets through to the diffuse lobe.
+  std::vector<bins::Each<PackedLight>> incident;  // All that makes no glint. Empty if the level is matte.
+  std::vector<std::optional<Glint>> glints;       // Likewise.
+
+  // How far the centre of the direct light is from the patch's, times its share of all the patch's light.
+  std::vector<float> shifts;
+  std::vector<QuarterTally> quarters;
+};
+
+// `effort` is a whole patch's samples for each unit of relative standard deviation in one.
+DirectLight gather_direct_light(const Patches& patches, const FirstGuess& guess, float effort,
+                                std::uint64_t key, const Progress& progress);
+
+}  // namespace probekiln
