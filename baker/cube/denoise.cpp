@@ -14,6 +14,9 @@ constexpr struct {
   float significance = 2;
   // The usual noise around a cluster takes in this many that are as noisy as the whole cube.
   float borrowed_clusters = 8;
+  // Light is taken to have this much detail in the sure tier whatever the samples say, and twice as much in
+  // each coarser.
+  float sure_detail = 0.03F;
   // What is left of the coarser tier's variance after interpolation.
   float interpolated_variance = 0.7F;
   // However noisy a cluster is, interpolation is taken to be this near its light.
@@ -83,7 +86,7 @@ DetailSums detail_of(const ClusterLight& light) {
   return {square(brightness(detail)), noise, noise / light.inverse_samples, 1};
 }
 
-void restore_detail(const ClusterTaps& taps, std::span<const DetailSums> sums, bool is_sure,
+void restore_detail(const ClusterTaps& taps, std::span<const DetailSums> sums, float least_detail,
                     float usual_noise, ClusterLight& light) {
   if (light.weight == 0) return;
   DetailSums near;
@@ -99,9 +102,9 @@ void restore_detail(const ClusterTaps& taps, std::span<const DetailSums> sums, b
   const float noise_near = std::max(near.noise / near.count, usual_noise * light.inverse_samples);
   // The difference of two squares that each have the mean N has the standard deviation 2 N.
   const float standard_error = 2 * noise_near * std::sqrt(squared_weights) / near.count;
-  const float signal =
-      std::max(near.squares / near.count - noise_near - shrinking.significance * standard_error, 0.0F);
-  const float gain = signal / (signal + noise + 1e-30F), counted = is_sure ? 1 : square(gain);
+  const float signal = std::max(
+      near.squares / near.count - noise_near - shrinking.significance * standard_error, square(least_detail));
+  const float gain = signal / (signal + noise + 1e-30F), counted = least_detail > 0 ? 1 : square(gain);
   const float level = brightness(light.denoised.color) + brightness(light.measured.color) / 8;
   light.doubt +=
       counted * (square(level) / (1 / (noise + 1e-30F) + 1 / square(shrinking.largest_doubt)) - light.doubt);
@@ -125,7 +128,7 @@ void denoise(std::span<const CubeTier> tiers, std::size_t sure_tier, TreeLight& 
         largest = {std::max(largest[0], signal), std::max(largest[1], std::min(largest[0], signal))};
       }
       // Both halves of one cluster can catch a firefly. Real detail shows in its siblings too.
-      if (sums[parent].count > 2) sums[parent].squares -= largest[0] - largest[1];
+      if (k < sure_tier && sums[parent].count > 2) sums[parent].squares -= largest[0] - largest[1];
     });
     // A few clusters can seem quiet by chance, so their noise is taken to be no less than is usual further
     // around.
@@ -141,8 +144,9 @@ void denoise(std::span<const CubeTier> tiers, std::size_t sure_tier, TreeLight& 
     each_cluster(tiers[k], [&](std::size_t i) {
       DetailSums around = wide[ancestor(tiers[k].parents[i])];
       around.add(all, shrinking.borrowed_clusters / (all.count + 1e-30F));
-      restore_detail(tiers[k].taps[i], sums, k >= sure_tier, around.sample_noise / (around.count + 1e-30F),
-                     light[k][i]);
+      restore_detail(tiers[k].taps[i], sums,
+                     k < sure_tier ? 0 : std::ldexp(shrinking.sure_detail, static_cast<int>(k - sure_tier)),
+                     around.sample_noise / (around.count + 1e-30F), light[k][i]);
     });
   }
 }

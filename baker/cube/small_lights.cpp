@@ -7,7 +7,7 @@ namespace probekiln {
 namespace {
 
 constexpr std::uint32_t run_length = 512, runs_in_batch = 64, batch_size = run_length * runs_in_batch;
-constexpr float least_light_fraction = 1.0F / 256;
+constexpr float least_light_fraction = 1.0F / 128;
 
 // A sample that rays would mostly find goes on by Russian roulette, with this weight.
 constexpr float least_splat_weight = 1.0F / 16;
@@ -45,9 +45,11 @@ CubeImage capture_small_lights(const TracedScene& scene, const PathVertex& previ
     }
   }
 
-  // Enough that a texel with the least share meets the target, as stratified samples would.
-  const float wanted =
-      std::min(std::pow(settings.target_texel_noise(), -4.0F / 3) / least_light_fraction * 2, 1e8F);
+  // Enough that a texel with the least share is under the target noise. A sun's samples are stratified in few
+  // texels.
+  const float each =
+      scene.emitters.empty() ? 4 / settings.target_texel_noise() : 2 / square(settings.target_texel_noise());
+  const float wanted = std::min(each / least_light_fraction, 1e8F);
   const bool has_any = (scene.light_kinds() & (lights::sky | lights::emitters)) != 0;
   const std::uint32_t batches = has_any ? static_cast<std::uint32_t>(wanted / batch_size) + 1 : 0;
   for (std::uint32_t batch = 0; batch < batches; ++batch) {

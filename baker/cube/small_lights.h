@@ -8,7 +8,7 @@
 namespace probekiln {
 
 // The density to give the first vertex of rays through the texels. It is so high that light sampling takes
-// over only where it puts a 256th of its samples into one texel.
+// over only where it puts a 128th of its samples into one texel.
 float small_light_density(int size);
 
 // Radiance to add to what those rays find.

@@ -21,7 +21,7 @@ constexpr struct {
   // Later samples are better guided and stratified, and each counts this many times one of the round before.
   float worth_growth = 1.25F;
   // Doubt is of light that is not yet interpolated, so it may be this many times the target.
-  float doubt_ratio = 1.5F;
+  float doubt_ratio = 1.1F;
   // The caps on samples for each texel, of the whole cube and of one lot, times the inverse square of the
   // target.
   float cube_cap = 0.04F, lot_cap = 0.4F;

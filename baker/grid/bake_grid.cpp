@@ -63,9 +63,9 @@ void note_accuracy(const GridLayout& layout, const LayerLight& layer, const Trac
   grid.accuracy.worst = std::max(grid.accuracy.worst, noise.worst);
   grid.accuracy.capped += noise.capped;
   grid.accuracy.paths += noise.paths;
-  // The noise of a few probes is itself too noisy to go by.
-  const float surely =
-      accuracies.size() < 32 ? std::hypot(std::min(noise.error, settings.target_error), check.bias) : error;
+  // The noise of a few probes is itself so noisy that it must be far over.
+  const bool is_sure = accuracies.size() >= 32 || noise.error > 2 * settings.target_error;
+  const float surely = is_sure ? error : std::hypot(std::min(noise.error, settings.target_error), check.bias);
   grid.misses_target |= settings.method == Method::fast && surely > tolerated_miss * settings.target_error;
 }
 

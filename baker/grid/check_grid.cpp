@@ -19,6 +19,10 @@ constexpr struct {
   // A second look starts with this many times the paths. A block's may take this many times its screening's.
   double second_look = 2, second_looks = 1;
   double standard_errors = 2;
+  // A grid of this few can afford a second look, of this many paths likewise, wherever the first was too
+  // noisy to tell.
+  std::size_t few_probes = 8;
+  double most_paths = 100;
 } checking;
 
 // This block's part of `total`.
@@ -82,14 +86,17 @@ std::vector<Comparison> check_block(const CheckedBlock& checked, const TraceSett
     comparisons[k] = compare(checked, probe_of(k), paths, hash(settings.seed, 1), progress);
   });
 
+  const bool has_few = layout.sites.size() <= checking.few_probes;
   std::vector<std::size_t> suspects;
   for (std::size_t k = 0; k < count; ++k) {
-    if (comparisons[k].difference > checking.suspicious * comparisons[k].noise + allowed)
+    const Comparison& first = comparisons[k];
+    if (first.difference > checking.suspicious * first.noise + allowed ||
+        (has_few && first.noise > 4 * allowed))
       suspects.push_back(k);
   }
   // Fresh paths, so that the chance that made it a suspect is not counted.
   const double again = std::max(
-      checking.second_look * paths,
+      has_few ? checking.most_paths / allowed : checking.second_look * paths,
       checking.second_looks * budget / static_cast<double>(std::max<std::size_t>(suspects.size(), 1)));
   parallel_each(suspects.size(), [&](std::size_t i) {
     const Comparison second =

@@ -132,8 +132,10 @@ class Block {
       light.probes.push_back(lights_[i].light);
       const auto error = static_cast<float>(
           std::sqrt(job_.relative(lights_[i].variance + lights_[i].cache_variance(), estimate)));
-      const bool capped = job_.is_spent(estimate) &&
-                          std::sqrt(squared_noise(i)) > budgeting.worst_ratio * job_.settings.target_error;
+      const bool capped =
+          job_.is_spent(estimate) &&
+          std::sqrt(squared_noise(i)) >
+              std::min(budgeting.worst_ratio, std::sqrt(estimates_.size())) * job_.settings.target_error;
       light.accuracies.push_back(
           {error, error, capped ? 1U : 0U, static_cast<std::uint64_t>(estimate.samples())});
     }

@@ -238,7 +238,9 @@ float top_of_the_level(std::span<const Vote> sorted) {
   const auto count_up_to = [&](float player) {
     return static_cast<float>(std::ranges::upper_bound(sorted, player, {}, &Vote::player) - sorted.begin());
   };
+  // A kerb or a plinth is a lone wall too, and must not make a backdrop of what stands on it.
   for (const Vote& vote : sorted | std::views::reverse) {
+    if (vote.kind == SpaceKind::frontage) continue;
     const float top = count_up_to(vote.player), own = top - count_up_to(vote.player / 3),
                 gap = count_up_to(voting.gap * vote.player) - top,
                 beyond = static_cast<float>(sorted.size()) - top - gap;

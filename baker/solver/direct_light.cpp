@@ -11,7 +11,9 @@ namespace {
 constexpr struct {
   // For a whole patch, and for a sliver.
   float trial_samples = 6, fewest_samples = 2;
-  // One that wants this many samples takes a second trial, with this fraction of them.
+  // One that wants this many samples takes another trial, with this fraction of them, and more while its
+  // wants grow.
+  int most_retrials = 4;
   float samples_for_retrial = 96, retrial_fraction = 0.125F;
   // How much a patch takes after its neighbours and its region, which may have seen what it has missed.
   float neighbour_weight = 0.1F, region_weight = 0.02F;
@@ -19,7 +21,10 @@ constexpr struct {
   float own_light = 1.0F / 64;
   // Times the effort: the most samples of one patch, as by a lamp that almost touches a wall; of the mean
   // patch; and that a level may take besides.
-  float most_deviation = 4096, mean_deviation = 1.5F, spare_deviation = 8192;
+  float most_deviation = 32768, mean_deviation = 1.5F, spare_deviation = 8192;
+  // Light that varies this many times its mean is a hot spot. One can light a whole room, so its noise is not
+  // averaged away, and such spots have samples of their own.
+  float hot_spot = 12;
   float widest_glint = 0.25F;  // As GGX's alpha.
   // Light that varies more than this many times its mean is in spots so small that rays would miss them.
   float spotty = 2.5F;
@@ -161,12 +166,21 @@ class DirectGathering {
 
   void take_retrial(const Progress& progress) {
     parallel_each(needs_.size(), [&](std::size_t patch) {
-      if (samples_for(patch) < directing.samples_for_retrial) return;
-      progress.check();
-      const DirectTally trial = sample_direct(
-          patches_, patch, even_count(samples_for(patch) * directing.retrial_fraction), hash(key_, 1));
-      needs_[patch].variance = trial.variance + needs_[patch].variance / 8;
-      weigh(patch, brightness(trial.irradiance));
+      float tried = directing.samples_for_retrial / 3;
+      for (int round = 0; round < directing.most_retrials && samples_for(patch) >= 3 * tried; ++round) {
+        progress.check();
+        tried = samples_for(patch);
+        const DirectTally trial = sample_direct(
+            patches_, patch, even_count(tried * directing.retrial_fraction), hash(key_, 2 + round));
+        const float own = brightness(trial.irradiance);
+        Need& need = needs_[patch];
+        need.variance = trial.variance + need.variance / 8;
+        weigh(patch, own);
+        // Only a spot that far outshines the room: a sliver of sun varies as much.
+        const float peak = std::sqrt(trial.variance) / (directing.hot_spot * own + 1e-30F);
+        if (own > need.room * directing.hot_spot && peak > 1)
+          need.hot = std::min(need.deviation * peak, directing.most_deviation);
+      }
     });
     fit_budget();
   }
@@ -174,7 +188,7 @@ class DirectGathering {
   void gather(DirectLight& light, const Progress& progress) const {
     parallel_each(needs_.size(), [&](std::size_t patch) {
       progress.check();
-      keep(patch, sample_direct(patches_, patch, even_count(samples_for(patch)), hash(key_, 2)),
+      keep(patch, sample_direct(patches_, patch, even_count(samples_for(patch)), hash(key_, 1)),
            needs_[patch].bounce, light);
     });
   }
@@ -183,6 +197,7 @@ class DirectGathering {
   struct Need {
     float bounce, room;  // Irradiance: its own from rays, and that which its noise is held against.
     float variance;
+    float hot = 0;    // The deviation that it is sampled for, if it is a hot spot.
     float deviation;  // Relative, times its coverage.
   };
 
@@ -204,19 +219,23 @@ class DirectGathering {
 
   // Lowers the most that one patch may take until all of them fit.
   void fit_budget() {
-    const double budget =
-        directing.mean_deviation * static_cast<double>(needs_.size()) + directing.spare_deviation;
-    for (most_ = directing.most_deviation;; most_ /= 2) {
-      double sum = 0;
-      for (const Need& need : needs_) sum += std::min(need.deviation, most_);
-      if (!(sum > budget)) return;
-    }
+    const auto most_of = [this](float Need::*wanted, double budget) {
+      for (float most = directing.most_deviation;; most /= 2) {
+        double sum = 0;
+        for (const Need& need : needs_) sum += std::min(need.*wanted, most);
+        if (!(sum > budget)) return most;
+      }
+    };
+    most_ = most_of(&Need::deviation, directing.mean_deviation * static_cast<double>(needs_.size()) +
+                                          directing.spare_deviation);
+    hottest_ = most_of(&Need::hot, 2 * directing.most_deviation);
   }
 
   // Neyman's allocation: in proportion to the standard deviation.
   [[nodiscard]] float samples_for(std::uint32_t patch) const {
     return directing.fewest_samples * (1 + patches_.map.shape(patch).coverage) +
-           effort_ * std::min(needs_[patch].deviation, most_);
+           effort_ *
+               std::max(std::min(needs_[patch].deviation, most_), std::min(needs_[patch].hot, hottest_));
   }
 
   void keep(std::uint32_t patch, const DirectTally& tally, float bounce, DirectLight& light) const {
@@ -236,7 +255,7 @@ class DirectGathering {
   float effort_;
   std::uint64_t key_;
   std::vector<Need> needs_{patches_.map.count()};
-  float most_ = 0;
+  float most_ = 0, hottest_ = 0;
   // From the trial.
   std::vector<glm::vec3> means_, irradiances_;
   std::vector<float> variances_;

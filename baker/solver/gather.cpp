@@ -27,8 +27,8 @@ constexpr struct {
   float least_deviation = 0.4F, first_deviation = 1, most_deviation = 12, deviation_power = 1.3F;
   // The guide improves, so older passes overstate the noise. This much of their record is kept at each pass.
   float memory = 0.7F;
-  // Rays cost more than moving does, and what they find changes slowly across a patch. One that is due fewer
-  // waits for a later pass.
+  // Rays cost more than moving does, and what they find changes slowly across a patch. A sliver that is due
+  // fewer waits for a later pass. Others may not, since the coupling takes all to weigh the passes alike.
   std::uint32_t rays_a_site = 8, fewest_rays = 8;
   // The noise that a room's patches share is gathered again with each bounce, up to about this many.
   float highest_order = 4;
@@ -36,7 +36,8 @@ constexpr struct {
   float bright_spot = 2, most_prominence = 8;
   // Times the effort: the most rays of the mean patch, and that a level may take besides.
   float mean_effort = 3, spare_effort = 32768;
-  float steep = 2;  // Between the brightest and the darkest of a patch and its neighbours.
+  float steep = 2;      // Between the brightest and the darkest of a patch and its neighbours.
+  float sliver = 0.5F;  // Of a cell.
   int filter_steps = 2;
   // A patch's direct light is read by a footprint this many times the shift of its centre.
   float footprint_a_shift = 50;
@@ -81,7 +82,7 @@ class Gathering {
 
   void start(const FirstGuess& guess) {
     std::vector<glm::vec3> irradiances(direct_.irradiances.begin(), direct_.irradiances.end());
-    const FirstGuess::Solution first = guess.solve(irradiances, 0.02F);
+    const FirstGuess::Solution first = guess.solve(irradiances, 0.005F);
     const std::vector<Twinned>& bounces = first.bounces;
     cache_.looks.resize(records_.size());
     cache_.bounces.resize(records_.size());
@@ -302,8 +303,10 @@ class Gathering {
   // An even number.
   std::uint32_t take_due_rays(std::uint32_t patch, float more, bool is_last) {
     float& due = records_[patch].due += more;
-    if (!is_last && due < static_cast<float>(gathering.fewest_rays)) return 0;
-    const std::uint32_t rays = std::max(2 * static_cast<std::uint32_t>(std::max(due, 0.0F) / 2 + 0.5F), 4U);
+    const bool may_wait = !is_last && patches_.map.shape(patch).coverage < gathering.sliver;
+    if (may_wait && due < static_cast<float>(gathering.fewest_rays)) return 0;
+    const std::uint32_t rays =
+        std::max(2 * static_cast<std::uint32_t>(std::max(due, 0.0F) / 2 + 0.5F), is_last ? 4U : 2U);
     due -= static_cast<float>(rays);
     return rays;
   }

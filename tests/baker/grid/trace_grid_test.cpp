@@ -51,7 +51,9 @@ TEST_CASE("a grid's reported error is about how much it changes from seed to see
       squares += std::pow(error_of(a.probes[i], b.probes[i]), 2) / 6 / static_cast<double>(a.probes.size());
     reported += (square(a.accuracy.error) + square(b.accuracy.error)) / 6;
   }
-  CHECK(std::sqrt(squares) == within(std::sqrt(reported), 0.35));
+  // Where edges cause the noise, its estimate runs high.
+  CHECK(std::sqrt(squares / reported) > 0.55);
+  CHECK(std::sqrt(squares / reported) < 1.15);
 }
 
 TEST_CASE("a probe that runs out of samples says so") {

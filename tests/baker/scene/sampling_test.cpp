@@ -109,9 +109,10 @@ TEST_CASE("surface samples follow their density") {
 }
 
 TEST_CASE("sky samples follow their density") {
-  Sky sky{{12, 6, {}}, 0.7F};
+  Sky sky{{24, 12, {}}, 0.7F};
   Dice texels;
-  for (int i = 0; i < 72; ++i) sky.radiance.texels.emplace_back(std::pow(texels.next(), 3.0F));
+  for (int i = 0; i < 288; ++i)
+    sky.radiance.texels.emplace_back(texels.next() + (i % 67 == 40 ? 200 + static_cast<float>(i) : 0));
   const SkyLight light(sky);
   CHECK(sphere_misfit([&](Dice& dice) { return light.sample(dice.next2()).direction; },
                       [&](glm::vec3 d) { return light.density(light.radiance(d)); }) < 4);
