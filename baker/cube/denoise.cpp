@@ -11,7 +11,7 @@ namespace {
 
 constexpr struct {
   // Detail is believed once it is this many standard errors over the noise.
-  float significance = 2;
+  float significance = 1.5F;
   // The usual noise around a cluster takes in this many that are as noisy as the whole cube.
   float borrowed_clusters = 8;
   // Light is taken to have this much detail in the sure tier whatever the samples say, and twice as much in
@@ -78,6 +78,32 @@ void interpolate(const CubeTier& fine_tier, const CubeTier& coarse_tier, std::si
   light.doubt = shrinking.interpolated_variance * doubt / (total + 1e-30F);
 }
 
+// Interpolation blurs, so that a parent's children no longer have its mean. One step of back-projection mends
+// most of that.
+void interpolate_tier(const CubeTier& fine_tier, const CubeTier& coarse_tier,
+                      std::span<const ClusterLight> coarse, std::span<ClusterLight> fine) {
+  std::vector<Twinned> shortfalls(coarse.size());
+  each_cluster(coarse_tier, [&](std::size_t parent) {
+    shortfalls[parent] = coarse[parent].denoised.color;
+    for (const std::uint32_t child : coarse_tier.children_of(parent)) {
+      interpolate(fine_tier, coarse_tier, child, coarse, fine[child]);
+      shortfalls[parent] -=
+          fine[child].denoised.color * (fine[child].weight / (coarse[parent].weight + 1e-30F));
+    }
+  });
+  each_cluster(fine_tier, [&](std::size_t i) {
+    Twinned sum(0);
+    float total = 1e-30F;
+    for (const auto& [cluster, weight] : fine_tier.taps[i]) {
+      if (weight == 0) break;
+      sum += shortfalls[cluster] * weight;
+      total += weight;
+    }
+    Twinned& color = fine[i].denoised.color;
+    color += Twinned(glm::max(glm::vec3(sum) / total, glm::vec3(color) * -0.5F), sum.w / total);
+  });
+}
+
 DetailSums detail_of(const ClusterLight& light) {
   if (light.weight == 0) return {};
   const float scale = 1 / (brightness(light.denoised.color) + brightness(light.measured.color) / 8 + 1e-30F);
@@ -117,11 +143,11 @@ void restore_detail(const ClusterTaps& taps, std::span<const DetailSums> sums, f
 void denoise(std::span<const CubeTier> tiers, std::size_t sure_tier, TreeLight& light) {
   for (std::size_t k = 2; k < tiers.size(); ++k) average(tiers[k], light[k - 1], light[k]);
   for (std::size_t k = tiers.size() - 2; k > 0; --k) {
+    interpolate_tier(tiers[k], tiers[k + 1], light[k + 1], light[k]);
     std::vector<DetailSums> sums(tiers[k + 1].clusters.size());
     each_cluster(tiers[k + 1], [&](std::size_t parent) {
       std::array<float, 2> largest{};
       for (const std::uint32_t child : tiers[k + 1].children_of(parent)) {
-        interpolate(tiers[k], tiers[k + 1], child, light[k + 1], light[k][child]);
         const DetailSums detail = detail_of(light[k][child]);
         sums[parent].add(detail, 1);
         const float signal = detail.squares - detail.noise;

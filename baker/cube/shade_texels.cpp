@@ -22,7 +22,7 @@ constexpr struct {
   int most_prices = 5;
   // Samples go where they have seen noise, so what is left seems quieter than it is. These ratios are
   // measured between seeds on real levels.
-  float sampling_ratio = 1.15F, soft_ratio = 1.45F;
+  float sampling_ratio = 1.15F, soft_ratio = 1.25F;
   float blur = 0.7F;  // In texels, over the root of the samples.
 } shading;
 

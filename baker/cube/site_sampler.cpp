@@ -41,7 +41,8 @@ std::uint32_t SiteSampler::count_sites(std::uint32_t leaf, SoftChannel channel) 
       sites_.tiers[1].children_of(leaf), [&](std::uint32_t site) { return uses(sites_[site], channel); }));
 }
 
-// Each half has sites of its own, so that the twin has the noise of where they fell.
+// Both halves of a pair start from one site, so what the sites differ by is detail, which more rays would not
+// remove.
 template <typename Take>
 void SiteSampler::each_sample(SoftChannel channel, std::span<const LeafOrder> orders, std::uint64_t key,
                               Take take) const {
@@ -53,11 +54,10 @@ void SiteSampler::each_sample(SoftChannel channel, std::span<const LeafOrder> or
     for (const std::uint32_t site : sites_.tiers[1].children_of(order.leaf)) {
       if (count < used.size() && uses(sites_[site], channel)) used[count++] = &sites_[site];
     }
-    if (count == 4) std::swap(used[2], used[3]);  // The halves are the two diagonals.
-    const auto turn = static_cast<std::uint32_t>(hash(key, order.leaf) >> 48);
+    const auto turn = order.first_pair + static_cast<std::uint32_t>(hash(0, order.leaf) >> 48);
     for (std::uint32_t i = 0; i < order.pairs; ++i, ++taken) {
       for (std::uint32_t half = 0; half < 2; ++half)
-        take(Sample{*used[(2 * (turn + i) + half) % count], order, half, {keys[half], taken}});
+        take(Sample{*used[(turn + i) % count], order, half, {keys[half], taken}});
     }
   }
 }
@@ -157,6 +157,7 @@ void SiteSampler::sample(SoftChannel channel, std::span<const LeafOrder> orders,
   if (channel == bounce_channel) sample_bounce(orders, key, neighbourhood, sums);
   if (channel == gloss_channel) sample_gloss(orders, key, neighbourhood, sums);
   for (const LeafOrder& order : orders) {
+    sums[order.leaf].pairs += order.pairs;
     sums[order.leaf].worth += 2 * static_cast<float>(order.pairs) * order.worth;
     sums[order.leaf].squared_worth += 2 * static_cast<float>(order.pairs) * square(order.worth);
   }

@@ -13,6 +13,7 @@ enum SoftChannel { direct_channel, bounce_channel, gloss_channel, soft_channel_c
 // What a cluster of the second tier has gathered in one channel.
 struct LeafSums {
   SlopedLight light;
+  std::uint32_t pairs = 0;
   float worth = 0;          // Of its samples, in all.
   float squared_worth = 0;  // The sum of each one's square.
 };
@@ -27,9 +28,10 @@ struct Neighbourhood {
 
 struct LeafOrder {
   std::uint32_t leaf;
-  std::uint32_t pairs;  // Of samples: one for each half.
-  float worth;          // Of each.
-  float typical;        // As in StartPacket.
+  std::uint32_t first_pair;  // How many it has had.
+  std::uint32_t pairs;       // Of samples: one for each half.
+  float worth;               // Of each.
+  float typical;             // As in StartPacket.
 };
 
 class SiteSampler {

@@ -131,8 +131,8 @@ class SoftSolver {
         for (const std::uint32_t leaf : lot.leaves) {
           const auto count = static_cast<std::uint32_t>(light[c][1][leaf].weight);
           if (count > 0)
-            orders.push_back(
-                {leaf, (lot.pairs(c) * count + 3) / 4, worth, brightness(light[c][1][leaf].denoised.color)});
+            orders.push_back({leaf, sums_[c][leaf].pairs, (lot.pairs(c) * count + 3) / 4, worth,
+                              brightness(light[c][1][leaf].denoised.color)});
         }
         ++lot.rounds[c];
       }

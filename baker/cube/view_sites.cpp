@@ -1,4 +1,4 @@
-// Sends a ray through each texel, and clusters what they see.
+// Sends a ray through the middle of each texel, and clusters what they see.
 #include "baker/cube/view_sites.h"
 
 #include <numeric>
@@ -30,7 +30,7 @@ ViewSites::ViewSites(const Sight& sight, int size, std::uint64_t key, const Prog
       VectorPacket<3> rays;
       for (int i = 0; i < packet_size; ++i) {
         samplers[i] = {hash(key, row), static_cast<std::uint32_t>(left + i)};
-        const glm::vec2 at = glm::vec2(left + i, row % size) + samplers[i].next2();
+        const glm::vec2 at = glm::vec2(left + i, row % size) + 0.5F;
         rays.set(i, cube_direction(static_cast<int>(row / size), at, size));
       }
       const HitPacket hits = sight.look(rays);

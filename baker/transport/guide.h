@@ -56,6 +56,7 @@ class Guide {
   // neighbours, and some rays stay unguided, the more so the less has been learned.
   [[nodiscard]] Warp warp() const {
     std::array<float, bins> needs{};
+    const float shared = 0.02F + 0.1F * 1000 / (samples_ + 1000);
     float total = 0;
     for (int bin = 0; bin < bins; ++bin) {
       const int row_start = bin - bin % columns;
@@ -63,9 +64,9 @@ class Guide {
                          squares_[row_start + (bin + columns - 1) % columns] +
                          squares_[bin < columns ? bin : bin - columns] +
                          squares_[bin + columns < bins ? bin + columns : bin];
-      total += needs[bin] = std::sqrt(squares_[bin] + near * 0.12F);
+      total += needs[bin] = std::sqrt(squares_[bin] + near * shared);
     }
-    const float guided = total > 0 && total < 1e30F ? 0.75F * samples_ / (samples_ + 200) : 0;
+    const float guided = total > 0 && total < 1e30F ? 0.82F * samples_ / (samples_ + 200) : 0;
     Warp warp;
     for (int bin = 0; bin < bins; ++bin) {
       warp.starts_[bin + 1] =
