@@ -84,7 +84,7 @@ void interpolate_tier(const CubeTier& fine_tier, const CubeTier& coarse_tier,
                       std::span<const ClusterLight> coarse, std::span<ClusterLight> fine) {
   std::vector<Twinned> shortfalls(coarse.size());
   each_cluster(coarse_tier, [&](std::size_t parent) {
-    shortfalls[parent] = coarse[parent].denoised.color;
+    shortfalls[parent] = coarse[parent].weight > 0 ? coarse[parent].denoised.color : Twinned(0);
     for (const std::uint32_t child : coarse_tier.children_of(parent)) {
       interpolate(fine_tier, coarse_tier, child, coarse, fine[child]);
       shortfalls[parent] -=
@@ -101,6 +101,8 @@ void interpolate_tier(const CubeTier& fine_tier, const CubeTier& coarse_tier,
     }
     Twinned& color = fine[i].denoised.color;
     color += Twinned(glm::max(glm::vec3(sum) / total, glm::vec3(color) * -0.5F), sum.w / total);
+    // Two halves cannot differ by more than their sum.
+    color.w = std::clamp(color.w, -brightness(color), brightness(color));
   });
 }
 
