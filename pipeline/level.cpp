@@ -2,6 +2,7 @@
 #include "pipeline/level.h"
 
 #include <algorithm>
+#include <future>
 
 #include "baker/scene/sky_mesh.h"
 #include "formats/bake_file/bake_file.h"
@@ -182,8 +183,13 @@ void apply_overrides(const Overrides& request, BakeConfig& config, Warnings& war
   }
 }
 
-LoadedLevel load_sky_only(const BakeConfig& config, Warnings& warnings, Disk& disk) {
+namespace {
+
+void will_read_sky(const BakeConfig& config, Disk& disk) {
   if (config.sky && !config.sky->image.empty()) disk.will_read(config.sky->image);
+}
+
+LoadedLevel read_sky(const BakeConfig& config, Warnings& warnings) {
   LoadedLevel level;
   if (config.sky) level.scene.sky = load_sky(*config.sky, warnings);
   level.sun = extract_sun(level.scene.sky, config.sun);
@@ -198,13 +204,24 @@ LoadedLevel load_sky_only(const BakeConfig& config, Warnings& warnings, Disk& di
   return level;
 }
 
+}  // namespace
+
+LoadedLevel load_sky_only(const BakeConfig& config, Warnings& warnings, Disk& disk) {
+  will_read_sky(config, disk);
+  return read_sky(config, warnings);
+}
+
 LoadedLevel load_level(const BakeConfig& config, const std::filesystem::path& source, Warnings& warnings,
                        Disk& disk) {
   for (const LightEdit& light : config.edits.lights) {
     if (light.cookie && !light.cookie->empty()) disk.will_read(*light.cookie);
   }
-  LoadedLevel outdoors = load_sky_only(config, warnings, disk);
+  will_read_sky(config, disk);
+  Warnings of_sky;
+  std::future<LoadedLevel> reading = std::async([&] { return read_sky(config, of_sky); });
   Scene scene = load_part({config.scene, config.gltf_scene}, config, warnings, disk);
+  LoadedLevel outdoors = reading.get();
+  std::ranges::copy(of_sky, std::back_inserter(warnings));
   scene.sky = std::move(outdoors.scene.sky);
   within(to_utf8(source), [&] {
     load_context(config, scene, warnings, disk);

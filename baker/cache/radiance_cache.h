@@ -63,6 +63,7 @@ struct RadianceCache {
   std::vector<Quarters> bounce_quarters;
   std::vector<bins::Each<PackedLight>> glosses;  // Radiance. Empty if the level is matte.
   std::vector<Glint> glints;
+  float typical_radiance = 0;  // The square of the patches' mean root, which a few bright ones do not sway.
 
   // `view` points away from the patch, into `bin`.
   [[nodiscard]] Twinned gloss_toward(std::uint32_t patch, int bin, glm::vec3 view, float least_alpha) const {

@@ -19,6 +19,11 @@ inline void prefetch_line(const void* address) {
   std::atomic_signal_fence(std::memory_order_acq_rel);  // GCC drops calls to a function that only prefetches.
 }
 
+void prefetch_object(const auto& object) {
+  for (std::size_t offset = 0; offset < sizeof object; offset += 64)
+    prefetch_line(reinterpret_cast<const char*>(&object) + offset);
+}
+
 // Asks Linux, from version 6.1, to move the tables to 2 MB pages. Their contents and addresses stay.
 void prefer_huge_pages([[maybe_unused]] const auto&... tables) {
 #ifdef MADV_COLLAPSE

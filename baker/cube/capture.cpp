@@ -11,6 +11,9 @@ namespace {
 // Fractions of the target, which add in quadrature. The rest is for the noise of the level's cache.
 constexpr float soft_noise_fraction = 0.7F, sharp_noise_fraction = 0.65F;
 
+// Of the level's typical light, as for a grid's probes. Such a place is lit through cracks.
+constexpr float darkest_fraction = 1.0F / 256;
+
 }  // namespace
 
 Capture capture_cube(const PathTracer& tracer, const ReflectionSpec& spec, const TraceSettings& settings,
@@ -27,9 +30,11 @@ Capture capture_cube(const PathTracer& tracer, const ReflectionSpec& spec, const
     capture.accuracy = trace_texels(tracer, eye, target, key, capture.cube.image, progress);
     return capture;
   }
-  const SoftLight soft(tracer, eye, size, soft_noise_fraction * target, hash(key, 1), progress.part(0.6));
-  capture.accuracy = shade_texels(Sight(scene, eye, size), soft, sharp_noise_fraction * target, hash(key, 2),
-                                  capture.cube.image, progress.part(0.4));
+  const float least_mean = darkest_fraction * tracer.level()->typical_radiance;
+  const SoftLight soft(tracer, eye, size, {soft_noise_fraction * target, least_mean}, hash(key, 1),
+                       progress.part(0.6));
+  capture.accuracy = shade_texels(Sight(scene, eye, size), soft, {sharp_noise_fraction * target, least_mean},
+                                  hash(key, 2), capture.cube.image, progress.part(0.4));
   capture.accuracy.paths += soft.paths();
   return capture;
 }

@@ -55,7 +55,7 @@ class TexelShader {
         size_(small_lights.size),
         texels_(small_lights.texels.size()) {}
 
-  void start(const Progress& progress) {
+  void start(float least_mean, const Progress& progress) {
     parallel_each(Tile::count(size_), [&](std::size_t index) {
       progress.check();
       sample(Tile(index, size_), [](std::size_t) { return shading.first_samples; });
@@ -68,7 +68,7 @@ class TexelShader {
         texels_[tile.texel(i)].contrast = contrast(tile.texel(i));
       }
     });
-    floor_ = noise_floor(std::move(levels)) + 1e-30F;
+    floor_ = noise_floor(std::move(levels), least_mean) + 1e-30F;
   }
 
   void refine(std::size_t index, float price, std::uint32_t most) {
@@ -187,16 +187,16 @@ class TexelShader {
 
 }  // namespace
 
-Accuracy shade_texels(const Sight& sight, const SoftLight& soft, float target, std::uint64_t key,
+Accuracy shade_texels(const Sight& sight, const SoftLight& soft, NoiseTarget target, std::uint64_t key,
                       CubeImage& image, const Progress& progress) {
   TexelShader shader(sight, soft, key, image);
-  shader.start(progress);
+  shader.start(target.least_mean, progress);
   progress.advance(0.5);
   const auto most =
-      static_cast<std::uint32_t>(std::clamp(shading.most_samples / square(target), 16.0F, 65536.0F));
+      static_cast<std::uint32_t>(std::clamp(shading.most_samples / square(target.fraction), 16.0F, 65536.0F));
   std::vector<Accuracy> accuracies(Tile::count(image.size));
   std::vector<float> variances(accuracies.size());
-  float price = shading.first_price * square(target);
+  float price = shading.first_price * square(target.fraction);
   for (int i = 0; i < shading.most_prices; ++i, price /= shading.price_step) {
     parallel_each(accuracies.size(), [&](std::size_t tile) {
       progress.check();
@@ -204,7 +204,7 @@ Accuracy shade_texels(const Sight& sight, const SoftLight& soft, float target, s
       std::tie(accuracies[tile], variances[tile]) = shader.accuracy(tile);
     });
     if (std::accumulate(variances.begin(), variances.end(), 0.0) <=
-        square(target) * static_cast<double>(variances.size()))
+        square(target.fraction) * static_cast<double>(variances.size()))
       break;
   }
   for (std::size_t texel = 0; texel < image.texels.size(); ++texel)

@@ -2,6 +2,7 @@
 // filtering it smears no texture.
 #include "baker/cube/site_sampler.h"
 
+#include "baker/transport/guided_rays.h"
 #include "baker/transport/ray_queue.h"
 
 namespace probekiln {
@@ -20,7 +21,7 @@ bool uses(const ViewSite& site, SoftChannel channel) {
   return (channel == gloss_channel ? site.gloss_weight : site.diffuse_weight) > 0;
 }
 
-Frame guide_frame(const Neighbourhood& neighbourhood, glm::vec3 normal) {
+inline Frame guide_frame(const Neighbourhood& neighbourhood, glm::vec3 normal) {
   return std::abs(normal[neighbourhood.axis]) < 0.99F ? Frame(normal, neighbourhood.axis) : Frame(normal);
 }
 
@@ -44,22 +45,31 @@ std::uint32_t SiteSampler::count_sites(std::uint32_t leaf, SoftChannel channel) 
 // Both halves of a pair start from one site, so what the sites differ by is detail, which more rays would not
 // remove.
 template <typename Take>
-void SiteSampler::each_sample(SoftChannel channel, std::span<const LeafOrder> orders, std::uint64_t key,
-                              Take take) const {
+void SiteSampler::each_pair(SoftChannel channel, std::span<const LeafOrder> orders, std::uint64_t key,
+                            Take take) const {
   const std::array<std::uint64_t, 2> keys = {hash(key, 0), hash(key, 1)};
   std::uint32_t taken = 0;
   for (const LeafOrder& order : orders) {
+    for (const std::uint32_t site : sites_.tiers[1].children_of(std::min(&order + 2, &orders.back())->leaf))
+      prefetch_object(sites_[site]);
     std::array<const ViewSite*, 8> used{};
     std::uint32_t count = 0;
     for (const std::uint32_t site : sites_.tiers[1].children_of(order.leaf)) {
       if (count < used.size() && uses(sites_[site], channel)) used[count++] = &sites_[site];
     }
     const auto turn = order.first_pair + static_cast<std::uint32_t>(hash(0, order.leaf) >> 48);
-    for (std::uint32_t i = 0; i < order.pairs; ++i, ++taken) {
-      for (std::uint32_t half = 0; half < 2; ++half)
-        take(Sample{*used[(turn + i) % count], order, half, {keys[half], taken}});
-    }
+    for (std::uint32_t i = 0; i < order.pairs; ++i, ++taken)
+      take(Pair{*used[(turn + i) % count], order, {Sampler(keys[0], taken), Sampler(keys[1], taken)}});
   }
+}
+
+template <typename Take>
+void SiteSampler::each_sample(SoftChannel channel, std::span<const LeafOrder> orders, std::uint64_t key,
+                              Take take) const {
+  each_pair(channel, orders, key, [&](const Pair& pair) {
+    for (std::uint32_t half = 0; half < 2; ++half)
+      take(Sample{pair.site, pair.order, half, pair.samplers[half]});
+  });
 }
 
 void SiteSampler::sample_direct(std::span<const LeafOrder> orders, std::uint64_t key,
@@ -81,32 +91,27 @@ void SiteSampler::sample_direct(std::span<const LeafOrder> orders, std::uint64_t
 void SiteSampler::sample_bounce(std::span<const LeafOrder> orders, std::uint64_t key,
                                 Neighbourhood& neighbourhood, std::span<LeafSums> sums) const {
   struct Note {
-    Guide::Draw draw;
-    float weight;
-    std::uint32_t leaf, half;
+    const Bsdf* bsdf;
+    const LeafOrder* order;
+    std::uint32_t half;
   };
-  auto queue = queue_rays<Note>(
-      tracer_, neighbourhood.width, [&](const Note& note, const PathStart& start, Twinned radiance) {
-        neighbourhood.guide.learn(note.draw, std::min(brightness(radiance), 1e15F));
-        add_sloped(sums[note.leaf].light, in_half(radiance * note.weight, note.half), start.ray.direction,
-                   start.previous.from.normal);
-      });
   const Guide::Warp warp = neighbourhood.guide.warp();
-  each_sample(bounce_channel, orders, key, [&](Sample sample) {
-    const Bsdf& bsdf = sample.site.gloss;
-    const Guide::Draw draw = warp.draw(sample.sampler.next2());
-    const glm::vec3 local = sample_cosine(draw.u), normal = bsdf.normal();
-    const Ray ray{sample.site.origin, guide_frame(neighbourhood, normal).to_world(local)};
-    if (glm::dot(ray.direction, sample.site.face_normal) <= 0) return;
-    queue.push({ray,
-                {},
-                {{ray.origin, normal}, cosine_density(std::max(local.z, 1e-6F)), {}, false},
-                sample.sampler},
-               sample.order.typical,
-               {draw, draw.weight * bsdf.diffuse_entry().fraction(local.z) * sample.order.worth,
-                sample.order.leaf, sample.half});
+  auto rays = guide_rays<Note>(
+      tracer_, warp, neighbourhood.width, false, [&](const Note& note, const GuidedRay& ray) {
+        neighbourhood.guide.learn(ray.draw, std::min(brightness(ray.radiance), 1e15F));
+        const float weight =
+            ray.draw.weight * note.bsdf->diffuse_entry().fraction(ray.cosine) * note.order->worth;
+        add_sloped(sums[note.order->leaf].light, in_half(ray.radiance * weight, note.half), ray.direction,
+                   ray.normal);
+      });
+  each_pair(bounce_channel, orders, key, [&](const Pair& pair) {
+    const ViewSite& site = pair.site;
+    const GuidedSite from{site.origin, guide_frame(neighbourhood, site.gloss.normal()), site.face_normal,
+                          pair.order.typical};
+    for (std::uint32_t half = 0; half < 2; ++half)
+      rays.push(from, pair.samplers[half], {&site.gloss, &pair.order, half});
   });
-  queue.flush();
+  rays.flush();
 }
 
 void SiteSampler::sample_gloss(std::span<const LeafOrder> orders, std::uint64_t key,

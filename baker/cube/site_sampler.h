@@ -49,6 +49,11 @@ class SiteSampler {
               Neighbourhood& neighbourhood, std::span<LeafSums> sums) const;
 
  private:
+  struct Pair {
+    const ViewSite& site;
+    const LeafOrder& order;
+    std::array<Sampler, 2> samplers;
+  };
   struct Sample {
     const ViewSite& site;
     const LeafOrder& order;
@@ -56,6 +61,8 @@ class SiteSampler {
     Sampler sampler;
   };
 
+  template <typename Take>
+  void each_pair(SoftChannel channel, std::span<const LeafOrder> orders, std::uint64_t key, Take take) const;
   template <typename Take>
   void each_sample(SoftChannel channel, std::span<const LeafOrder> orders, std::uint64_t key,
                    Take take) const;

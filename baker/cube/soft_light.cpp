@@ -45,12 +45,14 @@ struct Lot {
 
 class SoftSolver {
  public:
-  SoftSolver(const PathTracer& tracer, const Sight& sight, ViewSites& sites, float target, std::uint64_t key)
+  SoftSolver(const PathTracer& tracer, const Sight& sight, ViewSites& sites, NoiseTarget target,
+             std::uint64_t key)
       : sites_(sites),
         tiers_(sites.tiers),
         sampler_(tracer, sites, tracer.scene().light_kinds() & ~sight.sharp_kinds(),
                  sight.eye().visible_layers.value_or(mask::everything)),
-        target_(target),
+        target_(target.fraction),
+        least_mean_(target.least_mean),
         key_(key),
         lot_tier_(tier_of(std::min(soft_sampling.lots, tiers_[0].size / 4))),
         lots_(tiers_[lot_tier_].clusters.size()),
@@ -168,7 +170,7 @@ class SoftSolver {
   void weigh_doubts() {
     const CubeTier& tier = tiers_[1];
     const std::vector<float> levels = cell_levels();
-    if (floor_ == 0) floor_ = noise_floor(levels);
+    if (floor_ == 0) floor_ = noise_floor(levels, least_mean_);
     leaf_levels_.resize(weights_.size());
     for (std::size_t cell = 0; cell < levels.size(); ++cell)
       std::fill(&leaf_levels_[tier.starts[cell]], &leaf_levels_[tier.starts[cell + 1]],
@@ -219,7 +221,7 @@ class SoftSolver {
   const ViewSites& sites_;
   const std::vector<CubeTier>& tiers_;
   SiteSampler sampler_;
-  float target_;
+  float target_, least_mean_;
   std::uint64_t key_;
   std::size_t lot_tier_;
   std::vector<Lot> lots_;
@@ -232,10 +234,11 @@ class SoftSolver {
 
 }  // namespace
 
-SoftLight::SoftLight(const PathTracer& tracer, const PathVertex& eye, int size, float target,
+SoftLight::SoftLight(const PathTracer& tracer, const PathVertex& eye, int size, NoiseTarget target,
                      std::uint64_t key, const Progress& progress) {
   // A rough target does not tell the detail of every texel from noise.
-  const auto worthwhile = static_cast<int>(std::bit_ceil(static_cast<unsigned>(std::min(3 / target, 1e4F))));
+  const auto worthwhile =
+      static_cast<int>(std::bit_ceil(static_cast<unsigned>(std::min(3 / target.fraction, 1e4F))));
   const int sites_size =
       std::clamp(std::min(size, worthwhile), soft_sampling.fewest_sites, soft_sampling.most_sites);
   const Sight sight(tracer.scene(), eye, sites_size);

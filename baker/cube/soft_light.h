@@ -4,6 +4,7 @@
 
 #include "baker/cube/denoise.h"
 #include "baker/cube/sight.h"
+#include "baker/cube/texels.h"
 #include "baker/model/progress.h"
 
 namespace probekiln {
@@ -11,7 +12,7 @@ namespace probekiln {
 class SoftLight {
  public:
   // `size` is the cube's, and `target` the relative noise to aim at, RMS over its texels.
-  SoftLight(const PathTracer& tracer, const PathVertex& eye, int size, float target, std::uint64_t key,
+  SoftLight(const PathTracer& tracer, const PathVertex& eye, int size, NoiseTarget target, std::uint64_t key,
             const Progress& progress);
 
   // What it adds to a texel by way of one surface. `at` runs from 0 to 1 across the face.

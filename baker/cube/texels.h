@@ -51,13 +51,21 @@ class SolidAngles {
 };
 
 // A texel's noise is relative to its brightness plus this: a hundredth of the mean, leaving out lamps and
-// suns, which could outweigh all the rest.
-inline float noise_floor(std::vector<float> levels) {
+// suns, which could outweigh all the rest. A cube that is darker than `least_mean` is judged as if it were
+// that bright.
+inline float noise_floor(std::vector<float> levels, float least_mean = 0) {
   const auto kept = levels.end() - std::ssize(levels) / 100;
   std::ranges::nth_element(levels, kept);
-  return static_cast<float>(0.01 * std::accumulate(levels.begin(), kept, 0.0) /
-                            static_cast<double>(kept - levels.begin()));
+  const auto mean = static_cast<float>(std::accumulate(levels.begin(), kept, 0.0) /
+                                       static_cast<double>(kept - levels.begin()));
+  return 0.01F * mean + std::max(least_mean - mean, 0.0F);
 }
+
+// How noisy a cube, or a part of its light, may be.
+struct NoiseTarget {
+  float fraction;
+  float least_mean;  // As noise_floor takes it.
+};
 
 // A cube's sharp level. It may also know where in each texel the light is centred, which keeps a sun that
 // is smaller than a texel in its place when it is filtered.

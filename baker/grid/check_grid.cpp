@@ -11,9 +11,9 @@ namespace {
 
 constexpr struct {
   std::size_t fewest_checks = 32, most_checks = 96, probes_a_check = 128;
-  // A grid is screened with this many paths, times the inverse square of the target error, and one more for
-  // so many of its own samples.
-  double least_paths = 16, samples_a_path = 100;
+  // A grid is screened with this many paths, times the inverse square of the target error, or with one for so
+  // many of its own samples if that is more.
+  double least_paths = 16, samples_a_path = 200;
   // A probe seems far off if its difference, squared, is this many times its noise.
   double suspicious = 4, significant = 3;
   // A second look starts with this many times the paths. A block's may take this many times its screening's.
@@ -74,8 +74,8 @@ std::vector<Comparison> check_block(const CheckedBlock& checked, const TraceSett
   if (count == 0) return {};
   const double allowed = square(settings.target_error);
   const double budget =
-      checking.least_paths / allowed * static_cast<double>(due) / static_cast<double>(total) +
-      samples / checking.samples_a_path;
+      std::max(checking.least_paths / allowed * static_cast<double>(due) / static_cast<double>(total),
+               samples / checking.samples_a_path);
   const double paths = budget / static_cast<double>(count);
   const auto probe_of = [&](std::size_t k) {
     const std::size_t first = k * lit.size() / count, end = (k + 1) * lit.size() / count;

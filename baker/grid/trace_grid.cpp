@@ -21,6 +21,7 @@ constexpr struct {
   // Times the inverse square of the target error: the fewest samples of a lit probe, and of one with no cache
   // to help.
   double fewest = 0.3, fewest_unaided = 4;
+  double neighbour_weight = 0.2;  // Of a neighbour's samples, toward the fewest.
   // The caps on a probe's samples, times the inverse square of the target error. The cap bounds a grid's
   // time, so a grid of few probes can afford a higher one.
   double usual_cap = 100, highest_cap = 1600, few_probes = 256, reference_cap = 2000;
@@ -112,10 +113,9 @@ class Block {
         const ProbeEstimate& estimate = *estimates_[chosen[i]];
         std::vector<const NoiseMap*> maps;
         each_neighbour(chosen[i], [&](const ProbeEstimate& other) { maps.push_back(&other.noise_map()); });
-        allotments[i] =
-            estimate.noise_map().allot(std::clamp(job_.fewest_samples(estimate) - estimate.samples(),
-                                                  estimate.samples(), 4 * estimate.samples()),
-                                       job_.most_samples() - estimate.samples(), maps);
+        allotments[i] = estimate.noise_map().allot(
+            std::clamp(lacking_samples(chosen[i]), estimate.samples(), 4 * estimate.samples()),
+            job_.most_samples() - estimate.samples(), maps);
       });
       parallel_each(chosen.size(),
                     [&](std::size_t i) { estimates_[chosen[i]]->refine(allotments[i], job_.progress); });
@@ -159,6 +159,16 @@ class Block {
       const float light = mean_component(estimates_[side]->scattered().light.sh.coefficients[0]);
       if (light <= 3 * own && own <= 3 * light) visit(*estimates_[side]);
     }
+  }
+
+  // What its neighbours have seen counts a little, since their noise raises its own.
+  [[nodiscard]] double lacking_samples(std::size_t i) const {
+    const double own = estimates_[i]->samples();
+    double seen = own;
+    each_neighbour(i, [&](const ProbeEstimate& other) {
+      seen += job_.tracer.is_unbiased() ? 0 : budgeting.neighbour_weight * std::min(other.samples(), own);
+    });
+    return job_.fewest_samples(*estimates_[i]) - seen;
   }
 
   // A probe that has missed a small bright thing seems less noisy than it is. Its neighbours may not have.
@@ -217,7 +227,7 @@ class Block {
       const ProbeEstimate& estimate = *estimates_[i];
       if (job_.is_spent(estimate)) continue;
       const double squared = squared_noise(i);
-      const bool has_few = estimate.samples() < job_.fewest_samples(estimate);
+      const bool has_few = lacking_samples(i) > 0;
       const bool must = has_few || squared > budgeting.worst_ratio * budgeting.worst_ratio * allowed;
       if (must) chosen.push_back(i);
       if (!job_.is_lit(estimate))

@@ -2,6 +2,8 @@
 #pragma once
 
 #include <algorithm>
+#include <bit>
+#include <cstdint>
 #include <span>
 #include <vector>
 
@@ -9,7 +11,8 @@
 
 namespace probekiln {
 
-// Inverts the running sum. Unlike an alias table, that keeps stratified numbers stratified.
+// Inverts the running sum, from a guide table (Chen and Asau, 1974). Unlike an alias table, that keeps
+// stratified numbers stratified.
 class Distribution {
  public:
   struct Pick {
@@ -25,6 +28,11 @@ class Distribution {
     double sum = 0;
     ends_.reserve(weights.size());
     for (const double weight : weights) ends_.push_back(static_cast<float>((sum += weight) / total_));
+    firsts_.resize(std::bit_ceil(ends_.size()));
+    for (std::uint32_t slot = 0, index = 0; slot < firsts_.size(); ++slot) {
+      while (ends_[index] <= static_cast<float>(slot) / static_cast<float>(firsts_.size())) ++index;
+      firsts_[slot] = index;
+    }
   }
 
   [[nodiscard]] bool empty() const { return ends_.empty(); }
@@ -32,16 +40,15 @@ class Distribution {
 
   // `u` is below 1, and the distribution is not empty.
   [[nodiscard]] Pick pick(float u) const {
-    // A binary search with no branch to mispredict.
-    std::size_t index = 0;
-    for (std::size_t left = ends_.size(); left > 1; left -= left / 2)
-      index += ends_[index + left / 2 - 1] <= u ? left / 2 : 0;
+    std::size_t index = firsts_[static_cast<std::uint32_t>(u * static_cast<float>(firsts_.size()))];
+    while (ends_[index] <= u) ++index;
     const float start = index > 0 ? ends_[index - 1] : 0, width = ends_[index] - start;
     return {index, width, std::min((u - start) / width, below_one)};
   }
 
  private:
   std::vector<float> ends_;
+  std::vector<std::uint32_t> firsts_;  // The first item that may be picked in each equal slice of `u`.
   double total_ = 0;
 };
 

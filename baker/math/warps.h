@@ -39,9 +39,9 @@ struct Frame {
   }
 
   // With x toward a world axis, which must not be the normal's own. This one turns smoothly with the normal.
-  Frame(glm::vec3 n, int axis) : x(-n * n[axis]), z(n) {
-    x[axis] += 1;
-    x = glm::normalize(x);
+  Frame(glm::vec3 n, int axis) : z(n) {
+    const glm::vec3 toward(axis == 0, axis == 1, axis == 2);
+    x = glm::normalize(toward - n * glm::dot(n, toward));
     y = glm::cross(z, x);
   }
 

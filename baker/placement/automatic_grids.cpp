@@ -29,7 +29,7 @@ constexpr struct {
   // A lattice with more cells than this is cut in two, if that leaves out half of them.
   double cells_to_cut = 250e3, most_cells = 8e6;
   int most_cuts = 3;
-  double first_layer = 0.47;  // In cells above the floor. With a half, a layer would often lie on a slab.
+  double first_layer = 0.25;  // In cells above the floor, whose light it stands for.
 } nesting;
 
 using SpotList = std::vector<const Spot*>;

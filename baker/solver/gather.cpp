@@ -8,8 +8,7 @@
 
 #include "baker/cpu/parallel.h"
 #include "baker/solver/coupling.h"
-#include "baker/transport/guide.h"
-#include "baker/transport/ray_queue.h"
+#include "baker/transport/guided_rays.h"
 
 namespace probekiln {
 namespace {
@@ -164,7 +163,6 @@ class Gathering {
   };
 
   struct Note {
-    Guide::Draw draw;
     std::uint32_t patch, half;
     int quarter;
   };
@@ -336,24 +334,22 @@ class Gathering {
     RegionRecord& record = regions_[index];
     const Guide::Warp warp = record.guide.warp();
     const float side = patches_.map.shape(region.first).size.side, unit = record.unit + floor_;
-    auto queue = queue_rays<Note>(
-        tracer_, 1.5F * region_cells * side, [&](const Note& note, const PathStart& start, Twinned radiance) {
+    auto rays = guide_rays<Note>(
+        tracer_, warp, 1.5F * region_cells * side, true, [&](const Note& note, const GuidedRay& ray) {
           const Appearance& appearance = patches_.appearances[note.patch];
-          const glm::vec3 direction = start.ray.direction, normal = start.previous.from.normal;
-          const Twinned amount = radiance * (pi * note.draw.weight *
-                                             appearance.catch_of(direction, glm::dot(direction, normal)));
+          const auto& [draw, direction, normal, cosine, distance, radiance] = ray;
+          const Twinned amount = radiance * (pi * draw.weight * appearance.catch_of(direction, cosine));
           const int bin = bins::of(direction, normal, tangent_axis(normal));
           Tally& tally = tallies[note.patch - region.first];
           tally.incident[bin] += in_half(amount, note.half);
           tally.sum += in_half(amount, note.half) * appearance.entries[bins::ring_of(bin)];
           records_[note.patch].quarters.add(note.quarter, brightness(amount), 1);
-          if (unit > 0) record.guide.learn(note.draw, brightness(radiance) / unit);
+          if (unit > 0) record.guide.learn(draw, brightness(radiance) / unit);
           record.squares +=
               std::pow(static_cast<double>(brightness(amount - records_[note.patch].bounce)), 2);
           ++record.samples;
-          record.closeness +=
-              (note.draw.weight / std::max(start.hit.distance / side, 0.5F) - record.closeness) /
-              static_cast<float>(record.samples);
+          record.closeness += (draw.weight / std::max(distance / side, 0.5F) - record.closeness) /
+                              static_cast<float>(record.samples);
         });
     const std::array<std::uint64_t, 2> keys = {hash(key, 0), hash(key, 1)};
     std::array<std::uint32_t, 2> taken{};
@@ -365,23 +361,15 @@ class Gathering {
       for (std::uint32_t half = 0; half < 2; ++half) {
         for (std::uint32_t first = 0, run = 0; first < pairs; first += gathering.rays_a_site, ++run) {
           patches_.map.move_site(patch, Sampler(hash(keys[half], patch), run).next2(), site);
-          const glm::vec3 origin = site.surface.above(), normal = site.surface.normal;
+          const glm::vec3 normal = site.surface.normal;
           const int quarter = quarter_of(site.surface.position, normal, patches_.map.shape(patch).size);
-          const Frame frame(normal, (region.axis + 1) % 3);
-          for (std::uint32_t i = first; i < std::min(first + gathering.rays_a_site, pairs); ++i) {
-            Sampler sampler(keys[half], taken[half]++);
-            const Guide::Draw draw = warp.draw(sampler.next2());
-            const glm::vec3 local = sample_cosine(draw.u);
-            queue.push({{origin, frame.to_world(local)},
-                        {},
-                        {{origin, normal}, cosine_density(std::max(local.z, 1e-6F))},
-                        sampler},
-                       typical, {draw, patch, half, quarter});
-          }
+          const GuidedSite from{site.surface.above(), Frame(normal, (region.axis + 1) % 3), normal, typical};
+          for (std::uint32_t i = first; i < std::min(first + gathering.rays_a_site, pairs); ++i)
+            rays.push(from, {keys[half], taken[half]++}, {patch, half, quarter});
         }
       }
     }
-    queue.flush();
+    rays.flush();
   }
 
   void merge(std::uint32_t patch, const Tally& tally) {

@@ -28,9 +28,9 @@ float coarseness(const TraceSettings& settings) {
 
 template <typename Stream>
 void transfer_cache(Stream& stream, RadianceCache& level) {
-  auto& [map, looks, bounces, bounce_quarters, glosses, glints] = level;
+  auto& [map, looks, bounces, bounce_quarters, glosses, glints, typical_radiance] = level;
   std::apply([&](auto&... members) { (archive::transfer(stream, members), ...); },
-             std::tie(map, looks, bounces, bounce_quarters, glosses, glints));
+             std::tie(map, looks, bounces, bounce_quarters, glosses, glints, typical_radiance));
 }
 
 }  // namespace
@@ -82,6 +82,11 @@ RadianceCache solve_level(const TracedScene& scene, const TraceSettings& setting
   gather(patches, direct, guess, PathTracer(scene, surface_approximations(cache, settings)),
          {hash(key, 5), solving.bounce_effort * effort, solving.filtered_noise * coarseness(settings)}, cache,
          progress.part(0.55));
+  double roots = 0;
+  for (const Look& look : cache.looks) roots += std::sqrt(std::max(brightness(look.diffuse), 0.0F));
+  cache.typical_radiance =
+      square(static_cast<float>(roots) / std::max(static_cast<float>(cache.looks.size()), 1.0F));
+
   return cache;
 }
 

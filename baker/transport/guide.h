@@ -5,6 +5,7 @@
 #include <array>
 
 #include "baker/math/warps.h"
+#include "baker/scene/geometry/packets.h"
 
 namespace probekiln {
 
@@ -19,16 +20,36 @@ class Guide {
     int bin;
   };
 
+  struct Draws {
+    VectorPacket<2> u;
+    Packet<float> weights;
+    Packet<int> found;
+
+    [[nodiscard]] Draw operator[](std::size_t lane) const { return {u[lane], weights[lane], found[lane]}; }
+  };
+
   class Warp {
    public:
     // Keeps stratified numbers stratified.
     [[nodiscard]] Draw draw(glm::vec2 u) const {
       int bin = 0;
       for (int step = bins / 2; step > 0; step /= 2) bin += starts_[bin + step] <= u.x ? step : 0;
-      const float width = starts_[bin + 1] - starts_[bin];
-      const glm::vec2 within(std::min((u.x - starts_[bin]) / width, 0.9999F), u.y);
-      return {(glm::vec2(glm::ivec2(bin % columns, bin / columns)) + within) / glm::vec2(columns, rows),
-              1 / (width * bins), bin};
+      return draw_in(bin, u);
+    }
+
+    [[nodiscard]] Draws draw(const VectorPacket<2>& u) const {
+      Draws draws;
+      draws.found = {};
+      for (int step = bins / 2; step > 0; step /= 2) {
+        for (int i = 0; i < packet_size; ++i)
+          draws.found[i] += step & -int{starts_[draws.found[i] + step] <= u.rows[0][i]};
+      }
+      for (int i = 0; i < packet_size; ++i) {
+        const Draw draw = draw_in(draws.found[i], u[i]);
+        draws.u.set(i, draw.u);
+        draws.weights[i] = draw.weight;
+      }
+      return draws;
     }
 
     // Of draw(), relative to that of sample_cosine(), for a direction in its frame.
@@ -40,6 +61,16 @@ class Guide {
     }
 
    private:
+    [[nodiscard]] Draw draw_in(int bin, glm::vec2 u) const {
+      const float inverse = 1 / (starts_[bin + 1] - starts_[bin]);
+      const float within = std::min((u.x - starts_[bin]) * inverse, 0.9999F);
+      const int row = bin / columns;
+      return {{(static_cast<float>(bin - row * columns) + within) * (1.0F / columns),
+               (static_cast<float>(row) + u.y) * (1.0F / rows)},
+              inverse * (1.0F / bins),
+              bin};
+    }
+
     friend class Guide;
     std::array<float, bins + 1> starts_{};
   };

@@ -199,7 +199,10 @@ std::uint32_t PathTracer::read_looks(const StartPacket& starts, Packet<Twinned>&
   const RadianceCache& level = *approximations_.level;
   const auto& [origins, directions] = starts.rays;
   const Packet<float>& distances = starts.hits.distances;
-  KeyPacket keys{.normals = starts.hits.normals};
+  KeyPacket keys;
+  keys.normals = starts.hits.normals;
+  keys.inverse_sides = {};
+  keys.steps = {};
   for (int k = 0; k < 3; ++k) {
     for (int i = 0; i < packet_size; ++i)
       keys.positions.rows[k][i] = origins.rows[k][i] + directions.rows[k][i] * distances[i];

@@ -64,6 +64,7 @@ class PathTracer {
       : scene_(scene), approximations_(approximations) {}
 
   [[nodiscard]] const TracedScene& scene() const { return scene_; }
+  [[nodiscard]] const RadianceCache* level() const { return approximations_.level; }
   [[nodiscard]] bool is_unbiased() const { return approximations_.level == nullptr; }
 
   // One sample of the light that comes back along each ray. The twins are of the cache's noise.

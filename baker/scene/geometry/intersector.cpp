@@ -7,6 +7,7 @@
 #include <embree3/rtcore.h>
 #endif
 
+#include <bit>
 #include <cstring>
 #include <deque>
 #include <map>
@@ -110,10 +111,20 @@ void to_embree(const RayPacket& rays, float length, std::uint32_t ray_mask, RTCR
   }
 }
 
-Hit make_hit(unsigned geometry, unsigned instance, unsigned triangle, glm::vec2 weights, float distance,
-             glm::vec3 normal) {
-  if (geometry == RTC_INVALID_GEOMETRY_ID) return {};
-  return {instance == RTC_INVALID_GEOMETRY_ID ? geometry : instance, triangle, weights, distance, normal};
+RTCRayHit new_query(const Ray& ray, float start) {
+  RTCRayHit query{to_embree(ray, start), {}};
+  query.hit.geomID = query.hit.instID[0] = RTC_INVALID_GEOMETRY_ID;
+  return query;
+}
+
+Hit hit_of(const RTCRayHit& query) {
+  const RTCHit& hit = query.hit;
+  if (hit.geomID == RTC_INVALID_GEOMETRY_ID) return {};
+  return {hit.instID[0] == RTC_INVALID_GEOMETRY_ID ? hit.geomID : hit.instID[0],
+          hit.primID,
+          {hit.u, hit.v},
+          query.ray.tfar,
+          {hit.Ng_x, hit.Ng_y, hit.Ng_z}};
 }
 
 }  // namespace
@@ -123,6 +134,8 @@ struct Intersector::Embree {
   std::deque<MaskedMesh> masked;
   std::map<const Mesh*, SceneHandle> shared;
   SceneHandle top;
+  // Embree tests a mask only at a triangle, so a ray that looks for these alone would walk the whole tree.
+  SceneHandle translucent;
 
   void check() const {
     const RTCError error = rtcGetDeviceError(device.get());
@@ -181,6 +194,19 @@ struct Intersector::Embree {
     rtcSetGeometryTransform(geometry, 0, RTC_FORMAT_FLOAT3X4_COLUMN_MAJOR, &part.transform[0].x);
     return geometry;
   }
+
+  SceneHandle build(const Geometry& geometry, std::uint32_t mask) {
+    SceneHandle scene = new_scene();
+    for (unsigned id = 0; id < geometry.parts().size(); ++id) {
+      const Part& part = geometry.parts()[id];
+      if ((part.mask & mask) == 0) continue;
+      attach(scene.get(),
+             part.is_shared() ? new_instance(geometry.scene(), part) : new_triangles(geometry.scene(), part),
+             id, part.mask);
+    }
+    rtcCommitScene(scene.get());
+    return scene;
+  }
 };
 
 Intersector::Intersector(const Geometry& geometry) : embree_(std::make_unique<Embree>()) {
@@ -191,28 +217,17 @@ Intersector::Intersector(const Geometry& geometry) : embree_(std::make_unique<Em
       throw std::runtime_error("this Embree was built without EMBREE_RAY_MASK or EMBREE_FILTER_FUNCTION");
     }
   }
-  embree_->top = embree_->new_scene();
-  unsigned id = 0;
-  for (const Part& part : geometry.parts()) {
-    RTCGeometry shape = part.is_shared() ? embree_->new_instance(geometry.scene(), part)
-                                         : embree_->new_triangles(geometry.scene(), part);
-    Embree::attach(embree_->top.get(), shape, id++, part.mask);
-  }
-  rtcCommitScene(embree_->top.get());
+  embree_->top = embree_->build(geometry, mask::everything);
+  embree_->translucent = embree_->build(geometry, mask::translucent);
   embree_->check();
 }
 
 Intersector::~Intersector() = default;
 
 Hit Intersector::nearest(const Ray& ray, float start) const {
-  RTCRayHit query;
-  query.ray = to_embree(ray, start);
-  query.hit = {};
-  query.hit.geomID = query.hit.instID[0] = RTC_INVALID_GEOMETRY_ID;
-  intersect(embree_->top.get(), query);
-  const RTCHit& hit = query.hit;
-  return make_hit(hit.geomID, hit.instID[0], hit.primID, {hit.u, hit.v}, query.ray.tfar,
-                  {hit.Ng_x, hit.Ng_y, hit.Ng_z});
+  RTCRayHit query = new_query(ray, start);
+  intersect((ray.mask == mask::translucent ? embree_->translucent : embree_->top).get(), query);
+  return hit_of(query);
 }
 
 bool Intersector::is_blocked(const Ray& ray) const {
@@ -238,6 +253,15 @@ HitPacket Intersector::nearest(const RayPacket& rays, float length, std::uint32_
     hits.parts[i] = hit.instID[0][i] == RTC_INVALID_GEOMETRY_ID ? hit.geomID[i] : hit.instID[0][i];
     hits.triangles[i] = hit.primID[i];
   }
+  return hits;
+}
+
+HitPacket Intersector::nearest_apart(const RayPacket& rays, std::uint32_t lanes) const {
+  Packet<RTCRayHit> queries;
+  for (int i = 0; i < packet_size; ++i) queries[i] = new_query({rays.origins[i], rays.directions[i]}, 0);
+  for (; lanes != 0; lanes &= lanes - 1) intersect(embree_->top.get(), queries[std::countr_zero(lanes)]);
+  HitPacket hits;
+  for (int i = 0; i < packet_size; ++i) hits.set(i, hit_of(queries[i]));
   return hits;
 }
 

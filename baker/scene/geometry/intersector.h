@@ -23,6 +23,9 @@ class Intersector {
   [[nodiscard]] HitPacket nearest(const RayPacket& rays, float length = infinity,
                                   std::uint32_t ray_mask = mask::everything) const;
 
+  // For rays that part ways. Lanes that are not in `lanes` hit nothing.
+  [[nodiscard]] HitPacket nearest_apart(const RayPacket& rays, std::uint32_t lanes) const;
+
   // A bit for each lane in `lanes` whose ray is blocked within `length`.
   [[nodiscard]] std::uint32_t blocked(const RayPacket& rays, std::uint32_t lanes, float length,
                                       std::uint32_t ray_mask) const;
