@@ -16,6 +16,9 @@ constexpr struct {
   // In cells along a face: the tier whose clusters are given samples together, and the one that shares
   // guides.
   int lots = 16, neighbourhoods = 8;
+  // A whole lot's fewest bounce rays, times the inverse of the target. With fewer, one ray would leave a
+  // blotch.
+  float fewest_rays = 4;
   // Each round doubles a lot's samples, and removes about this fraction of its variance.
   float round_gain = 0.6F;
   // Later samples are better guided and stratified, and each counts this many times one of the round before.
@@ -97,6 +100,13 @@ class SoftSolver {
  private:
   [[nodiscard]] std::size_t tier_of(int size) const {
     return std::ranges::find(tiers_, size, &CubeTier::size) - tiers_.begin();
+  }
+
+  // One round is too little to judge bounce light by.
+  [[nodiscard]] std::uint32_t fewest_rounds() const {
+    const auto leaves = static_cast<float>(square(tiers_[1].size / tiers_[lot_tier_].size));
+    return static_cast<std::uint32_t>(
+        std::max(std::ceil(std::log2(soft_sampling.fewest_rays / target_ / leaves)), 2.0F));
   }
 
   void add_leaves(std::size_t tier, std::size_t cluster, Lot& lot) {
@@ -195,8 +205,7 @@ class SoftSolver {
     for (std::size_t i = 0; i < lots_.size(); ++i) {
       Lot& lot = lots_[i];
       for (int c = 0; c < soft_channel_count; ++c) {
-        // One round is too little to judge bounce light by.
-        lot.is_chosen[c] = c == bounce_channel && lot.rounds[c] < 2;
+        lot.is_chosen[c] = c == bounce_channel && lot.rounds[c] < fewest_rounds();
         excess += lot.doubts[c] * (lot.is_chosen[c] ? 1 - soft_sampling.round_gain : 1);
         if (!lot.is_chosen[c] && lot.sites[c] > 0 &&
             static_cast<float>(lot.pairs(c)) < soft_sampling.lot_cap / square(target_))

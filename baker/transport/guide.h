@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <array>
+#include <numeric>
 
 #include "baker/math/warps.h"
 #include "baker/scene/geometry/packets.h"
@@ -77,7 +78,7 @@ class Guide {
 
   // `radiance` is what the drawn ray found, in any unit that keeps its square in range.
   void learn(const Draw& draw, float radiance) {
-    squares_[draw.bin] += radiance * radiance * draw.weight;
+    sums_[draw.bin] += glm::vec2(radiance * radiance, 1) * draw.weight;
     ++samples_;
   }
 
@@ -88,14 +89,15 @@ class Guide {
   [[nodiscard]] Warp warp() const {
     std::array<float, bins> needs{};
     const float shared = 0.02F + 0.1F * 1000 / (samples_ + 1000);
+    const glm::vec2 all = std::accumulate(sums_.begin(), sums_.end(), glm::vec2(0));
     float total = 0;
     for (int bin = 0; bin < bins; ++bin) {
       const int row_start = bin - bin % columns;
-      const float near = squares_[row_start + (bin + 1) % columns] +
-                         squares_[row_start + (bin + columns - 1) % columns] +
-                         squares_[bin < columns ? bin : bin - columns] +
-                         squares_[bin + columns < bins ? bin + columns : bin];
-      total += needs[bin] = std::sqrt(squares_[bin] + near * shared);
+      const glm::vec2 near =
+          sums_[row_start + (bin + 1) % columns] + sums_[row_start + (bin + columns - 1) % columns] +
+          sums_[bin < columns ? bin : bin - columns] + sums_[bin + columns < bins ? bin + columns : bin];
+      const glm::vec2 sum = sums_[bin] + near * shared + all * 1e-5F;
+      total += needs[bin] = std::sqrt(sum.x / (sum.y + 1e-30F));
     }
     const float guided = total > 0 && total < 1e30F ? 0.82F * samples_ / (samples_ + 200) : 0;
     Warp warp;
@@ -108,7 +110,9 @@ class Guide {
   }
 
  private:
-  std::array<float, bins> squares_{};
+  // Of weighted squares and of weights. Their ratio is the same in every bin under even light, however the
+  // rays fell.
+  std::array<glm::vec2, bins> sums_{};
   float samples_ = 0;
 };
 

@@ -9,7 +9,7 @@ namespace {
 
 constexpr struct {
   // The viewpoints of a grid share this many rays, within limits for each.
-  std::size_t grid_rays = 64'000, fewest_rays = 48, most_rays = 320;
+  std::size_t grid_rays = 300'000, fewest_rays = 48, most_rays = 320;
   // The lengths of a ray, and of each bounce from it.
   float search_cells = 2.5F, bounce_cells = 1.25F;
   float skim = 0.1F;  // The steepest slope of a bounce that skims.
