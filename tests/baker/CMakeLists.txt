@@ -1,7 +1,7 @@
 probekiln_add_tests(baker
   SOURCES
     baker_test.cpp defaults_test.cpp
-    math/dering_test.cpp math/filter_test.cpp
+    math/dering_test.cpp math/distribution_test.cpp math/filter_test.cpp
     scene/lamps_test.cpp scene/materials_test.cpp scene/sampling_test.cpp scene/watertight_test.cpp
     reach/reach_test.cpp
     transport/closed_forms_test.cpp transport/estimators_test.cpp

@@ -94,7 +94,8 @@ class Scenery(Case):
             np.testing.assert_allclose(self.light(name), self.light("bare"), rtol=0.1)
 
     def test_what_an_animation_moves_is_left_out_unless_it_is_told_to_stay(self):
-        level = level_with(room=room(), tram=box(X + Y, np.ones(3), matte(0)), sign=box(-2 * X + Y, np.full(3, 0.1), matte(1)))
+        level = level_with(room=room(), tram=box(X + Y, np.ones(3), matte(0)),
+                           sign=box(-2 * X + Y, np.full(3, 0.1), matte(1)))
         animate(level, 1, "translation", [[0, 0, 0], [5, 0, 0]])
         animate(level, 2, "rotation", [[0, 0, 0, 1], [0, 0, 0, -1]])
         report = self.baked("tram", level)

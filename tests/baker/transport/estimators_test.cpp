@@ -22,6 +22,15 @@ TEST_CASE("guided samples integrate without bias, whatever the guide has learned
   }));
 }
 
+TEST_CASE("a guide that has seen only even light adds no noise, however few its rays") {
+  CHECK(rc::check([](std::uint64_t key, std::uint8_t rays) {
+    Guide guide;
+    for (std::uint32_t i = 0; i < rays; ++i) guide.learn(Guide().warp().draw(Sampler(key, i).next2()), 3);
+    const Guide::Warp warp = guide.warp();
+    for (std::uint32_t i = 0; i < 64; ++i) RC_ASSERT(std::abs(warp.draw(Sampler(1, i).next2()).weight - 1) < 1e-3F);
+  }));
+}
+
 TEST_CASE("a guide's density is that of its draws") {
   CHECK(rc::check([] {
     Guide guide;
