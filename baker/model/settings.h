@@ -71,6 +71,9 @@ struct GridSpec {
   Keep keep = Keep::all;
   std::optional<double> largest_space;  // With Keep::reachable, larger spaces and the open air are left out.
 
+  // It is seen only where finer grids end, so having few probes earns each of them no more work.
+  [[nodiscard]] bool is_backstop() const { return keep == Keep::reachable && priority < 0; }
+
   [[nodiscard]] std::size_t cell_count() const {
     return static_cast<std::size_t>(counts.x) * counts.y * counts.z;
   }

@@ -22,7 +22,7 @@ void note_changes(const LightSource& before, const LightSource& now, Reasons& re
 GridSpec traced_part(GridSpec spec) {
   spec.name.clear();
   spec.margin.reset();
-  spec.priority = 0;
+  spec.priority = spec.is_backstop() ? -1 : 0;
   spec.dering = false;
   return spec;
 }

@@ -45,7 +45,8 @@ ProbeSites with_virtual_offsets(const TracedScene& scene, ProbeSites placed, con
   return placed;
 }
 
-// Each round looks again, with other rays, from around the probes that the last one changed.
+// Each round looks again, with other rays, from around the probes that the last one changed. A probe that a
+// refit leaves with no room for another occluder is done, since it could only trade one leak for another.
 void refit_failed(const TracedScene& scene, const ProbeSites& placed, std::vector<Viewpoint> viewpoints,
                   std::vector<VisibilityWords>& occluders, const Progress& progress) {
   std::vector<std::vector<FitError>> known(occluders.size());
@@ -55,6 +56,10 @@ void refit_failed(const TracedScene& scene, const ProbeSites& placed, std::vecto
     std::vector<std::uint8_t> was_grave(occluders.size());
     parallel_each(occluders.size(), [&](std::size_t i) {
       progress.check();
+      const auto is_done = [&] {
+        return !known[i].empty() && (occluders[i][0] & visibility::count_bits) == visibility::most_occluders;
+      };
+      if (is_done()) return;
       float weight = 0;
       for (const FitError& error : found[i]) weight += error.kind == FitError::Kind::risk ? 0 : error.weight;
       if (weight < (round == 0 ? occluding.least_errors : occluding.grave_errors)) return;
@@ -62,7 +67,7 @@ void refit_failed(const TracedScene& scene, const ProbeSites& placed, std::vecto
       const ProbeSite& site = placed.sites[i];
       const VisibilityWords before = std::exchange(
           occluders[i], fit_occluder_set(scene, placed.lattice, site.cell, site.position, known[i]));
-      was_grave[i] = weight >= occluding.grave_errors && occluders[i] != before ? 1 : 0;
+      was_grave[i] = weight >= occluding.grave_errors && occluders[i] != before && !is_done() ? 1 : 0;
     });
     std::erase_if(viewpoints, [&](const Viewpoint& viewpoint) {
       bool is_near = false;

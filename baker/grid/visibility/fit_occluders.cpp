@@ -89,11 +89,11 @@ class Fitting {
     if (leak < 2 * fitting.cost_of_word) return false;
 
     const std::vector<Group> groups = group_lines();
-    for (std::size_t i = 0; i < std::min(groups.size(), fitting.planes_a_round) && best_gain_ < 0.8F * leak;
-         ++i) {
+    for (std::size_t i = 0;
+         i < std::min(groups.size(), fitting.planes_a_round) && best_gain_ < groups[i].leak; ++i) {
       const ProbeView::Line& line = *groups[i].line;
       try_plane(line.face, ProbeView::flat, occluders);
-      if (i < 2 && groups[i].leak < leak / 4)
+      if (i == 0 && groups[i].leak < leak / 4)
         try_plane(rough_plane(view_, leaks_, line), fitting.rough, occluders);
     }
     if (best_gain_ == 0) return false;

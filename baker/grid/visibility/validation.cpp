@@ -8,7 +8,7 @@ namespace probekiln {
 namespace {
 
 constexpr struct {
-  // The viewpoints of a grid share this many rays, within limits for each.
+  // The viewpoints of a grid share this many rays, within limits for each. A backstop's get the fewest.
   std::size_t grid_rays = 300'000, fewest_rays = 48, most_rays = 320;
   // The lengths of a ray, and of each bounce from it.
   float search_cells = 2.5F, bounce_cells = 1.25F;
@@ -47,6 +47,13 @@ struct LookUp {
 template <typename Fault>
 using Faults = std::vector<std::pair<std::uint32_t, Fault>>;
 
+std::uint32_t rays_a_viewpoint(const ProbeSites& placed) {
+  const std::size_t share =
+      placed.lattice.spec.is_backstop() ? 0 : validating.grid_rays / placed.sites.size();
+  return static_cast<std::uint32_t>(std::clamp(share, validating.fewest_rays, validating.most_rays)) /
+         packet_size * packet_size;
+}
+
 class Validation {
  public:
   Validation(const TracedScene& scene, const ProbeSites& placed,
@@ -55,9 +62,7 @@ class Validation {
         placed_(placed),
         lattice_(placed.lattice),
         occluders_(occluders),
-        rays_(static_cast<std::uint32_t>(std::clamp(validating.grid_rays / occluders.size(),
-                                                    validating.fewest_rays, validating.most_rays)) /
-              packet_size * packet_size) {}
+        rays_(rays_a_viewpoint(placed)) {}
 
   template <typename Fault>
   [[nodiscard]] std::vector<std::vector<Fault>> run(std::span<const Viewpoint> viewpoints,
