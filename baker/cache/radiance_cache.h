@@ -64,6 +64,7 @@ struct RadianceCache {
   std::vector<bins::Each<PackedLight>> glosses;  // Radiance. Empty if the level is matte.
   std::vector<Glint> glints;
   float typical_radiance = 0;  // The square of the patches' mean root, which a few bright ones do not sway.
+  float dim_irradiance = 0;    // Light that is dimmer is held to the noise of this much.
 
   // `view` points away from the patch, into `bin`.
   [[nodiscard]] Twinned gloss_toward(std::uint32_t patch, int bin, glm::vec3 view, float least_alpha) const {

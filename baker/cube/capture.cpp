@@ -30,7 +30,8 @@ Capture capture_cube(const PathTracer& tracer, const ReflectionSpec& spec, const
     capture.accuracy = trace_texels(tracer, eye, target, key, capture.cube.image, progress);
     return capture;
   }
-  const float least_mean = darkest_fraction * tracer.level()->typical_radiance;
+  const float least_mean =
+      std::max(darkest_fraction * tracer.level()->typical_radiance, tracer.level()->dim_irradiance / pi);
   const SoftLight soft(tracer, eye, size, {soft_noise_fraction * target, least_mean}, hash(key, 1),
                        progress.part(0.6));
   capture.accuracy = shade_texels(Sight(scene, eye, size), soft, {sharp_noise_fraction * target, least_mean},

@@ -138,7 +138,6 @@ NoisyLight ProbeEstimate::sample_directions(const Round& round, std::size_t firs
       aim_packet(hash(packet.keys[0], packet.serial), corner, size, places, starts.rays.directions);
       starts.hits = tracer_.scene().intersector.nearest(starts.rays);
       const Packet<Twinned> radiances = tracer_.radiances(starts);
-      if (!is_in_the_open_ && std::ranges::count(starts.hits.parts, Hit::nothing) > 0) is_in_the_open_ = true;
       sums.add(starts.rays.directions, radiances, 4 * pi * ray_area);
 
       Packet<float> variances;
@@ -148,7 +147,9 @@ NoisyLight ProbeEstimate::sample_directions(const Round& round, std::size_t firs
         variance = square((variance - mean) * round.note_weight) *
                    (estimating.stratified_fraction * norm_of_unit_mean / packet_size * ray_area);
       noise_map_.note_rays(stratum, places, variances);
-      if (round_ == 0) starts.typicals.fill(mean);
+      if (round_ > 0) continue;
+      starts.typicals.fill(mean);
+      open_fraction_ += static_cast<float>(std::ranges::count(starts.hits.parts, Hit::nothing)) * ray_area;
     }
   }
   return sums.total();
@@ -199,7 +200,7 @@ void ProbeEstimate::refine(const Allotment& allotment, const Progress& progress)
   round.note_weight = static_cast<float>(std::sqrt(samples) / 1024);
 
   // A large round is shared out in rows of strata, and in slices.
-  const bool is_large = samples > (tracer_.is_unbiased() ? 2048 : 16384);
+  const bool is_large = round_ > 0 && samples > (tracer_.is_unbiased() ? 2048 : 16384);
   const std::size_t strata = allotment.strata.size(), width = is_large ? 16 : strata,
                     rows = (strata + width - 1) / width;
   std::vector<NoisyLight> parts(rows + allotment.slices.size());

@@ -39,7 +39,9 @@ class ProbeEstimate {
   [[nodiscard]] double variance() const { return scattered_.variance + direct_.variance; }
 
   [[nodiscard]] double samples() const { return samples_; }
-  [[nodiscard]] bool is_in_the_open() const { return is_in_the_open_; }  // A ray has reached the sky.
+  [[nodiscard]] float open_fraction() const {
+    return open_fraction_;
+  }  // Of its first rays, which reach the sky.
   [[nodiscard]] const NoiseMap& noise_map() const { return noise_map_; }
 
  private:
@@ -57,7 +59,7 @@ class ProbeEstimate {
   ProbeLight sharp_lamps_;
   NoisyLight scattered_, direct_;
   RadianceSh sh_;
-  std::atomic<bool> is_in_the_open_ = false;
+  float open_fraction_ = 0;
   std::uint32_t round_ = 0;
   double samples_ = 0, weight_ = 0;
 };

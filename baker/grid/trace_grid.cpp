@@ -21,6 +21,7 @@ constexpr struct {
   // Times the inverse square of the target error: the fewest samples of a lit probe, and of one with no cache
   // to help.
   double fewest = 0.3, fewest_unaided = 4;
+  float void_fraction = 0.25F;    // Of the sphere, if it is a black sky.
   double neighbour_weight = 0.2;  // Of a neighbour's samples, toward the fewest.
   // The caps on a probe's samples, times the inverse square of the target error. The cap bounds a grid's
   // time, so a grid of few probes can afford a higher one.
@@ -49,13 +50,15 @@ struct Job {
   // Under a black sky, a small lit thing may be all that there is to see, though a probe among many
   // need not look as hard for it.
   [[nodiscard]] double fewest_samples(const ProbeEstimate& estimate) const {
-    const bool in_a_void = estimate.is_in_the_open() && tracer.scene().sky.is_black();
-    const double shared =
-        std::clamp(budgeting.few_probes / static_cast<double>(layout.sites.size()), 0.125, 1.0);
+    const TracedScene& scene = tracer.scene();
+    const bool in_a_void = estimate.open_fraction() > budgeting.void_fraction && scene.sky.is_black();
+    const double shared = std::clamp(budgeting.few_probes / static_cast<double>(layout.sites.size()),
+                                     scene.is_one_group() ? 0 : 0.125, 1.0);
     const double fraction = tracer.is_unbiased() ? budgeting.fewest_unaided
                             : in_a_void          ? budgeting.fewest_unaided * (is_lit(estimate) ? 1 : shared)
-                            : is_lit(estimate) || estimate.is_in_the_open() ? budgeting.fewest
-                                                                            : 0;
+                            : is_lit(estimate) || (estimate.open_fraction() > 0 && !scene.sky.is_black())
+                                ? budgeting.fewest
+                                : 0;
     return fraction / square(settings.target_error);
   }
 
@@ -81,7 +84,8 @@ struct Job {
   }
 };
 
-// A probe 256 times darker than its grid's mean is held to the error of one that bright.
+// A probe 256 times darker than its grid's mean is held to the error of one that bright, and likewise one in
+// light that is dim for its level.
 double find_floor_squared(const Job& job) {
   const auto& blocks = job.layout.blocks;
   const std::size_t count = std::min(blocks.size() > 1 ? SIZE_MAX : blocks[0].size(), std::size_t{64});
@@ -95,7 +99,10 @@ double find_floor_squared(const Job& job) {
   const double brightest = 2 * lights[count - 1 - count / 8];
   double mean = 0;
   for (const double light : lights) mean += std::min(light, brightest) / static_cast<double>(count);
-  return std::pow(mean / 256, 2);
+  RadianceSh dim;
+  if (const RadianceCache* level = job.tracer.level())
+    dim.coefficients[0] = glm::vec3(level->dim_irradiance * 2 / std::sqrt(pi));
+  return std::max(std::pow(mean / 256, 2), dim.irradiance_norm_squared());
 }
 
 class Block {

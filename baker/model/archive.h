@@ -1,6 +1,7 @@
 // Values as bytes and back, for work that is kept between runs of one build, and for hashing.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <cstring>
@@ -82,8 +83,7 @@ struct Saver {
   std::vector<std::uint8_t> saved;
 
   void bytes(const void* data, std::size_t size) {
-    saved.resize(saved.size() + size);
-    std::memcpy(&saved[saved.size() - size], data, size);
+    std::copy_n(static_cast<const std::uint8_t*>(data), size, saved.insert(saved.end(), size, 0));
   }
 };
 

@@ -56,6 +56,8 @@ class TracedScene {
   const Emitters emitters;
   const SkyLight sky;
 
+  [[nodiscard]] bool is_one_group() const { return groups_.only.has_value(); }
+
   // Those that this scene has.
   [[nodiscard]] LightKinds light_kinds() const { return light_kinds_; }
 

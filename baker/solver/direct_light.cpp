@@ -141,7 +141,17 @@ class DirectGathering {
       irradiances_.push_back(means_[patch] + glm::vec3(bounces_[patch]));
   }
 
-  void plan(const FirstGuess& guess) {
+  // Patches count by the root of their light, so that neither a dark majority nor a few bright spots sway it.
+  [[nodiscard]] float lit_bounce() const {
+    double sum = 0, roots = 0;
+    for (const Twinned& bounce : bounces_) {
+      sum += brightness(bounce);
+      roots += std::sqrt(std::max(brightness(bounce), 0.0F));
+    }
+    return roots > 0 ? static_cast<float>(square(sum / roots)) : 0;
+  }
+
+  void plan(const FirstGuess& guess, float dim) {
     parallel_each(patches_.regions.size(), [&](std::size_t i) {
       const PatchRegion& region = patches_.regions[i];
       const float in_view = guess.level_in_view(region, irradiances_),
@@ -155,7 +165,7 @@ class DirectGathering {
         Need& need = needs_[patch];
         const float own = mean_component(means_[patch]);
         need.bounce = (brightness(bounces_[patch]) + region_bounce) / 2;
-        need.room = std::min(need.bounce + own / 4, in_view);
+        need.room = std::max(std::min(need.bounce + own / 4, in_view), dim);
         need.variance =
             variances_[patch] + variance_nearby(patch) + directing.region_weight * region_variance;
         weigh(patch, own);
@@ -265,7 +275,7 @@ class DirectGathering {
 }  // namespace
 
 DirectLight gather_direct_light(const Patches& patches, const FirstGuess& guess, float effort,
-                                std::uint64_t key, const Progress& progress) {
+                                float dim_fraction, std::uint64_t key, const Progress& progress) {
   const std::size_t count = patches.map.count(), glossy = patches.have_gloss() ? count : 0;
   DirectLight light{std::vector(count, Twinned(0)), std::vector<bins::Each<PackedLight>>(glossy),
                     std::vector<std::optional<Glint>>(glossy), std::vector<float>(count),
@@ -273,7 +283,8 @@ DirectLight gather_direct_light(const Patches& patches, const FirstGuess& guess,
   if (patches.map.scene().light_kinds() == 0) return light;
   DirectGathering gathering(patches, effort, key);
   gathering.take_trial(guess, progress);
-  gathering.plan(guess);
+  light.dim_irradiance = dim_fraction * gathering.lit_bounce();
+  gathering.plan(guess, light.dim_irradiance);
   gathering.take_retrial(progress);
   gathering.gather(light, progress);
   return light;

@@ -14,10 +14,13 @@ struct DirectLight {
   // How far the centre of the direct light is from the patch's, times its share of all the patch's light.
   std::vector<float> shifts;
   std::vector<QuarterTally> quarters;
+
+  float dim_irradiance = 0;  // Light that is dimmer is held to the noise of this much.
 };
 
-// `effort` is a whole patch's samples for each unit of relative standard deviation in one.
+// `effort` is a whole patch's samples for each unit of relative standard deviation in one. Light is dim
+// below `dim_fraction` of the bounce light in the level's lit places.
 DirectLight gather_direct_light(const Patches& patches, const FirstGuess& guess, float effort,
-                                std::uint64_t key, const Progress& progress);
+                                float dim_fraction, std::uint64_t key, const Progress& progress);
 
 }  // namespace probekiln

@@ -18,8 +18,6 @@ constexpr struct {
   float pass_growth = 1.6F;
   // Early rays are less guided and read rougher light. Each pass's count this many times those of the last.
   float worth_growth = 1.3F;
-  // A region this much darker than the typical one is held to the noise of one that bright.
-  float darkest = 1e-3F;
   // Rays from a crevice are shorter than this many cells. Its walls are hardly seen from anywhere.
   float crevice_cells = 2;
   // Rays count as at least this noisy, since the few that a region has seen may have missed a lot.
@@ -112,10 +110,6 @@ class Gathering {
           static_cast<float>(region.end - region.first);
       regions_[i].amplification = std::clamp(order, 1.0F, gathering.highest_order);
     });
-    double sum = 0;
-    for (std::size_t i = 0; i < regions_.size(); ++i)
-      sum += std::sqrt(regions_[i].level) * (patches_.regions[i].end - patches_.regions[i].first);
-    floor_ = gathering.darkest * square(static_cast<float>(sum / static_cast<double>(records_.size())));
   }
 
   void run_pass(int pass, const FirstGuess& guess, const Progress& progress) {
@@ -249,7 +243,8 @@ class Gathering {
   // Of one ray, relative to the region's light.
   [[nodiscard]] float deviation(const RegionRecord& region) const {
     const double level = region.level + floor_;
-    if (!(region.samples > 0)) return gathering.first_deviation;
+    if (!(region.samples > 0))
+      return gathering.first_deviation * region.level / (region.level + floor_ + 1e-30F);
     return level > 0 ? static_cast<float>(std::sqrt(region.squares / region.samples) / level) : 0;
   }
 
@@ -257,7 +252,8 @@ class Gathering {
   // higher power keeps hard rooms near the target too.
   [[nodiscard]] float rays_for_a_cell(const RegionRecord& region) const {
     const float openness = std::min(1 / square(gathering.crevice_cells * region.closeness + 1e-6F), 1.0F);
-    const float noise = std::clamp(deviation(region), gathering.least_deviation, gathering.most_deviation);
+    const float least = gathering.least_deviation * std::min(region.level / (floor_ + 1e-30F), 1.0F);
+    const float noise = std::clamp(deviation(region), least, gathering.most_deviation);
     return plan_.effort * region.amplification * openness * std::pow(noise, gathering.deviation_power);
   }
 
@@ -394,7 +390,7 @@ class Gathering {
   std::vector<RegionRecord> regions_;
   std::vector<RegionLight> sums_;
   std::optional<Coupling> coupling_;
-  float floor_ = 0;
+  float floor_ = direct_.dim_irradiance;
   // Of the passes so far. It is fixed beforehand, so adapting to the noise adds no bias.
   float worth_ = 0;
 };

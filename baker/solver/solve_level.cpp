@@ -20,7 +20,16 @@ constexpr struct {
   float filtered_noise = 0.05F;
   // Cells grow until about this many cover the level. It is fewer for a rougher target, and more for a finer.
   double cell_budget = 200'000, most_cells = 500'000;
+  // Light is dim below these fractions of that in the level's lit places. Daylight spans the widest range. A
+  // group of lamps is judged where it shows: further off, other groups outshine it or all is near black.
+  float dim_by_day = 1.0F / 1024, dim_by_lamps = 1.0F / 256, dim_in_a_group = 1.0F / 16;
 } solving;
+
+float dim_fraction(const TracedScene& scene) {
+  if (!scene.sky.is_black() || (scene.light_kinds() & (lights::suns | lights::ambient)) != 0)
+    return solving.dim_by_day;
+  return scene.is_one_group() ? solving.dim_in_a_group : solving.dim_by_lamps;
+}
 
 float coarseness(const TraceSettings& settings) {
   return std::sqrt(settings.target_error / 0.02F);
@@ -28,9 +37,10 @@ float coarseness(const TraceSettings& settings) {
 
 template <typename Stream>
 void transfer_cache(Stream& stream, RadianceCache& level) {
-  auto& [map, looks, bounces, bounce_quarters, glosses, glints, typical_radiance] = level;
-  std::apply([&](auto&... members) { (archive::transfer(stream, members), ...); },
-             std::tie(map, looks, bounces, bounce_quarters, glosses, glints, typical_radiance));
+  auto& [map, looks, bounces, bounce_quarters, glosses, glints, typical_radiance, dim_irradiance] = level;
+  std::apply(
+      [&](auto&... members) { (archive::transfer(stream, members), ...); },
+      std::tie(map, looks, bounces, bounce_quarters, glosses, glints, typical_radiance, dim_irradiance));
 }
 
 }  // namespace
@@ -76,12 +86,13 @@ RadianceCache solve_level(const TracedScene& scene, const TraceSettings& setting
   });
   const FirstGuess guess(patches, hash(key, 3), progress);
   progress.advance(0.25);
-  const DirectLight direct =
-      gather_direct_light(patches, guess, solving.direct_effort * effort, hash(key, 4), progress);
+  const DirectLight direct = gather_direct_light(patches, guess, solving.direct_effort * effort,
+                                                 dim_fraction(scene), hash(key, 4), progress);
   progress.advance(0.2);
   gather(patches, direct, guess, PathTracer(scene, surface_approximations(cache, settings)),
          {hash(key, 5), solving.bounce_effort * effort, solving.filtered_noise * coarseness(settings)}, cache,
          progress.part(0.55));
+  cache.dim_irradiance = direct.dim_irradiance;
   double roots = 0;
   for (const Look& look : cache.looks) roots += std::sqrt(std::max(brightness(look.diffuse), 0.0F));
   cache.typical_radiance =
