@@ -18,7 +18,8 @@ from town import write_town
 HERE = Path(__file__).resolve().parent
 PROGRAMS = HERE.parents[1] / "build" / "bin"
 CYCLES = HERE / "cycles.py"
-COMPARED_PROBES = 12
+COMPARED_PROBES = 64
+REFERENCE_ERROR = 0.015
 COSINE_LOBE = np.repeat([1, 2 / 3, 1 / 4], [1, 3, 5])[:, None]
 
 
@@ -74,10 +75,25 @@ def measure_error(config: dict[str, Any], probes: list[dict[str, Any]], work: Pa
     ]
     work = work / "truth"
     work.mkdir(exist_ok=True)
-    bake(config | {"grids": grids}, work, "--reference", "--error", 0.007)
+    said = bake(config | {"grids": grids}, work, "--reference", "--error", REFERENCE_ERROR).output
+    noise = np.mean([grid["error"] ** 2 for grid in json.loads(said)["levels"][0]["grids"]])
     truth = np.array([probes_of(f"p{i}", work)[0]["sh"] for i in range(len(probes))]) * COSINE_LOBE
     ours = np.array([probe["sh"] for probe in probes]) * COSINE_LOBE
-    return float(np.sqrt(np.mean(np.square(ours - truth).sum((1, 2)) / np.square(truth).sum((1, 2)))))
+    squares = np.mean(np.square(ours - truth).sum((1, 2)) / np.square(truth).sum((1, 2)))
+    return float(np.sqrt(max(squares - noise, 0)))
+
+
+def time_defaults(path: Path, work: Path) -> str:
+    """With the level and the sky of a bake file, and nothing else."""
+    config = {key: value for key, value in read_bake_file(path).items() if key in ("scene", "sky")}
+    draft, normal = bake(config, work, "--quality", "draft"), bake(config, work)
+    summary = json.loads(normal.output)["levels"][0]
+    grids, cubes = summary["grids"], summary["reflections"]
+    return (
+        f"| {path} | {summary['triangles']} | {sum(grid['probes'] for grid in grids)} | {len(cubes)} | "
+        f"{normal.seconds:.0f} s | {draft.seconds:.0f} s | {normal.megabytes:.0f} MB | "
+        f"{max(grid['error'] for grid in grids):.1%} | {max((cube['noise'] for cube in cubes), default=0):.1%} |"
+    )
 
 
 def time_grid(path: Path, work: Path) -> str:
@@ -157,15 +173,20 @@ def time_scaling(work: Path) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument(
-        "bake_files", nargs="*", type=Path, help="each with a listed grid; by default, a made-up town"
+        "bake_files", nargs="*", type=Path, help="by default, a made-up town"
     )
     parser.add_argument("--sky", action="append", default=[], type=Path, help="a panorama to prefilter")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         work = Path(folder)
-        print("| Level | Triangles | Probes | Time | Memory | Error | Cycles | Ratio | Rays/s, of Embree's |")
-        print("|---" * 9 + "|")
         paths = arguments.bake_files or [write_town(work / "town.json")]
+        print("| Level | Triangles | Probes | Cubes | Time | Draft | Memory | Grid error | Cube noise |")
+        print("|---" * 9 + "|")
+        for path in paths:
+            print(time_defaults(path, work), flush=True)
+        paths = [path for path in paths if read_bake_file(path).get("grids", "auto") not in ("auto", [])]
+        print("\n| Level | Triangles | Probes | Time | Memory | Error | Cycles | Ratio | Rays/s, of Embree's |")
+        print("|---" * 9 + "|")
         runtime_rows = []
         for path in paths:
             print(time_grid(path, work), flush=True)

@@ -45,6 +45,28 @@ TEST_CASE("each layer holds its own light and its bounces, and the layers sum to
   }
 }
 
+TEST_CASE("a group of lamps meets the target in its own room, and spends few paths where it hardly shows") {
+  Scene scene = two_rooms(matte(glm::vec3(0.3F)));
+  add_box(scene, {0.4F, 0, -0.5F}, {0.05F, 1.5F, 1.5F}, Facing::outward, matte(glm::vec3(0.6F)));
+  const GridSpec spec{.name = "g", .origin = {-2, -0.6, -1}, .spacing = {4, 0.6, 0.7}, .counts = {2, 3, 4}};
+  const BakedGrid alone = bake(scene, spec, {});
+  add_light(scene, LightType::point, {1.5, 0.5, 0}, LightMode::indirect);
+  const BakedGrid plain = bake(scene, spec, {});
+  scene.lights[0].group = "a";
+  const BakedGrid grid = bake_layers(scene, spec, {});
+  CHECK_FALSE(grid.misses_target);
+  CHECK(grid.accuracy.capped == 0);
+  CHECK(grid.accuracy.paths < 3 * plain.accuracy.paths);
+  double own = 0, sum = 0;
+  for (std::size_t i = 0; i < 24; ++i) {
+    sum += std::pow(error_of(grid.probes[i], plain.probes[i]), 2) / 24;
+    if (i % 2 == 0) own += std::pow(error_of(grid.layers[0].probes[i], alone.probes[i]), 2) / 12;
+  }
+  // Each of two bakes may be off by the target.
+  CHECK(std::sqrt(own) < std::sqrt(2) * TraceSettings{}.target_error);
+  CHECK(std::sqrt(sum) < std::sqrt(2) * TraceSettings{}.target_error);
+}
+
 TEST_CASE("the sky is a layer of its own when it has a group") {
   Scene scene = under_sky(1);
   scene.sky.group = "day";
