@@ -96,6 +96,10 @@ def time_defaults(path: Path, work: Path) -> str:
     )
 
 
+def lists_a_grid(path: Path) -> bool:
+    return isinstance(next(iter(read_bake_file(path).get("grids", [])), None), dict)
+
+
 def time_grid(path: Path, work: Path) -> str:
     config = read_bake_file(path)
     grid = config["grids"][0] | {"dering": False, "relocate": False}
@@ -172,9 +176,7 @@ def time_scaling(work: Path) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument(
-        "bake_files", nargs="*", type=Path, help="by default, a made-up town"
-    )
+    parser.add_argument("bake_files", nargs="*", type=Path, help="by default, a made-up town")
     parser.add_argument("--sky", action="append", default=[], type=Path, help="a panorama to prefilter")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
@@ -184,7 +186,7 @@ def main() -> None:
         print("|---" * 9 + "|")
         for path in paths:
             print(time_defaults(path, work), flush=True)
-        paths = [path for path in paths if read_bake_file(path).get("grids", "auto") not in ("auto", [])]
+        paths = [path for path in paths if lists_a_grid(path)]
         print("\n| Level | Triangles | Probes | Time | Memory | Error | Cycles | Ratio | Rays/s, of Embree's |")
         print("|---" * 9 + "|")
         runtime_rows = []

@@ -15,7 +15,8 @@ TEST_CASE("evenly spread numbers pick each item as often as its weight says, and
     std::vector<int> counts(weights.size());
     for (int i = 0; i < picks; ++i) ++counts[distribution.pick(static_cast<float>(i) / picks).index];
     for (std::size_t i = 0; i < weights.size(); ++i)
-      RC_ASSERT(std::abs(counts[i] - picks * weights[i] / distribution.total()) <= (weights[i] > 0 ? 1.01 : 0));
+      RC_ASSERT(std::abs(counts[i] - picks * weights[i] / distribution.total()) <=
+                (weights[i] > 0 ? 1.01 : 0));
     RC_ASSERT(weights[distribution.pick(below_one).index] > 0);
   }));
 }

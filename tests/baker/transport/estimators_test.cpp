@@ -27,7 +27,8 @@ TEST_CASE("a guide that has seen only even light adds no noise, however few its 
     Guide guide;
     for (std::uint32_t i = 0; i < rays; ++i) guide.learn(Guide().warp().draw(Sampler(key, i).next2()), 3);
     const Guide::Warp warp = guide.warp();
-    for (std::uint32_t i = 0; i < 64; ++i) RC_ASSERT(std::abs(warp.draw(Sampler(1, i).next2()).weight - 1) < 1e-3F);
+    for (std::uint32_t i = 0; i < 64; ++i)
+      RC_ASSERT(std::abs(warp.draw(Sampler(1, i).next2()).weight - 1) < 1e-3F);
   }));
 }
 
