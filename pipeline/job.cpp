@@ -72,14 +72,14 @@ class Job {
     if (request_.dry_run) {
       foresee();
     } else if (request_.prepare) {
-      prepare_work(recipe_, request_.shard.value_or(Shard()), level, store_, steps_, report_);
+      prepare_work(recipe_, previous(), request_.shard.value_or(Shard()), level, store_, steps_, report_);
       report_.status = Status::prepared;
     } else if (request_.shard) {
-      trace_work(recipe_, *request_.shard, level, store_, steps_, report_);
+      trace_work(recipe_, previous(), *request_.shard, level, store_, steps_, report_);
       record_shard(store_, *request_.shard, recipe_);
       report_.status = Status::shard;
     } else {
-      trace_work(recipe_, {}, level, store_, steps_, report_);
+      trace_work(recipe_, previous(), {}, level, store_, steps_, report_);
       finish();
     }
   }

@@ -27,7 +27,7 @@ constexpr float ring_fraction(int ring) {
   return square(edge_cosines[ring]) - square(edge_cosines[ring + 1]);
 }
 constexpr float fraction(int bin) {
-  return ring_fraction(ring_of(bin)) / (bin == 0 ? 1 : 8);
+  return ring_fraction(ring_of(bin)) / (bin == 0 ? 1.0F : 8.0F);
 }
 
 // For a direction with these parts along the two tangents, in any one unit.

@@ -58,7 +58,7 @@ void SiteSampler::each_pair(SoftChannel channel, std::span<const LeafOrder> orde
       if (count < used.size() && uses(sites_[site], channel)) used[count++] = &sites_[site];
     }
     const auto turn = order.first_pair + static_cast<std::uint32_t>(hash(0, order.leaf) >> 48);
-    for (std::uint32_t i = 0; i < order.pairs; ++i, ++taken)
+    for (std::uint32_t i = 0; i < order.pairs && count > 0; ++i, ++taken)
       take(Pair{*used[(turn + i) % count], order, {Sampler(keys[0], taken), Sampler(keys[1], taken)}});
   }
 }

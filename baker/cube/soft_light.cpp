@@ -104,7 +104,8 @@ class SoftSolver {
 
   // One round is too little to judge bounce light by.
   [[nodiscard]] std::uint32_t fewest_rounds() const {
-    const auto leaves = static_cast<float>(square(tiers_[1].size / tiers_[lot_tier_].size));
+    const float leaves =
+        square(static_cast<float>(tiers_[1].size) / static_cast<float>(tiers_[lot_tier_].size));
     return static_cast<std::uint32_t>(
         std::max(std::ceil(std::log2(soft_sampling.fewest_rays / target_ / leaves)), 2.0F));
   }
@@ -216,12 +217,13 @@ class SoftSolver {
     excess += allowed / 8;
     std::sort(worths.rbegin(), worths.rend());
     // The best few can be far ahead of the rest, and would each take rounds of their own.
-    double seen = 0, least = 0;
+    double spent = 0, least = 0;
     for (const auto& [worth, item] : worths) {
       Lot& lot = lots_[item / soft_channel_count];
       const auto c = static_cast<int>(item % soft_channel_count);
-      if (excess <= 0 || worth <= least || (budget -= lot.cost(c)) < 0) break;
-      if (least == 0 && (seen += lot.cost(c)) > static_cast<double>(paths) / 16) least = worth / 4;
+      spent += lot.cost(c);
+      if (excess <= 0 || worth <= least || spent > budget) break;
+      if (least == 0 && spent > static_cast<double>(paths) / 16) least = worth / 4;
       lot.is_chosen[c] = true;
       excess -= soft_sampling.round_gain * lot.doubts[c];
     }

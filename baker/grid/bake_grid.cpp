@@ -90,8 +90,10 @@ void store_block(const GridLayout& layout, std::span<const LayerLight> layers, s
 }  // namespace
 
 GridLayout lay_out_grid(const TracedScene& scene, const GridSpec& spec, const Reach& reach,
-                        const Progress& progress) {
+                        const Progress& progress, std::optional<GridLayout> earlier) {
   const ProbeSites placed = place_sites(scene, spec, reach, progress);
+  if (earlier && earlier->sites == placed.sites && earlier->buried == placed.buried)
+    return std::move(*earlier);
   GridLayout layout{placed.sites, placed.buried, bake_visibility(scene, placed, progress),
                     plan_fills(scene, placed), link_neighbours(scene, placed)};
   std::vector<std::uint32_t> open;

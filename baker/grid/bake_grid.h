@@ -8,9 +8,10 @@
 
 namespace probekiln {
 
-// Places the probes and finds what they see.
+// Places the probes and finds what they see. `earlier` is of the same surfaces and grid, in other light, and
+// saves the second step if the probes stand as they did.
 GridLayout lay_out_grid(const TracedScene& scene, const GridSpec& spec, const Reach& reach = {},
-                        const Progress& progress = {});
+                        const Progress& progress = {}, std::optional<GridLayout> earlier = {});
 
 // Sums the layers, derings, and fills the buried. It needs no level, and leaves the layers changed.
 BakedGrid finish_grid(const GridSpec& spec, GridLayout layout, std::span<LayerLight> layers,

@@ -32,6 +32,7 @@ std::size_t share_of(std::size_t total, const GridLayout& layout, std::size_t bl
     before += i < block ? layout.blocks[i].size() : 0;
     all += layout.blocks[i].size();
   }
+  if (all == 0) return 0;
   return (before + layout.blocks[block].size()) * total / all - before * total / all;
 }
 

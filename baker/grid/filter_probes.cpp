@@ -33,6 +33,7 @@ ProbeFilter::ProbeFilter(const GridSpec& spec, const GridLayout& layout, std::si
     : sides_(layout.blocks[block].size()), has_pair_(sides_.size()) {
   const std::vector<std::uint32_t>& probes = layout.blocks[block];
   std::vector<std::uint32_t> numbers;
+  numbers.reserve(probes.size());
   for (const std::uint32_t probe : probes) numbers.push_back(spec.number(layout.sites[probe].cell));
   for (std::size_t i = 0; i < probes.size(); ++i) {
     has_pair_[i].fill(!layout.sites[probes[i]].is_moved);

@@ -92,10 +92,10 @@ class SiteEstimate {
   [[nodiscard]] std::pair<float, float> occlusion(SiteTally& tally) const {
     const auto count = std::bit_ceil(
         static_cast<std::uint32_t>(std::max(3 / std::pow(job_.settings.target_error, 1.3F), 32.0F)));
-    const std::uint32_t round = count > 4 ? count / 4 : 1;
+    const std::uint32_t round = count / 4;
     float clear = 0, first_half = 0;
     for (std::uint32_t i = 0; i < count; ++i) {
-      if (i == round && clear == static_cast<float>(i)) return {1, 0};
+      if (i > 0 && i == round && clear == static_cast<float>(i)) return {1, 0};
       if (i == count / 2) first_half = clear;
       const Site& site = sites_[i * sites_.size() / round % sites_.size()];
       const glm::vec3 direction = leaving(site, sample_cosine(Sampler(key_ + 2, i).next2()));

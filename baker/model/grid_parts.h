@@ -10,6 +10,8 @@ struct ProbeSite {
   glm::ivec3 cell;
   glm::vec3 position;  // In the tracer's space.
   bool is_buried = false, is_moved = false;
+
+  bool operator==(const ProbeSite&) const = default;
 };
 
 // A fraction of one probe's light that goes to a buried one.

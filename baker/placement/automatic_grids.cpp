@@ -127,7 +127,7 @@ class GridPlanner {
     double cells = 0, inside = 0;
     for (const GridSpec& grid : tier.grids) cells += cells_of(grid);
     for (const Spot* spot : tier.spots)
-      inside += square(spot->side / tier.spacing) * (spot->outlook.height / tier.spacing);
+      inside += std::pow(spot->side / tier.spacing, 2) * (spot->outlook.height / tier.spacing);
     tier.probes = std::max(inside, cells > nesting.most_cells ? 3 * budget : 0);
     if (tier.probes > 2 * budget) return;
     tier.probes = 0;

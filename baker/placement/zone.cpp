@@ -170,7 +170,7 @@ class ZoneMaker {
       if (spot.outlook.is_enclosed() && has_clear_way(scene_, position_, reach_.eye(spot)))
         eyes.push_back(reach_.eye(spot));
     }
-    for (int i = 0; i < square(zoning.samples_a_side); ++i) {
+    for (int i = 0; i < zoning.samples_a_side * zoning.samples_a_side; ++i) {
       const glm::vec3 share =
           (glm::vec3(glm::ivec3(i % zoning.samples_a_side, 0, i / zoning.samples_a_side)) + 0.5F) /
           static_cast<float>(zoning.samples_a_side);

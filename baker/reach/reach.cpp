@@ -118,6 +118,7 @@ Reach find_reach(const TracedScene& scene, const ReachHints& hints, const Progre
     const WalkRules rules{reach.axes, reach.player_height, hints.excluded};
     // A start is often put on the floor itself.
     std::vector<glm::vec3> starts;
+    starts.reserve(hints.starts.size());
     for (const glm::dvec3& start : hints.starts)
       starts.push_back(scene.geometry.from_world(start) + upward * (reach.player_height / 8));
     reach.spots = keep_reachable(scene, rules, walk_level(scene, rules, starts, walls, progress));

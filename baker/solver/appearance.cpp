@@ -48,7 +48,7 @@ const BinTransfer& transfer_for(float roughness) {
       all.emplace_back(static_cast<float>(step) / roughness_steps);
     return all;
   }();
-  return tables[static_cast<int>(std::clamp(roughness, 0.0F, 1.0F) * roughness_steps + 0.5F)];
+  return tables[std::lround(std::clamp(roughness, 0.0F, 1.0F) * roughness_steps)];
 }
 
 std::array<float, bins::rings> ring_entries(const MeanLobes& lobes) {

@@ -148,7 +148,7 @@ class DirectGathering {
       sum += brightness(bounce);
       roots += std::sqrt(std::max(brightness(bounce), 0.0F));
     }
-    return roots > 0 ? static_cast<float>(square(sum / roots)) : 0;
+    return roots > 0 ? square(static_cast<float>(sum / roots)) : 0;
   }
 
   void plan(const FirstGuess& guess, float dim) {

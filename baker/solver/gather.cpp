@@ -300,7 +300,7 @@ class Gathering {
     const bool may_wait = !is_last && patches_.map.shape(patch).coverage < gathering.sliver;
     if (may_wait && due < static_cast<float>(gathering.fewest_rays)) return 0;
     const std::uint32_t rays =
-        std::max(2 * static_cast<std::uint32_t>(std::max(due, 0.0F) / 2 + 0.5F), is_last ? 4U : 2U);
+        std::max(2 * static_cast<std::uint32_t>(std::lround(std::max(due, 0.0F) / 2)), is_last ? 4U : 2U);
     due -= static_cast<float>(rays);
     return rays;
   }

@@ -122,6 +122,7 @@ Bytes encode_bake(const Lighting& lighting, const std::set<CubeFormat>& formats,
                   const FileSink& sink, StorageFacts* facts) {
   IndexBuilder index(formats, sink);
   std::vector<const BakedCube*> cubes;
+  cubes.reserve(lighting.reflections.size() + 1);
   for (const BakedCube& cube : lighting.reflections) cubes.push_back(&cube);
   cubes.push_back(&lighting.sky);
   for (std::size_t first = 0, end = 0; first < cubes.size(); first = end) {

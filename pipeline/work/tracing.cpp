@@ -16,9 +16,18 @@ constexpr int face_texels_at_once = 512 * 512;
   fail(R"(--only cannot keep "{}", since its work is not in the cache; leave out --only)", name);
 }
 
+// That of the last bake, if only the light has changed since.
+std::optional<GridLayout> earlier_layout(const GridRecipe& grid, const Recipe* previous, const Store& store) {
+  const GridRecipe* old = previous ? find_named(previous->grids, grid.spec.name) : nullptr;
+  if (!old) return {};
+  Reasons reasons = changes(*old, grid);
+  for (const Reason reason : {Reason::lamps, Reason::sky, Reason::settings}) reasons.erase(reason);
+  return reasons.empty() ? store.find_as<GridLayout>(old->layout_key()) : std::nullopt;
+}
+
 // Those of other shards are left empty.
-std::vector<GridLayout> lay_out(const Recipe& recipe, Shard shard, LazyLevel& level, Store& store,
-                                Steps& steps) {
+std::vector<GridLayout> lay_out(const Recipe& recipe, const Recipe* previous, Shard shard, LazyLevel& level,
+                                Store& store, Steps& steps) {
   std::vector<GridLayout> layouts(recipe.grids.size());
   std::vector<std::size_t> missing;
   for (std::size_t i = shard.index; i < layouts.size(); i += shard.count) {
@@ -41,7 +50,8 @@ std::vector<GridLayout> lay_out(const Recipe& recipe, Shard shard, LazyLevel& le
   const Reach& reach = needs_reach ? level.reach(steps.progress()) : nowhere;
   parallel_each(missing.size(), [&](std::size_t i) {
     const GridRecipe& grid = recipe.grids[missing[i]];
-    layouts[missing[i]] = lay_out_grid(traced, traced_part(grid.spec), reach, steps.progress());
+    layouts[missing[i]] = lay_out_grid(traced, traced_part(grid.spec), reach, steps.progress(),
+                                       earlier_layout(grid, previous, store));
     store.put(grid.layout_key(), archive::save(layouts[missing[i]]));
   });
   return layouts;
@@ -126,9 +136,9 @@ std::vector<WorkPart> list_parts(const Recipe& recipe, std::span<const GridLayou
   return parts;
 }
 
-void prepare_work(const Recipe& recipe, Shard shard, LazyLevel& level, Store& store, Steps& steps,
-                  JobReport& report) {
-  lay_out(recipe, shard, level, store, steps);
+void prepare_work(const Recipe& recipe, const Recipe* previous, Shard shard, LazyLevel& level, Store& store,
+                  Steps& steps, JobReport& report) {
+  lay_out(recipe, previous, shard, level, store, steps);
   std::vector<const LightSource*> sources;
   if (!recipe.grids.empty()) {
     for (const LightSource& layer : recipe.grids[0].layers) sources.push_back(&layer);
@@ -149,9 +159,9 @@ void prepare_work(const Recipe& recipe, Shard shard, LazyLevel& level, Store& st
   }
 }
 
-void trace_work(const Recipe& recipe, Shard shard, LazyLevel& level, Store& store, Steps& steps,
-                JobReport& report) {
-  const std::vector<GridLayout> layouts = lay_out(recipe, {}, level, store, steps);
+void trace_work(const Recipe& recipe, const Recipe* previous, Shard shard, LazyLevel& level, Store& store,
+                Steps& steps, JobReport& report) {
+  const std::vector<GridLayout> layouts = lay_out(recipe, previous, {}, level, store, steps);
   const std::vector<WorkPart> parts = list_parts(recipe, layouts);
   const Store earlier(store.folder());
   std::map<Key, Batch> batches;

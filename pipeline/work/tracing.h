@@ -27,11 +27,11 @@ inline std::uint32_t shard_of_part(std::size_t part, std::uint32_t shards) {
 }
 
 // Only what every shard needs: the grids' layouts and the level's bounce light.
-void prepare_work(const Recipe& recipe, Shard shard, LazyLevel& level, Store& store, Steps& steps,
-                  JobReport& report);
+void prepare_work(const Recipe& recipe, const Recipe* previous, Shard shard, LazyLevel& level, Store& store,
+                  Steps& steps, JobReport& report);
 
 // A shard's parts, and whatever they need that is not prepared.
-void trace_work(const Recipe& recipe, Shard shard, LazyLevel& level, Store& store, Steps& steps,
-                JobReport& report);
+void trace_work(const Recipe& recipe, const Recipe* previous, Shard shard, LazyLevel& level, Store& store,
+                Steps& steps, JobReport& report);
 
 }  // namespace probekiln

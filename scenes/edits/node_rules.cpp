@@ -173,7 +173,7 @@ std::vector<std::string> apply_node_rules(const SceneEdits& edits, Scene& scene,
     instance.casts_shadows = role.shadows;
   }
   const auto is_left_out = [&](const auto& part) {
-    return part.node >= 0 && roles[part.node].contribute == false;
+    return part.node >= 0 && !roles[part.node].contribute.value_or(true);
   };
   std::erase_if(scene.instances, is_left_out);
   std::erase_if(scene.lights, is_left_out);

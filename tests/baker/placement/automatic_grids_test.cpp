@@ -39,7 +39,7 @@ struct PlacedGrids {
                               [&](glm::dvec3 p) { return glm::distance(p, point) < specs[i].spacing.x; }))
         return specs[i].spacing.x;
     }
-    return infinity;
+    return std::numeric_limits<double>::infinity();
   }
 };
 
