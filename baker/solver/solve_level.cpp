@@ -64,7 +64,8 @@ Approximations probe_approximations(const RadianceCache& level, const TraceSetti
   return {.level = &level,
           .cone_angle = 3.4F,
           .shortest_ray = 0.3F,
-          .regularisation = std::sqrt(2 * settings.target_error)};
+          .regularisation = std::sqrt(2 * settings.target_error),
+          .glaring = 16};
 }
 
 Approximations surface_approximations(const RadianceCache& level, const TraceSettings& settings) {

@@ -195,7 +195,8 @@ std::uint32_t PathTracer::read_sky(const StartPacket& starts, Packet<Twinned>& r
 }
 
 // Nothing of a triangle is read here, which is what makes it cheap. Each loop asks for the next one's memory.
-std::uint32_t PathTracer::read_looks(const StartPacket& starts, Packet<Twinned>& radiances) const {
+std::uint32_t PathTracer::read_looks(const StartPacket& starts, Packet<Twinned>& radiances,
+                                     std::uint32_t& glaring) const {
   const RadianceCache& level = *approximations_.level;
   const auto& [origins, directions] = starts.rays;
   const Packet<float>& distances = starts.hits.distances;
@@ -255,6 +256,11 @@ std::uint32_t PathTracer::read_looks(const StartPacket& starts, Packet<Twinned>&
       if (patch != patches[lane]) radiances[lane] = radiance_of(patch);
     }
     const Look& look = level.looks[patch];
+    if (look.has_shadow_edge &&
+        brightness(radiances[lane]) > approximations_.glaring * starts.typicals[lane]) {
+      glaring |= 1U << lane;
+      continue;
+    }
     const float footprint = distances[lane] * std::min(approximations_.cone_angle, starts.cone_angles[lane]);
     read |= !look.is_mirror && footprint >= look.least_footprint ? 1U << lane : 0;
   }
@@ -263,8 +269,9 @@ std::uint32_t PathTracer::read_looks(const StartPacket& starts, Packet<Twinned>&
 
 Packet<Twinned> PathTracer::radiances(const StartPacket& starts) const {
   Packet<Twinned> radiances;
+  std::uint32_t glaring = 0;
   const std::uint32_t read =
-      approximations_.level ? read_sky(starts, radiances) | read_looks(starts, radiances) : 0;
+      approximations_.level ? read_sky(starts, radiances) | read_looks(starts, radiances, glaring) : 0;
   if (std::cmp_equal(std::popcount(read), starts.count)) return radiances;
 
   // The paths take their steps together, so that each waits for memory while the others do.
@@ -275,6 +282,7 @@ Packet<Twinned> PathTracer::radiances(const StartPacket& starts) const {
     if (read >> lane & 1) continue;
     PathStart start = starts.start_of(lane);
     start.hit = starts.hits[lane];
+    if (glaring >> lane & 1) start.cone_angle = 0;
     if (paths[lane].emplace(scene_, approximations_, start).hit() || paths[lane]->step()) {
       going[count++] = lane;
     } else {

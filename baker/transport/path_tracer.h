@@ -20,6 +20,11 @@ struct Approximations {
 
   // Path regularisation: gloss is at least this rough, which blurs caustics.
   float regularisation = 0;
+
+  // A first ray takes the direct light of the point itself if its patch has the edge of a shadow and is this
+  // many times as bright as is typical. What casts a shadow often hides the lit part, as a curtain does the
+  // floor.
+  float glaring = infinity;
 };
 
 // The first ray of a path. The caller adds what light sampling finds from the previous vertex.
@@ -74,7 +79,8 @@ class PathTracer {
  private:
   // Each returns a bit for each ray whose radiance it has found.
   std::uint32_t read_sky(const StartPacket& starts, Packet<Twinned>& radiances) const;
-  std::uint32_t read_looks(const StartPacket& starts, Packet<Twinned>& radiances) const;
+  std::uint32_t read_looks(const StartPacket& starts, Packet<Twinned>& radiances,
+                           std::uint32_t& glaring) const;
 
   const TracedScene& scene_;
   Approximations approximations_;
