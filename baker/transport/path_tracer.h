@@ -77,7 +77,7 @@ class PathTracer {
   [[nodiscard]] glm::vec3 radiance(const PathStart& start) const;
 
  private:
-  // Each returns a bit for each ray whose radiance it has found.
+  // Each returns a bit for each ray whose radiance it has found. `glaring` gets one for each that is so.
   std::uint32_t read_sky(const StartPacket& starts, Packet<Twinned>& radiances) const;
   std::uint32_t read_looks(const StartPacket& starts, Packet<Twinned>& radiances,
                            std::uint32_t& glaring) const;
