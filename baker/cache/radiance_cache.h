@@ -39,13 +39,12 @@ class Quarters {
 
 struct alignas(32) Look {
   static constexpr float whole_exit = 128;
-  static constexpr std::uint32_t no_glint = 0x1fffffff;
+  static constexpr std::uint32_t no_glint = 0x3fffffff;
 
   Twinned diffuse{0};  // Radiance: the mean over the patch and over directions.
   // A narrower footprint would show that its direct light and its colour are uneven.
   float least_footprint = 0;
-  std::uint32_t glint : 29 = no_glint;
-  std::uint32_t has_shadow_edge : 1 = 0;
+  std::uint32_t glint : 30 = no_glint;
   std::uint32_t is_mirror : 1 = 0;                // Then rays go on, and read what it shows.
   std::uint32_t is_alone : 1 = 1;                 // No other patch has its key.
   std::array<std::uint8_t, bins::rings> exits{};  // How much of `diffuse` the gloss lets out in each ring.

@@ -52,7 +52,7 @@ void note_accuracy(const GridLayout& layout, const LayerLight& layer, const Trac
   }
 
   const Accuracy noise = combine(accuracies);
-  const GridCheck check = weigh_comparisons(comparisons);
+  const GridCheck check = weigh_comparisons(comparisons, accuracies.size());
   const float error = std::hypot(noise.error, check.bias);
   if (error >= grid.accuracy.error) {
     grid.accuracy.error = error;

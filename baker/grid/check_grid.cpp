@@ -108,7 +108,7 @@ std::vector<Comparison> check_block(const CheckedBlock& checked, const TraceSett
   return comparisons;
 }
 
-GridCheck weigh_comparisons(std::span<const Comparison> comparisons) {
+GridCheck weigh_comparisons(std::span<const Comparison> comparisons, std::size_t probes) {
   if (comparisons.empty()) return {};
   const auto count = static_cast<double>(comparisons.size());
   double local = 0, shift = 0, squares = 0, noise = 0;
@@ -118,6 +118,10 @@ GridCheck weigh_comparisons(std::span<const Comparison> comparisons) {
     squares += comparison.shift * comparison.shift / count;
     noise += comparison.noise / count;
   }
+  // One probe that is far off does not show that those which it was drawn for are, so it counts only for
+  // itself.
+  const double largest = std::ranges::max(comparisons, {}, &Comparison::bias).bias;
+  local -= largest / count - largest / static_cast<double>(probes);
   // A few probes' scatter can be small by chance. Most of a probe's noise is in its brightness.
   const double standard_error = std::sqrt(std::max(squares - shift * shift, noise / 2) / count);
   const double shared = std::max(shift * shift - std::pow(checking.standard_errors * standard_error, 2), 0.0);

@@ -22,6 +22,7 @@ struct CheckedBlock {
 std::vector<Comparison> check_block(const CheckedBlock& checked, const TraceSettings& settings,
                                     const Progress& progress);
 
-GridCheck weigh_comparisons(std::span<const Comparison> comparisons);
+// `probes` is how many they were drawn from.
+GridCheck weigh_comparisons(std::span<const Comparison> comparisons, std::size_t probes);
 
 }  // namespace probekiln

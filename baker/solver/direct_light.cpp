@@ -252,7 +252,6 @@ class DirectGathering {
     const float own = brightness(tally.irradiance);
     light.irradiances[patch] = tally.irradiance;
     light.quarters[patch] = tally.quarters;
-    light.deviations[patch] = std::sqrt(tally.variance) / (own + bounce + 1e-30F);
     light.shifts[patch] = tally.moment / (own + bounce + 1e-30F) *
                           std::min(square(directing.spotty * own) / (tally.variance + 1e-30F), 1.0F);
     if (light.incident.empty()) return;
@@ -278,12 +277,9 @@ class DirectGathering {
 DirectLight gather_direct_light(const Patches& patches, const FirstGuess& guess, float effort,
                                 float dim_fraction, std::uint64_t key, const Progress& progress) {
   const std::size_t count = patches.map.count(), glossy = patches.have_gloss() ? count : 0;
-  DirectLight light{std::vector(count, Twinned(0)),
-                    std::vector<bins::Each<PackedLight>>(glossy),
-                    std::vector<std::optional<Glint>>(glossy),
-                    std::vector<float>(count),
-                    std::vector<QuarterTally>(count),
-                    std::vector<float>(count)};
+  DirectLight light{std::vector(count, Twinned(0)), std::vector<bins::Each<PackedLight>>(glossy),
+                    std::vector<std::optional<Glint>>(glossy), std::vector<float>(count),
+                    std::vector<QuarterTally>(count)};
   if (patches.map.scene().light_kinds() == 0) return light;
   DirectGathering gathering(patches, effort, key);
   gathering.take_trial(guess, progress);

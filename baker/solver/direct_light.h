@@ -14,7 +14,6 @@ struct DirectLight {
   // How far the centre of the direct light is from the patch's, times its share of all the patch's light.
   std::vector<float> shifts;
   std::vector<QuarterTally> quarters;
-  std::vector<float> deviations;  // Of its direct light from point to point, relative to all its light.
 
   float dim_irradiance = 0;  // Light that is dimmer is held to the noise of this much.
 };

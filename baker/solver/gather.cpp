@@ -38,8 +38,6 @@ constexpr struct {
   int filter_steps = 2;
   // A patch's direct light is read by a footprint this many times the shift of its centre.
   float footprint_a_shift = 50;
-  float edge_deviation =
-      0.3F;  // Direct light that varies by more, of all its light, has the edge of a shadow.
   float widest_mirror = 0.1F, dimmest_mirror = 0.25F;  // As GGX's alpha, and as an albedo.
 } gathering;
 
@@ -171,7 +169,6 @@ class Gathering {
     Look& look = cache_.looks[patch];
     look.least_footprint = std::max(0.99F * patches_.map.shape(patch).size.side,
                                     gathering.footprint_a_shift * direct_.shifts[patch]);
-    look.has_shadow_edge = direct_.deviations[patch] > gathering.edge_deviation;
     look.is_mirror = appearance.alpha < gathering.widest_mirror &&
                      max_component(appearance.lobes.gloss_albedo) > gathering.dimmest_mirror;
     for (int ring = 0; ring < bins::rings; ++ring)

@@ -23,6 +23,9 @@ constexpr struct {
   // Light is dim below these fractions of that in the level's lit places. Daylight spans the widest range. A
   // group of lamps is judged where it shows: further off, other groups outshine it or all is near black.
   float dim_by_day = 1.0F / 1024, dim_by_lamps = 1.0F / 256, dim_in_a_group = 1.0F / 16;
+  // As in Approximations. It trades bias for noise, which a patch has fewer rays to remove, and a cube would
+  // show.
+  float glaring_to_a_probe = 16, glaring_to_a_patch = 48;
 } solving;
 
 float dim_fraction(const TracedScene& scene) {
@@ -65,7 +68,7 @@ Approximations probe_approximations(const RadianceCache& level, const TraceSetti
           .cone_angle = 3.4F,
           .shortest_ray = 0.3F,
           .regularisation = std::sqrt(2 * settings.target_error),
-          .glaring = 16};
+          .glaring = solving.glaring_to_a_probe};
 }
 
 Approximations surface_approximations(const RadianceCache& level, const TraceSettings& settings) {
@@ -90,7 +93,9 @@ RadianceCache solve_level(const TracedScene& scene, const TraceSettings& setting
   const DirectLight direct = gather_direct_light(patches, guess, solving.direct_effort * effort,
                                                  dim_fraction(scene), hash(key, 4), progress);
   progress.advance(0.2);
-  gather(patches, direct, guess, PathTracer(scene, surface_approximations(cache, settings)),
+  Approximations approximations = surface_approximations(cache, settings);
+  approximations.glaring = solving.glaring_to_a_patch;
+  gather(patches, direct, guess, PathTracer(scene, approximations),
          {hash(key, 5), solving.bounce_effort * effort, solving.filtered_noise * coarseness(settings)}, cache,
          progress.part(0.55));
   cache.dim_irradiance = direct.dim_irradiance;

@@ -256,8 +256,7 @@ std::uint32_t PathTracer::read_looks(const StartPacket& starts, Packet<Twinned>&
       if (patch != patches[lane]) radiances[lane] = radiance_of(patch);
     }
     const Look& look = level.looks[patch];
-    if (look.has_shadow_edge &&
-        brightness(radiances[lane]) > approximations_.glaring * starts.typicals[lane]) {
+    if (brightness(radiances[lane]) > approximations_.glaring * starts.typicals[lane]) {
       glaring |= 1U << lane;
       continue;
     }

@@ -21,9 +21,9 @@ struct Approximations {
   // Path regularisation: gloss is at least this rough, which blurs caustics.
   float regularisation = 0;
 
-  // A first ray takes the direct light of the point itself if its patch has the edge of a shadow and is this
-  // many times as bright as is typical. What casts a shadow often hides the lit part, as a curtain does the
-  // floor.
+  // A first ray takes the texture and direct light of the point itself if its patch is this many times as
+  // bright as is
+  // typical. Such a patch is often seen through a gap, which shows only its darker part.
   float glaring = infinity;
 };
 
