@@ -199,7 +199,7 @@ void ProbeEstimate::refine(const Allotment& allotment, const Progress& progress)
   const double samples = 1.0 * total * packet_size;
   round.note_weight = static_cast<float>(std::sqrt(samples) / 1024);
 
-  // A large round is shared out in rows of strata, and in slices.
+  // A large round is shared out in rows of strata, and in slices. The first sums open_fraction_, so is not.
   const bool is_large = round_ > 0 && samples > (tracer_.is_unbiased() ? 2048 : 16384);
   const std::size_t strata = allotment.strata.size(), width = is_large ? 16 : strata,
                     rows = (strata + width - 1) / width;

@@ -39,9 +39,8 @@ class ProbeEstimate {
   [[nodiscard]] double variance() const { return scattered_.variance + direct_.variance; }
 
   [[nodiscard]] double samples() const { return samples_; }
-  [[nodiscard]] float open_fraction() const {
-    return open_fraction_;
-  }  // Of its first rays, which reach the sky.
+  // Of its first rays, those that reach the sky.
+  [[nodiscard]] float open_fraction() const { return open_fraction_; }
   [[nodiscard]] const NoiseMap& noise_map() const { return noise_map_; }
 
  private:

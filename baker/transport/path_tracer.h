@@ -22,8 +22,7 @@ struct Approximations {
   float regularisation = 0;
 
   // A first ray takes the texture and direct light of the point itself if its patch is this many times as
-  // bright as is
-  // typical. Such a patch is often seen through a gap, which shows only its darker part.
+  // bright as is typical. Such a patch is often seen through a gap, which shows only its darker part.
   float glaring = infinity;
 };
 
