@@ -7,6 +7,14 @@
 #include "baker/solver/solve_level.h"
 
 namespace probekiln {
+namespace {
+
+constexpr struct {
+  double surface_path = 1.1;  // Rays from a probe run close together, and are faster.
+  double paths_a_site = 0.3;  // Of a lightmap, times the inverse square of the target error.
+} costing;
+
+}  // namespace
 
 Baker::Baker(const TracedScene& scene, const TraceSettings& settings, const std::optional<std::string>& group,
              const Progress& progress)
@@ -31,6 +39,10 @@ PathTracer Baker::tracer() const {
   return PathTracer(scene_, cache_ ? probe_approximations(*cache_, settings_) : Approximations{});
 }
 
+PathTracer Baker::cube_tracer() const {
+  return PathTracer(scene_, cache_ ? surface_approximations(*cache_, settings_) : Approximations{});
+}
+
 BlockLight Baker::bake_block(const GridSpec& spec, const GridLayout& layout, std::size_t block,
                              const Progress& progress) const {
   return trace_block(tracer(), spec, layout, block, settings_, progress);
@@ -43,12 +55,28 @@ SurfacePart Baker::bake_surface_part(const SurfaceSpec& spec, std::size_t part,
 }
 
 BakedCube Baker::bake_reflection(const ReflectionSpec& spec, const Progress& progress) const {
-  const PathTracer from_surfaces(scene_,
-                                 cache_ ? surface_approximations(*cache_, settings_) : Approximations{});
-  Capture capture = capture_cube(from_surfaces, spec, settings_, progress.part(0.9));
+  Capture capture = capture_cube(cube_tracer(), spec, settings_, progress.part(0.9));
   BakedCube baked = prefilter(std::move(capture.cube), spec, progress.part(0.1));
   baked.accuracy = capture.accuracy;
   return baked;
+}
+
+double Baker::block_cost(const GridSpec& spec, const GridLayout& layout, std::size_t block,
+                         const Progress& progress) const {
+  return expect_block_paths(tracer(), spec, layout, block, settings_, progress);
+}
+
+double Baker::surface_part_cost(const SurfaceSpec& spec, std::size_t part) const {
+  const double sites =
+      spec.is_mapped()
+          ? 1.0 * spec.extent(part).x * spec.extent(part).y
+          : static_cast<double>(std::min<std::size_t>(SurfaceSpec::part_vertices,
+                                                      spec.vertex_count - part * SurfaceSpec::part_vertices));
+  return costing.surface_path * sites * costing.paths_a_site / square(settings_.target_error);
+}
+
+double Baker::reflection_cost(const ReflectionSpec& spec, const Progress& progress) const {
+  return costing.surface_path * expect_cube_cost(cube_tracer(), spec, settings_, progress);
 }
 
 BakedCube bake_sky(const Sky& sky, const CubeSettings& settings, const Progress& progress) {

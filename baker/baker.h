@@ -26,8 +26,16 @@ class Baker {
                                               const Progress& progress = {}) const;
   [[nodiscard]] BakedCube bake_reflection(const ReflectionSpec& spec, const Progress& progress = {}) const;
 
+  // Roughly what each of those will take, in a probe's paths. Blocks and cubes are rehearsed, at about a
+  // fiftieth of that.
+  [[nodiscard]] double block_cost(const GridSpec& spec, const GridLayout& layout, std::size_t block,
+                                  const Progress& progress = {}) const;
+  [[nodiscard]] double surface_part_cost(const SurfaceSpec& spec, std::size_t part) const;
+  [[nodiscard]] double reflection_cost(const ReflectionSpec& spec, const Progress& progress = {}) const;
+
  private:
   [[nodiscard]] PathTracer tracer() const;
+  [[nodiscard]] PathTracer cube_tracer() const;
 
   TraceSettings settings_;
   std::unique_ptr<const TracedScene> group_scene_;

@@ -14,6 +14,15 @@ constexpr float soft_noise_fraction = 0.7F, sharp_noise_fraction = 0.65F;
 // Of the level's typical light, as for a grid's probes. Such a place is lit through cracks.
 constexpr float darkest_fraction = 1.0F / 256;
 
+constexpr struct {
+  int size = 32;
+  float roughness = 2;  // Times the target.
+  // A whole capture's soft paths for each texel, as measured on real levels: times what the rehearsal would
+  // have needed, and at least and at most, times the inverse square of the target.
+  double soft_ratio = 1.25, fewest = 0.005, most = 0.085;
+  double sharp_cost = 2.5;  // Of one of the rehearsal's sharp paths, which read every texture.
+} rehearsing;
+
 }  // namespace
 
 Capture capture_cube(const PathTracer& tracer, const ReflectionSpec& spec, const TraceSettings& settings,
@@ -36,8 +45,24 @@ Capture capture_cube(const PathTracer& tracer, const ReflectionSpec& spec, const
                        progress.part(0.6));
   capture.accuracy = shade_texels(Sight(scene, eye, size), soft, {sharp_noise_fraction * target, least_mean},
                                   hash(key, 2), capture.cube.image, progress.part(0.4));
+  capture.soft_paths = soft.paths();
   capture.accuracy.paths += soft.paths();
   return capture;
+}
+
+double expect_cube_cost(const PathTracer& tracer, ReflectionSpec spec, TraceSettings settings,
+                        const Progress& progress) {
+  const double texels = cube::face_count * std::pow(spec.cube.resolution, 2),
+               growth = std::pow(1.0 * spec.cube.resolution / rehearsing.size, 2);
+  const double scale = texels / square(settings.target_texel_noise());
+  spec.cube.resolution = rehearsing.size;
+  settings.target_error *= rehearsing.roughness;
+  const auto [cube, accuracy, soft_paths] = capture_cube(tracer, spec, settings, progress);
+  const double paths = static_cast<double>(accuracy.paths) * growth;
+  if (tracer.is_unbiased()) return paths * square(rehearsing.roughness);
+  const double soft = rehearsing.soft_ratio * paths * square(accuracy.error / settings.target_texel_noise());
+  return std::clamp(soft, rehearsing.fewest * scale, rehearsing.most * scale) +
+         rehearsing.sharp_cost * (paths - static_cast<double>(soft_paths) * growth);
 }
 
 }  // namespace probekiln

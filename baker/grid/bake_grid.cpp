@@ -29,6 +29,16 @@ void split_into_blocks(std::span<std::uint32_t> probes, GridLayout& layout) {
   split_into_blocks({rest, probes.end()}, layout);
 }
 
+GridLayout blocks_of(const ProbeSites& placed) {
+  GridLayout layout{placed.sites, placed.buried};
+  std::vector<std::uint32_t> open;
+  for (std::uint32_t i = 0; i < layout.sites.size(); ++i) {
+    if (!layout.sites[i].is_buried) open.push_back(i);
+  }
+  split_into_blocks(open, layout);
+  return layout;
+}
+
 glm::ivec3 worst_cell(const GridLayout& layout, const LayerLight& layer) {
   std::pair<double, std::uint32_t> worst(-1, 0);
   for (std::size_t block = 0; block < layer.blocks.size(); ++block) {
@@ -94,14 +104,16 @@ GridLayout lay_out_grid(const TracedScene& scene, const GridSpec& spec, const Re
   const ProbeSites placed = place_sites(scene, spec, reach, progress);
   if (earlier && earlier->sites == placed.sites && earlier->buried == placed.buried)
     return std::move(*earlier);
-  GridLayout layout{placed.sites, placed.buried, bake_visibility(scene, placed, progress),
-                    plan_fills(scene, placed), link_neighbours(scene, placed)};
-  std::vector<std::uint32_t> open;
-  for (std::uint32_t i = 0; i < layout.sites.size(); ++i) {
-    if (!layout.sites[i].is_buried) open.push_back(i);
-  }
-  split_into_blocks(open, layout);
+  GridLayout layout = blocks_of(placed);
+  layout.visibility_words = bake_visibility(scene, placed, progress);
+  layout.fills = plan_fills(scene, placed);
+  layout.links = link_neighbours(scene, placed);
   return layout;
+}
+
+GridLayout lay_out_blocks(const TracedScene& scene, const GridSpec& spec, const Reach& reach,
+                          const Progress& progress) {
+  return blocks_of(place_sites(scene, spec, reach, progress));
 }
 
 BakedGrid finish_grid(const GridSpec& spec, GridLayout layout, std::span<LayerLight> layers,

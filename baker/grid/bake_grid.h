@@ -13,6 +13,10 @@ namespace probekiln {
 GridLayout lay_out_grid(const TracedScene& scene, const GridSpec& spec, const Reach& reach = {},
                         const Progress& progress = {}, std::optional<GridLayout> earlier = {});
 
+// Only its sites and blocks, which take far less time.
+GridLayout lay_out_blocks(const TracedScene& scene, const GridSpec& spec, const Reach& reach,
+                          const Progress& progress = {});
+
 // Sums the layers, derings, and fills the buried. It needs no level, and leaves the layers changed.
 BakedGrid finish_grid(const GridSpec& spec, GridLayout layout, std::span<LayerLight> layers,
                       const TraceSettings& settings);

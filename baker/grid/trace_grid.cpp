@@ -26,6 +26,11 @@ constexpr struct {
   // The caps on a probe's samples, times the inverse square of the target error. The cap bounds a grid's
   // time, so a grid of few probes can afford a higher one.
   double usual_cap = 100, highest_cap = 1600, few_probes = 256, reference_cap = 2000;
+  // A rehearsal takes one probe in so many, to this many times the target, with no neighbours to share with.
+  // On real levels a probe then takes the last number times as many samples.
+  std::size_t probes_a_rehearsed = 12;
+  float rehearsal_roughness = 2;
+  double rehearsal_ratio = 2;
 } budgeting;
 
 struct Job {
@@ -274,6 +279,25 @@ BlockLight trace_block(const PathTracer& tracer, const GridSpec& spec, const Gri
         {tracer.scene(), layout, block, light, probes.noise_maps(), job.floor_squared}, settings, progress);
   progress.advance(1);
   return light;
+}
+
+double expect_block_paths(const PathTracer& tracer, const GridSpec& spec, const GridLayout& layout,
+                          std::size_t block, TraceSettings settings, const Progress& progress) {
+  settings.target_error *= budgeting.rehearsal_roughness;
+  const std::vector<std::uint32_t>& probes = layout.blocks[block];
+  const std::size_t count = (probes.size() + budgeting.probes_a_rehearsed - 1) / budgeting.probes_a_rehearsed;
+  GridLayout few{.links = std::vector<std::uint32_t>(count), .blocks = {{}}};
+  for (std::uint32_t i = 0; i < count; ++i) {
+    const std::size_t first = i * probes.size() / count, end = (i + 1) * probes.size() / count;
+    few.sites.push_back(layout.sites[probes[first + hash(block, i) % (end - first)]]);
+    few.blocks[0].push_back(i);
+  }
+  const double floor_squared = find_floor_squared({tracer, spec, layout, settings, progress});
+  const Job job{tracer, spec, few, settings, progress, floor_squared};
+  Block rehearsal(job, 0);
+  rehearsal.refine();
+  return static_cast<double>(combine(rehearsal.light().accuracies).paths) *
+         static_cast<double>(probes.size()) / static_cast<double>(count) * budgeting.rehearsal_ratio;
 }
 
 }  // namespace probekiln

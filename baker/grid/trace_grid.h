@@ -11,4 +11,9 @@ namespace probekiln {
 BlockLight trace_block(const PathTracer& tracer, const GridSpec& spec, const GridLayout& layout,
                        std::size_t block, const TraceSettings& settings, const Progress& progress);
 
+// About how many paths that will take, from some of its probes at a rougher target. It needs only the
+// layout's sites and blocks.
+double expect_block_paths(const PathTracer& tracer, const GridSpec& spec, const GridLayout& layout,
+                          std::size_t block, TraceSettings settings, const Progress& progress);
+
 }  // namespace probekiln

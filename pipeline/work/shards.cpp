@@ -6,7 +6,7 @@
 #include <map>
 #include <regex>
 
-#include "pipeline/work/tracing.h"
+#include "pipeline/work/dealing.h"
 #include "scenes/input/errors.h"
 
 namespace probekiln {
@@ -69,8 +69,9 @@ std::set<std::uint32_t> shards_without_work(const Recipe& recipe, std::uint32_t 
   }
   std::set<std::uint32_t> shards;
   const std::vector<WorkPart> parts = list_parts(recipe, layouts);
+  const std::vector<std::uint32_t> dealt = deal_parts(parts, count, store);
   for (std::size_t i = 0; i < parts.size(); ++i) {
-    if (!store.find(parts[i].key)) shards.insert(shard_of_part(i, count));
+    if (!store.find(parts[i].key)) shards.insert(dealt[i]);
   }
   return shards;
 }
@@ -106,7 +107,7 @@ Recipe gather_shards(const Store& store) {
       problems[shard.index] = fmt::format("of another bake than shard {} ({})", last.shard.index,
                                           describe_difference(*last.recipe, *recipe));
     } else if (without_work.contains(shard.index)) {
-      problems[shard.index] = "without some of its files in the folder \"work\"";
+      problems[shard.index] = "without some of its files in the folder \"work\" (copy them, or run it again)";
     } else {
       problems.erase(shard.index);
     }

@@ -5,6 +5,7 @@
 
 #include "baker/baker.h"
 #include "baker/cpu/parallel.h"
+#include "pipeline/work/dealing.h"
 #include "scenes/input/errors.h"
 
 namespace probekiln {
@@ -66,6 +67,44 @@ std::unique_ptr<Baker> open_baker(const LightSource& source, LazyLevel& level, S
   return baker;
 }
 
+// The blocks of the grids that other shards lay out, which may not have ended.
+void add_others_blocks(const Recipe& recipe, std::span<GridLayout> layouts, LazyLevel& level,
+                       const Store& store, Steps& steps) {
+  for (std::size_t i = 0; i < layouts.size(); ++i) {
+    const GridRecipe& grid = recipe.grids[i];
+    if (!layouts[i].sites.empty()) continue;
+    auto found = Store(store.folder()).find_as<GridLayout>(grid.layout_key());
+    const Progress progress = steps.progress().part(0);
+    const Reach nowhere;
+    layouts[i] =
+        found ? std::move(*found)
+              : lay_out_blocks(level.traced(), traced_part(grid.spec),
+                               grid.spec.keep == Keep::reachable ? level.reach(progress) : nowhere, progress);
+  }
+}
+
+std::vector<std::size_t> parts_left(std::span<const WorkPart> parts, const LightSource& source,
+                                    const Store& store) {
+  std::vector<std::size_t> left;
+  for (std::size_t i = 0; i < parts.size(); ++i) {
+    const WorkPart& part = parts[i];
+    if (part.kind != WorkPart::sky && !part.is_kept && part.source->key() == source.key() &&
+        !store.find(part.key))
+      left.push_back(i);
+  }
+  return left;
+}
+
+double estimate_cost(const Baker& baker, const WorkPart& part, const Recipe& recipe,
+                     std::span<const GridLayout> layouts, const Progress& progress) {
+  if (part.kind == WorkPart::block)
+    return baker.block_cost(traced_part(recipe.grids[part.owner].spec), layouts[part.owner], part.index,
+                            progress);
+  if (part.kind == WorkPart::cube)
+    return baker.reflection_cost(traced_part(recipe.reflections[part.owner].spec), progress);
+  return baker.surface_part_cost(recipe.lightmaps.surfaces[part.owner].spec, part.index);
+}
+
 // The parts that have one light.
 struct Batch {
   const LightSource* source = nullptr;
@@ -111,34 +150,9 @@ void trace_batch(const Batch& batch, const Recipe& recipe, std::span<const GridL
 
 }  // namespace
 
-std::vector<WorkPart> list_parts(const Recipe& recipe, std::span<const GridLayout> layouts) {
-  std::vector<WorkPart> parts;
-  for (std::size_t i = 0; i < recipe.reflections.size(); ++i) {
-    const CubeRecipe& cube = recipe.reflections[i];
-    parts.push_back({WorkPart::cube, cube.key(), &cube.source, cube.is_kept, cube.spec.name, i});
-  }
-  for (std::size_t g = 0; g < recipe.grids.size(); ++g) {
-    const GridRecipe& grid = recipe.grids[g];
-    const Key sites = key_of_sites(layouts[g]);
-    for (std::size_t layer = 0; layer < grid.layers.size(); ++layer) {
-      for (std::size_t block = 0; block < layouts[g].blocks.size(); ++block)
-        parts.push_back({WorkPart::block, grid.block_key(layer, sites, block), &grid.layers[layer],
-                         grid.is_kept, grid.spec.name, g, block});
-    }
-  }
-  const LightmapRecipe& maps = recipe.lightmaps;
-  for (std::size_t s = 0; s < maps.surfaces.size(); ++s) {
-    for (std::size_t part = 0; part < maps.surfaces[s].spec.part_count(); ++part)
-      parts.push_back(
-          {WorkPart::surface, maps.part_key(s, part), &maps.source, maps.is_kept, "lightmaps", s, part});
-  }
-  parts.push_back({WorkPart::sky, recipe.sky.key(), &recipe.sky.source, recipe.sky.is_kept, "sky"});
-  return parts;
-}
-
 void prepare_work(const Recipe& recipe, const Recipe* previous, Shard shard, LazyLevel& level, Store& store,
                   Steps& steps, JobReport& report) {
-  lay_out(recipe, previous, shard, level, store, steps);
+  std::vector<GridLayout> layouts = lay_out(recipe, previous, shard, level, store, steps);
   std::vector<const LightSource*> sources;
   if (!recipe.grids.empty()) {
     for (const LightSource& layer : recipe.grids[0].layers) sources.push_back(&layer);
@@ -153,9 +167,22 @@ void prepare_work(const Recipe& recipe, const Recipe* previous, Shard shard, Laz
   for (std::size_t i = 0; i < sources.size(); ++i) {
     if ((recipe.grids.size() + i) % shard.count != shard.index) continue;
     ++report.parts;
-    if (store.find(sources[i]->key())) continue;
-    open_baker(*sources[i], level, store, steps);
-    ++report.traced_parts;
+    std::unique_ptr<Baker> baker;
+    if (!store.find(sources[i]->key())) {
+      baker = open_baker(*sources[i], level, store, steps);
+      ++report.traced_parts;
+    }
+    add_others_blocks(recipe, layouts, level, store, steps);
+    const std::vector<WorkPart> parts = list_parts(recipe, layouts);
+    store.find_or_make(key_of_costs(parts, *sources[i]), [&] {
+      const std::vector<std::size_t> left = parts_left(parts, *sources[i], store);
+      if (!baker && !left.empty()) baker = open_baker(*sources[i], level, store, steps);
+      std::vector<double> costs(parts.size());
+      parallel_each(left.size(), [&](std::size_t k) {
+        costs[left[k]] = estimate_cost(*baker, parts[left[k]], recipe, layouts, steps.progress().part(0));
+      });
+      return costs;
+    });
   }
 }
 
@@ -163,11 +190,12 @@ void trace_work(const Recipe& recipe, const Recipe* previous, Shard shard, LazyL
                 Steps& steps, JobReport& report) {
   const std::vector<GridLayout> layouts = lay_out(recipe, previous, {}, level, store, steps);
   const std::vector<WorkPart> parts = list_parts(recipe, layouts);
+  const std::vector<std::uint32_t> dealt = deal_parts(parts, shard.count, store);
   const Store earlier(store.folder());
   std::map<Key, Batch> batches;
   bool needs_sky = false;
   for (std::size_t i = 0; i < parts.size(); ++i) {
-    if (shard_of_part(i, shard.count) != shard.index) continue;
+    if (dealt[i] != shard.index) continue;
     const WorkPart& part = parts[i];
     ++report.parts;
     if ((part.is_kept ? earlier : store).find(part.key)) continue;

@@ -39,6 +39,17 @@ class Shards(Case):
         self.assertTrue(self.files("room.probes") == self.files("single"))
         self.assertEqual(self.bake()["status"], "up_to_date")
 
+    def test_a_shard_that_ran_before_the_preparing_is_named_until_it_has_its_share(self):
+        self.bake("-o", "single")
+        self.bake("--shard", "0/3")
+        self.bake("--prepare")
+        for i in (1, 2):
+            self.bake("--shard", f"{i}/3")
+        self.assert_fails(["merge", "room.probes", "-q"], "shard 0/3", "again")
+        self.bake("--shard", "0/3")
+        self.call("merge", "room.probes")
+        self.assertTrue(self.files("room.probes") == self.files("single"))
+
     def test_merge_names_missing_and_mismatched_shards(self):
         self.write_lit_room()
         self.assert_fails(["merge", "room.probes", "-q"], "no shards")
