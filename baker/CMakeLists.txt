@@ -6,7 +6,7 @@ add_library(probekiln_baker STATIC
   cpu/instruction_set.cpp cpu/parallel.cpp
   math/dering.cpp
   scene/geometry/geometry.cpp scene/geometry/intersector.cpp scene/lights/emitters.cpp scene/lights/lamp.cpp
-  scene/lights/lamps.cpp scene/lights/light_tree.cpp scene/lights/sky_light.cpp scene/materials/bsdf.cpp
+  scene/lights/lamps.cpp scene/lights/light_tree.cpp scene/lights/main_sun.cpp scene/lights/sky_light.cpp scene/materials/bsdf.cpp
   scene/materials/ggx.cpp scene/materials/mipmaps.cpp
   scene/materials/textures.cpp scene/sky_mesh.cpp scene/solids.cpp scene/survey.cpp
   scene/traced_scene.cpp
@@ -16,7 +16,8 @@ add_library(probekiln_baker STATIC
   solver/appearance.cpp solver/coupling.cpp solver/cover.cpp solver/direct_light.cpp solver/filter_patches.cpp solver/first_guess.cpp
   solver/gather.cpp solver/regions.cpp solver/solve_level.cpp
   grid/bake_grid.cpp grid/check_grid.cpp grid/filter_dim.cpp grid/filter_probes.cpp grid/projection.cpp
-  grid/noise_map.cpp grid/probe_estimate.cpp grid/refit.cpp
+  grid/noise_map.cpp grid/probe_estimate.cpp grid/fit/blends.cpp grid/fit/fit_light.cpp grid/fit/fit_sun.cpp
+  grid/fit/seen_error.cpp grid/fit/seen_points.cpp
   grid/sites/detail_cells.cpp grid/sites/dilation.cpp grid/sites/probe_sites.cpp grid/sites/reached_cells.cpp
   grid/trace_grid.cpp grid/visibility/bake_visibility.cpp grid/visibility/fit_occluders.cpp
   grid/visibility/occluder.cpp grid/visibility/outer_skin.cpp grid/visibility/outlines.cpp

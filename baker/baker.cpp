@@ -4,6 +4,7 @@
 #include "baker/cube/capture.h"
 #include "baker/cube/prefilter.h"
 #include "baker/grid/trace_grid.h"
+#include "baker/math/dering.h"
 #include "baker/solver/solve_level.h"
 
 namespace probekiln {
@@ -80,7 +81,11 @@ double Baker::reflection_cost(const ReflectionSpec& spec, const Progress& progre
 }
 
 BakedCube bake_sky(const Sky& sky, const CubeSettings& settings, const Progress& progress) {
-  return prefilter(sky_to_cube(sky, settings.resolution), {.name = "sky", .cube = settings}, progress);
+  BakedCube baked =
+      prefilter(sky_to_cube(sky, settings.resolution), {.name = "sky", .cube = settings}, progress);
+  baked.sun = find_sky_sun(SkyLight(sky));
+  if (baked.sun) baked.deringed_sh = dering(baked.sh, baked.sun->toward, baked.sun->irradiance);
+  return baked;
 }
 
 }  // namespace probekiln

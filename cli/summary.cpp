@@ -50,13 +50,18 @@ void print_surfaces(const char* heading, const LightmapReport& maps) {
 }
 
 void print_results(const JobReport& report) {
-  for (const auto& [grid, accuracy, check, probes, moved, filled, reasons] : report.grids) {
+  for (const auto& [grid, accuracy, check, probes, moved, filled, reasons, seen] : report.grids) {
     fmt::print("  grid        {}: {} x {} x {} probes, error {:.2f}% (target {:g}%, worst probe {:.2f}%)\n",
                grid.name, grid.counts.x, grid.counts.y, grid.counts.z, 100 * accuracy.error,
                100 * report.settings.target_error, 100 * accuracy.worst);
     if (probes < grid.cell_count() || moved > 0 || filled > 0) {
       fmt::print("              {} kept: {} moved into the open, {} buried and filled in\n", probes, moved,
                  filled);
+    }
+    if (seen.points > 0) {
+      fmt::print(
+          "              as seen on surfaces: half are within {:.1f}%, and three quarters within {:.1f}%\n",
+          100 * seen.median, 100 * seen.upper_quartile);
     }
     if (check.probes > 0) {
       fmt::print("              {} checked against the reference tracer: {:.2f}% of the error is not noise\n",

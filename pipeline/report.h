@@ -54,6 +54,7 @@ struct GridReport {
   GridCheck check;
   std::size_t probes = 0, moved = 0, filled = 0;
   Reasons reasons;
+  SeenError seen_error;
 };
 
 struct ReflectionReport {

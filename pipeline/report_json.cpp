@@ -30,7 +30,7 @@ OutputJson describe_lightmaps(const LightmapReport& lightmaps) {
 
 OutputJson json_of(const JobReport& report) {
   OutputJson grids = OutputJson::array(), reflections = grids, warnings = grids, steps = OutputJson::object();
-  for (const auto& [grid, accuracy, check, probes, moved, filled, reasons] : report.grids) {
+  for (const auto& [grid, accuracy, check, probes, moved, filled, reasons, seen] : report.grids) {
     grids.push_back({{"name", grid.name}, {"reasons", codes_of(reasons)}});
     if (!report.is_whole()) continue;
     grids.back().update({{"probes", probes},
@@ -39,6 +39,7 @@ OutputJson json_of(const JobReport& report) {
                          {"error", accuracy.error},
                          {"worst_error", accuracy.worst},
                          {"check", {{"probes", check.probes}, {"bias", check.bias}}},
+                         {"seen_error", json_of(seen)},
                          {"capped", accuracy.capped},
                          {"paths", accuracy.paths}});
   }

@@ -56,6 +56,13 @@ struct alignas(32) Look {
   }
 };
 
+// What a grid's SH9 should give a patch: all but the direct light of live lamps and of the main sun, and with
+// no regard to its material.
+struct HeldLight {
+  glm::vec3 direct{0};
+  float of_bounce = 1;  // Times its bounce light.
+};
+
 struct RadianceCache {
   PatchMap map;
   std::vector<Look> looks;
@@ -63,6 +70,7 @@ struct RadianceCache {
   std::vector<Quarters> bounce_quarters;
   std::vector<bins::Each<PackedLight>> glosses;  // Radiance. Empty if the level is matte.
   std::vector<Glint> glints;
+  std::vector<HeldLight> held;
   float typical_radiance = 0;  // The square of the patches' mean root, which a few bright ones do not sway.
   float dim_irradiance = 0;    // Light that is dimmer is held to the noise of this much.
 
@@ -72,6 +80,11 @@ struct RadianceCache {
     const Twinned binned = glosses[patch][bin].unpacked();
     const std::uint32_t glint = looks[patch].glint;
     return glint == Look::no_glint ? binned : binned + Twinned(glints[glint].radiance(view, least_alpha), 0);
+  }
+
+  [[nodiscard]] glm::vec3 held_irradiance(std::uint32_t patch, int quarter) const {
+    return held[patch].direct +
+           glm::vec3(bounces[patch]) * (held[patch].of_bounce * bounce_quarters[patch][quarter]);
   }
 
   void prefetch(std::uint32_t patch, int bin) const {

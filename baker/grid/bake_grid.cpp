@@ -4,15 +4,19 @@
 #include "baker/cpu/parallel.h"
 #include "baker/grid/check_grid.h"
 #include "baker/grid/filter_dim.h"
-#include "baker/grid/refit.h"
+#include "baker/grid/fit/fit_light.h"
+#include "baker/grid/fit/fit_sun.h"
+#include "baker/grid/fit/seen_error.h"
 #include "baker/grid/sites/probe_sites.h"
 #include "baker/grid/visibility/bake_visibility.h"
-#include "baker/math/dering.h"
 
 namespace probekiln {
 namespace {
 
 constexpr std::size_t block_capacity = 768;
+
+// One seen point in so many is kept from the fit, to measure it by.
+constexpr std::size_t points_a_check = 12;
 
 void split_into_blocks(std::span<std::uint32_t> probes, GridLayout& layout) {
   if (probes.size() <= block_capacity) {
@@ -79,21 +83,58 @@ void note_accuracy(const GridLayout& layout, const LayerLight& layer, const Trac
   grid.misses_target |= settings.method == Method::fast && surely > tolerated_miss * settings.target_error;
 }
 
-// Layers are deringed as their sum is, so that they still add up to it.
-void store_block(const GridLayout& layout, std::span<const LayerLight> layers, std::size_t block,
-                 BakedGrid& grid) {
-  for (std::size_t i = 0; i < layout.blocks[block].size(); ++i) {
-    ProbeLight whole;
-    for (const LayerLight& layer : layers) whole.add(layer.blocks[block].probes[i], 1);
-    const auto refit = grid.spec.dering ? std::optional(Refit(whole)) : std::nullopt;
-    const auto fitted = [&](const ProbeLight& light) { return refit ? refit->of(light) : light.sh; };
-    const RadianceSh sum = fitted(whole);
-    const float keep = refit ? least_blur(sum) : 1;
+std::vector<const ProbeLight*> by_site(const GridLayout& layout, const LayerLight& layer) {
+  std::vector<const ProbeLight*> traced(layout.sites.size());
+  for (std::size_t block = 0; block < layout.blocks.size(); ++block) {
+    for (std::size_t i = 0; i < layout.blocks[block].size(); ++i)
+      traced[layout.blocks[block][i]] = &layer.blocks[block].probes[i];
+  }
+  return traced;
+}
 
-    const std::uint32_t probe = layout.blocks[block][i];
-    grid.probes[probe] = blurred(sum, keep);
-    for (std::size_t k = 0; k < grid.layers.size(); ++k)
-      grid.layers[k].probes[probe] = blurred(fitted(layers[k].blocks[block].probes[i]), keep);
+std::vector<RadianceSh> plain_layer(const GridLayout& layout, const LayerLight& layer) {
+  std::vector<RadianceSh> probes;
+  for (const ProbeLight* light : by_site(layout, layer)) probes.push_back(light ? light->sh : RadianceSh());
+  return probes;
+}
+
+// Each layer is fitted alone, so any mix of them is right. All have their surfaces' points in one order, and
+// those that are kept back are summed in `checks`.
+std::vector<RadianceSh> fitted_layer(const GridLayout& layout, const LayerLight& layer, BakedGrid& grid,
+                                     std::vector<SeenPoint>& checks) {
+  std::vector<SeenPoint> points;
+  std::size_t on_surfaces = 0;
+  for (const BlockLight& block : layer.blocks) {
+    for (const SeenPoint& point : block.points) {
+      if (point.is_for_sun || ++on_surfaces % points_a_check != 0) {
+        points.push_back(point);
+      } else if (on_surfaces / points_a_check > checks.size()) {
+        checks.push_back(point);
+      } else {
+        SeenPoint& sum = checks[on_surfaces / points_a_check - 1];
+        sum = {sum.cells, sum.normal, sum.irradiance + point.irradiance, std::max(sum.trust, point.trust),
+               sum.sunlight + point.sunlight};
+      }
+    }
+  }
+  const Blends blends(grid.spec, layout, points);
+  if (const std::optional<Sun> sun = layer.blocks.empty() ? std::nullopt : layer.blocks[0].sun)
+    grid.sun = {*sun, layer.group.value_or(default_group),
+                fit_sun(layout.sites.size(), *sun, points, blends)};
+  return fit_light(by_site(layout, layer), points, blends);
+}
+
+void fill_buried(const GridLayout& layout, BakedGrid& grid) {
+  for (std::size_t i = 0; grid.sun && i < layout.sites.size(); ++i) {
+    if (layout.sites[i].is_buried) grid.sun->shares[i].tint = glm::vec3(0);
+  }
+  for (const auto& [probe, source, weight] : layout.fills) {
+    grid.probes[probe].add(grid.probes[source], weight);
+    for (GridLayer& layer : grid.layers) layer.probes[probe].add(layer.probes[source], weight);
+    if (!grid.sun) continue;
+    std::vector<SunShare>& shares = grid.sun->shares;
+    shares[probe].tint += shares[source].tint * weight;
+    shares[probe].exposure += std::clamp(shares[source].exposure, 0.0F, 1.0F) * weight;
   }
 }
 
@@ -120,7 +161,7 @@ BakedGrid finish_grid(const GridSpec& spec, GridLayout layout, std::span<LayerLi
                       const TraceSettings& settings) {
   BakedGrid grid{.spec = spec,
                  .probes = std::vector<RadianceSh>(layout.sites.size()),
-                 .visibility_words = std::move(layout.visibility_words),
+
                  .buried = layout.buried,
                  .storage_error = settings.target_error / 3};
   for (const ProbeSite& site : layout.sites) {
@@ -128,16 +169,18 @@ BakedGrid finish_grid(const GridSpec& spec, GridLayout layout, std::span<LayerLi
     grid.valid.push_back(site.is_buried ? 0 : site.is_moved ? 2 : 1);
     grid.moved += site.is_moved ? 1 : 0;
   }
+  std::vector<SeenPoint> checks;
   for (LayerLight& layer : layers) {
     note_accuracy(layout, layer, settings, grid);
     if (spec.dering) filter_dim_probes(spec, layout, settings.target_error, layer);
-    if (layer.group) grid.layers.push_back({*layer.group, grid.probes});
+    std::vector<RadianceSh> probes =
+        spec.dering ? fitted_layer(layout, layer, grid, checks) : plain_layer(layout, layer);
+    for (std::size_t i = 0; i < probes.size(); ++i) grid.probes[i].add(probes[i], 1);
+    if (layer.group) grid.layers.push_back({*layer.group, std::move(probes)});
   }
-  parallel_each(layout.blocks.size(), [&](std::size_t block) { store_block(layout, layers, block, grid); });
-  for (const auto& [probe, source, weight] : layout.fills) {
-    grid.probes[probe].add(grid.probes[source], weight);
-    for (GridLayer& layer : grid.layers) layer.probes[probe].add(layer.probes[source], weight);
-  }
+  grid.seen_error = measure_seen_error(grid, layout, checks);
+  fill_buried(layout, grid);
+  grid.visibility_words = std::move(layout.visibility_words);
   return grid;
 }
 

@@ -17,7 +17,7 @@ GridLayout lay_out_grid(const TracedScene& scene, const GridSpec& spec, const Re
 GridLayout lay_out_blocks(const TracedScene& scene, const GridSpec& spec, const Reach& reach,
                           const Progress& progress = {});
 
-// Sums the layers, derings, and fills the buried. It needs no level, and leaves the layers changed.
+// Fits the layers, sums them, and fills the buried. It needs no level, and leaves the layers changed.
 BakedGrid finish_grid(const GridSpec& spec, GridLayout layout, std::span<LayerLight> layers,
                       const TraceSettings& settings);
 

@@ -40,16 +40,15 @@ Comparison compare(const CheckedBlock& checked, std::size_t probe, double paths,
                    const Progress& progress) {
   const glm::vec3 position = checked.layout.sites[checked.layout.blocks[checked.block][probe]].position;
   const PathTracer tracer(checked.scene);
-  ProbeEstimate truth(tracer, position, hash(key, glm::dvec3(position)));
-  const std::span steering =
-      std::span(checked.noise_maps)
-          .subspan(checked.noise_maps.empty() ? 0 : probe, checked.noise_maps.empty() ? 0 : 1);
+  ProbeEstimate truth(tracer, checked.left_out, position, hash(key, glm::dvec3(position)));
+  std::vector<const NoiseMap*> steering;
+  if (!checked.estimates.empty()) steering.push_back(&checked.estimates[probe]->noise_map());
   while (truth.samples() < 0.75 * paths)
     truth.refine(
         truth.noise_map().allot(std::max(truth.samples(), 2048.0), paths - truth.samples(), steering),
         progress);
   const RadianceSh& own = checked.light.probes[probe].sh;
-  const double norm = own.irradiance_norm_squared();
+  const double norm = truth.norm_squared(own);
   RadianceSh difference = truth.sh();
   difference.add(own, -1);
   return {.index = static_cast<std::uint32_t>(probe),

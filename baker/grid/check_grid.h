@@ -1,7 +1,7 @@
 // Holds some probes of a fast bake against the unbiased tracer.
 #pragma once
 
-#include "baker/grid/noise_map.h"
+#include "baker/grid/probe_estimate.h"
 #include "baker/model/grid_parts.h"
 #include "baker/model/progress.h"
 #include "baker/scene/traced_scene.h"
@@ -13,9 +13,10 @@ struct CheckedBlock {
   const GridLayout& layout;
   std::size_t block;
   const BlockLight& light;
-  std::vector<const NoiseMap*>
-      noise_maps;        // Of its probes, to steer the tracer from the start. It may be empty.
+  std::vector<const ProbeEstimate*>
+      estimates;         // Of its probes, to steer the tracer from the start. It may be empty.
   double floor_squared;  // Probes dimmer than this count as black.
+  const MainSun* left_out = nullptr;
 };
 
 // Takes this block's part of the grid's checks.

@@ -23,19 +23,25 @@ constexpr struct {
   // A round that was steered, and is more finely stratified, is worth more than its share of the samples.
   // Its weight is this power of them, and less for the first, which is not steered.
   double weight_power = 1.4, first_weight = 0.5;
+
 } estimating;
 
 // What a probe samples for itself: the sky's sun in one slice, then each group of soft baked lamps, and the
 // emitters.
-std::uint32_t slice_count(const TracedScene& scene) {
-  const auto sources =
-      static_cast<std::uint32_t>(scene.lamps.baked_soft.size()) + (scene.emitters.empty() ? 0 : 1);
-  return (scene.sky.has_sun() ? 1 : 0) + estimating.slices_a_source * sources;
+bool samples_sky(const TracedScene& scene, const MainSun* left_out) {
+  return scene.sky.has_sun() && !(left_out && !left_out->lamp);
 }
 
-LightSample sample_slice(const TracedScene& scene, glm::vec3 position, std::uint32_t slice, Sampler sampler) {
+std::uint32_t slice_count(const TracedScene& scene, const MainSun* left_out) {
+  const auto sources =
+      static_cast<std::uint32_t>(scene.lamps.baked_soft.size()) + (scene.emitters.empty() ? 0 : 1);
+  return (samples_sky(scene, left_out) ? 1 : 0) + estimating.slices_a_source * sources;
+}
+
+LightSample sample_slice(const TracedScene& scene, const MainSun* left_out, glm::vec3 position,
+                         std::uint32_t slice, Sampler sampler) {
   const glm::vec2 u = sampler.next2();
-  if (scene.sky.has_sun() && slice-- == 0) return scene.sky.sample(u);
+  if (samples_sky(scene, left_out) && slice-- == 0) return scene.sky.sample(u);
   const auto slices = static_cast<float>(estimating.slices_a_source);
   const auto in_slice = [&](float v) {
     return std::min((static_cast<float>(slice % estimating.slices_a_source) + v) / slices, below_one);
@@ -92,12 +98,24 @@ class ProbeEstimate::Sums {
   std::uint32_t packets_ = 0;
 };
 
-ProbeEstimate::ProbeEstimate(const PathTracer& tracer, glm::vec3 position, std::uint64_t key)
-    : tracer_(tracer), position_(position), key_(key), noise_map_(slice_count(tracer.scene())) {
+ProbeEstimate::ProbeEstimate(const PathTracer& tracer, const MainSun* left_out, glm::vec3 position,
+                             std::uint64_t key)
+    : tracer_(tracer),
+      left_out_(left_out),
+      position_(position),
+      key_(key),
+      noise_map_(slice_count(tracer.scene(), left_out)) {
   const TracedScene& scene = tracer.scene();
+  if (left_out) {
+    RadianceSh sun;
+    sun.add(left_out->toward, left_out->irradiance *
+                                  scene.transmittance(position, scene.sample_sun(position, glm::vec2(0.5F))));
+    sun_norm_squared_ = sun.irradiance_norm_squared();
+  }
   for (const Lamp& lamp : scene.lamps.baked) {
     const LightSample light = lamp.is_sharp() ? lamp.sample({position, glm::vec3(0)}, {}) : LightSample{};
-    if (light) sharp_lamps_.add(light.direction, light.amount * scene.transmittance(position, light));
+    if (light && !(left_out && left_out->gave(light)))
+      sharp_lamps_.add(light.direction, light.amount * scene.transmittance(position, light));
   }
 }
 
@@ -167,9 +185,9 @@ NoisyLight ProbeEstimate::sample_lights(const Round& round, std::uint32_t slice)
     std::array<bool, 2> is_lit{};
     for (std::uint32_t i = 0; i < packet_size; ++i) {
       const std::uint32_t half = i / half_packet;
-      const LightSample light =
-          sample_slice(scene, position_, slice, {keys[half], block * half_packet + i % half_packet});
-      if (!light) continue;
+      const LightSample light = sample_slice(scene, left_out_, position_, slice,
+                                             {keys[half], block * half_packet + i % half_packet});
+      if (!light || (left_out_ && left_out_->gave(light))) continue;
       directions.set(i, light.direction);
       amounts[half][i] = {
           light.amount * light.weight_against(nominal_density) * scene.transmittance(position_, light), 0};

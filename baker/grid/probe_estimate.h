@@ -26,7 +26,8 @@ struct NoisyLight {
 // sampled as two halves, and their difference measures the noise.
 class ProbeEstimate {
  public:
-  ProbeEstimate(const PathTracer& tracer, glm::vec3 position, std::uint64_t key);
+  // `left_out` is the scene's main sun, or null for all the light.
+  ProbeEstimate(const PathTracer& tracer, const MainSun* left_out, glm::vec3 position, std::uint64_t key);
 
   void refine(const Allotment& allotment, const Progress& progress);
 
@@ -37,6 +38,13 @@ class ProbeEstimate {
   // Of both.
   [[nodiscard]] const RadianceSh& sh() const { return sh_; }
   [[nodiscard]] double variance() const { return scattered_.variance + direct_.variance; }
+
+  // Of some light at its place, with `sun` times the sun that is left out. By default that counts in part,
+  // since the shaded side of things shows the rest alone.
+  [[nodiscard]] double norm_squared(const RadianceSh& light, double sun = 0.3) const {
+    return light.irradiance_norm_squared() + sun * sun * sun_norm_squared_;
+  }
+  [[nodiscard]] double norm_squared() const { return norm_squared(sh_); }
 
   [[nodiscard]] double samples() const { return samples_; }
   // Of its first rays, those that reach the sky.
@@ -52,6 +60,7 @@ class ProbeEstimate {
   [[nodiscard]] std::uint64_t key_of(std::uint32_t purpose, std::uint32_t half) const;
 
   const PathTracer& tracer_;
+  const MainSun* left_out_;
   glm::vec3 position_;
   std::uint64_t key_;
   NoiseMap noise_map_;
@@ -60,7 +69,7 @@ class ProbeEstimate {
   RadianceSh sh_;
   float open_fraction_ = 0;
   std::uint32_t round_ = 0;
-  double samples_ = 0, weight_ = 0;
+  double sun_norm_squared_ = 0, samples_ = 0, weight_ = 0;
 };
 
 }  // namespace probekiln

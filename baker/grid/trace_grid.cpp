@@ -6,6 +6,7 @@
 #include "baker/cpu/parallel.h"
 #include "baker/grid/check_grid.h"
 #include "baker/grid/filter_probes.h"
+#include "baker/grid/fit/seen_points.h"
 
 namespace probekiln {
 namespace {
@@ -42,10 +43,15 @@ struct Job {
 
   double floor_squared = 0;
 
+  // The one that is kept beside the probes' SH9, if any.
+  [[nodiscard]] const MainSun* sun() const {
+    return spec.dering && tracer.scene().sun ? &*tracer.scene().sun : nullptr;
+  }
+
   [[nodiscard]] std::unique_ptr<ProbeEstimate> start(std::size_t probe) const {
     const ProbeSite& site = layout.sites[probe];
-    auto estimate =
-        std::make_unique<ProbeEstimate>(tracer, site.position, hash(settings.seed, spec.position(site.cell)));
+    auto estimate = std::make_unique<ProbeEstimate>(tracer, sun(), site.position,
+                                                    hash(settings.seed, spec.position(site.cell)));
     estimate->refine(estimate->noise_map().first_allotment(), progress);
     return estimate;
   }
@@ -80,11 +86,11 @@ struct Job {
   }
 
   [[nodiscard]] bool is_lit(const ProbeEstimate& estimate) const {
-    return estimate.sh().irradiance_norm_squared() > floor_squared;
+    return estimate.norm_squared() > floor_squared;
   }
 
   [[nodiscard]] double relative(double variance, const ProbeEstimate& estimate) const {
-    const double light = std::max(estimate.sh().irradiance_norm_squared(), floor_squared);
+    const double light = std::max(estimate.norm_squared(), floor_squared);
     return light > 0 ? variance / light : 0;
   }
 };
@@ -97,7 +103,8 @@ double find_floor_squared(const Job& job) {
   std::vector<double> lights(count);
   parallel_each(count, [&](std::size_t i) {
     const std::vector<std::uint32_t>& block = blocks[i * blocks.size() / count];
-    lights[i] = std::sqrt(job.start(block[hash(0, i) % block.size()])->sh().irradiance_norm_squared());
+    const auto estimate = job.start(block[hash(0, i) % block.size()]);
+    lights[i] = std::sqrt(estimate->norm_squared(estimate->sh(), 1));
   });
   // One probe beside a baked lamp must not outweigh all the rest.
   std::sort(lights.begin(), lights.end());
@@ -154,11 +161,11 @@ class Block {
     return light;
   }
 
-  [[nodiscard]] std::vector<const NoiseMap*> noise_maps() const {
-    std::vector<const NoiseMap*> maps;
-    maps.reserve(estimates_.size());
-    for (const auto& estimate : estimates_) maps.push_back(&estimate->noise_map());
-    return maps;
+  [[nodiscard]] std::vector<const ProbeEstimate*> estimates() const {
+    std::vector<const ProbeEstimate*> all;
+    all.reserve(estimates_.size());
+    for (const auto& estimate : estimates_) all.push_back(estimate.get());
+    return all;
   }
 
  private:
@@ -275,8 +282,12 @@ BlockLight trace_block(const PathTracer& tracer, const GridSpec& spec, const Gri
   probes.refine();
   BlockLight light = probes.light();
   if (!tracer.is_unbiased())
-    light.comparisons = check_block(
-        {tracer.scene(), layout, block, light, probes.noise_maps(), job.floor_squared}, settings, progress);
+    light.comparisons =
+        check_block({tracer.scene(), layout, block, light, probes.estimates(), job.floor_squared, job.sun()},
+                    settings, progress);
+  if (job.sun()) light.sun = *job.sun();
+  if (spec.dering)
+    light.points = find_seen_points(tracer, spec, layout, block, hash(settings.seed, 3), progress);
   progress.advance(1);
   return light;
 }

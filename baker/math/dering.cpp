@@ -81,4 +81,12 @@ float least_blur(const RadianceSh& light) {
   return enough;
 }
 
+RadianceSh dering(RadianceSh light, glm::vec3 toward, glm::vec3 irradiance) {
+  light.add(toward, -irradiance);
+  light = dering(light);
+  const auto beam = sh::blurred_beam(toward.x, toward.y, toward.z);
+  for (int i = 0; i < sh::count; ++i) light.coefficients[i] += irradiance * beam[i];
+  return light;
+}
+
 }  // namespace probekiln

@@ -16,4 +16,7 @@ inline RadianceSh dering(const RadianceSh& light) {
   return blurred(light, least_blur(light));
 }
 
+// For light that has a beam in it. That part becomes sh::blurred_beam, and the rest is deringed alone.
+RadianceSh dering(RadianceSh light, glm::vec3 toward, glm::vec3 irradiance);
+
 }  // namespace probekiln

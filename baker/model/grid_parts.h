@@ -49,12 +49,26 @@ struct DimNote {
   float noise;          // The root of its variance.
 };
 
-// None of it is deringed.
+// A place that the grid lights, on a surface or in the air.
+struct SeenPoint {
+  glm::vec3 cells{0};  // Where it is looked up.
+  glm::vec3 normal{0};
+  glm::vec3 irradiance{0};  // Without the sun's.
+  float trust = 0;          // In that, from 0 to 1.
+  glm::vec3 sunlight{0};    // The fraction that gets here.
+  bool is_for_sun = false;  // Only its layer has it.
+
+  [[nodiscard]] bool is_in_air() const { return normal == glm::vec3(0); }
+};
+
+// As it is traced. A grid that is to be fitted has points, and has its sun apart from its probes.
 struct BlockLight {
   std::vector<ProbeLight> probes;
   std::vector<Accuracy> accuracies;
   std::vector<Comparison> comparisons;
   std::vector<DimNote> dim;
+  std::vector<SeenPoint> points;
+  std::optional<Sun> sun;
 };
 
 struct LayerLight {

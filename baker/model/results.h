@@ -50,6 +50,29 @@ struct GridLayer {
   std::vector<RadianceSh> probes;
 };
 
+// A light so far off and so small that nine coefficients cannot hold it.
+struct Sun {
+  glm::vec3 toward{0, 1, 0}, irradiance{0};
+};
+
+// What a probe shows of the sun. Both are interpolated, and the exposure is then clamped from 0 to 1.
+struct SunShare {
+  glm::vec3 tint{1};  // Of what the sun shines through.
+  float exposure = 0;
+};
+
+struct GridSun {
+  Sun light;
+  std::string group;
+  std::vector<SunShare> shares;
+};
+
+// How far what the runtime gives on surfaces is from their light, relative to it.
+struct SeenError {
+  std::uint32_t points = 0;  // That were measured. None for the reference method.
+  float median = 0, upper_quartile = 0;
+};
+
 struct BakedGrid {
   GridSpec spec;
   std::vector<std::uint32_t> cells;  // The numbers of those that have probes, rising. The rest follow this.
@@ -64,6 +87,8 @@ struct BakedGrid {
   bool misses_target = false;
   std::optional<std::string> worst_group;  // The one whose error is reported, if the level has groups.
   glm::dvec3 worst_place{0};               // Of its probe that is furthest off.
+  std::optional<GridSun> sun;              // It is in neither `probes` nor `layers`.
+  SeenError seen_error;
 };
 
 // Radiance on six faces, in the order of cube::texel_index.
@@ -81,6 +106,7 @@ struct BakedCube {
   std::vector<CubeImage> levels;  // From sharp to rough.
   RadianceSh sh, deringed_sh;
   Accuracy accuracy;
+  std::optional<Sun> sun;  // Of a sky. `deringed_sh` has it as sh::blurred_beam.
 };
 
 struct Lighting {

@@ -11,18 +11,27 @@ const Sky& admitted_sky(const Sky& sky, const GroupFilter& groups) {
   return groups.admits(sky.group) ? sky : black;
 }
 
+std::optional<MainSun> admitted_sun(const TracedScene& whole, const GroupFilter& groups) {
+  if (!whole.sun) return {};
+  return groups.admits(whole.sun->lamp ? whole.sun->lamp->light().group : whole.geometry.scene().sky.group)
+             ? whole.sun
+             : std::nullopt;
+}
+
 }  // namespace
 
-TracedScene::TracedScene(const Scene& scene) : TracedScene(std::make_shared<Surfaces>(scene), {}) {}
+TracedScene::TracedScene(const Scene& scene) : TracedScene(std::make_shared<Surfaces>(scene), {}, nullptr) {}
 
-TracedScene::TracedScene(std::shared_ptr<const Surfaces> surfaces, GroupFilter groups)
+TracedScene::TracedScene(std::shared_ptr<const Surfaces> surfaces, GroupFilter groups,
+                         const TracedScene* whole)
     : surfaces_(std::move(surfaces)),
       groups_(std::move(groups)),
       geometry(surfaces_->geometry),
       intersector(surfaces_->intersector),
       lamps(geometry, groups_),
       emitters(geometry, groups_),
-      sky(admitted_sky(geometry.scene().sky, groups_)) {
+      sky(admitted_sky(geometry.scene().sky, groups_)),
+      sun(whole ? admitted_sun(*whole, groups_) : find_main_sun(lamps, sky)) {
   light_kinds_ = (sky.has_sun() ? lights::sky : 0) | (emitters.empty() ? 0 : lights::emitters);
   for (const auto& [group, kind] : {std::pair(&lamps.suns, lights::suns),
                                     {&lamps.local, lights::lamps},

@@ -5,8 +5,7 @@
 #include "baker/model/settings.h"
 #include "baker/scene/geometry/intersector.h"
 #include "baker/scene/lights/emitters.h"
-#include "baker/scene/lights/lamps.h"
-#include "baker/scene/lights/sky_light.h"
+#include "baker/scene/lights/main_sun.h"
 #include "baker/scene/materials/bsdf.h"
 
 namespace probekiln {
@@ -38,7 +37,7 @@ class TracedScene {
     Geometry geometry;
     Intersector intersector{geometry};
   };
-  TracedScene(std::shared_ptr<const Surfaces> surfaces, GroupFilter groups);
+  TracedScene(std::shared_ptr<const Surfaces> surfaces, GroupFilter groups, const TracedScene* whole);
 
   std::shared_ptr<const Surfaces> surfaces_;
   GroupFilter groups_;
@@ -48,15 +47,26 @@ class TracedScene {
   explicit TracedScene(const Scene& scene);
 
   // The same surfaces, lit by one light group alone.
-  TracedScene(const TracedScene& whole, const std::string& group) : TracedScene(whole.surfaces_, {group}) {}
+  TracedScene(const TracedScene& whole, const std::string& group)
+      : TracedScene(whole.surfaces_, {group}, &whole) {}
 
   const Geometry& geometry;
   const Intersector& intersector;
   const Lamps lamps;
   const Emitters emitters;
   const SkyLight sky;
+  const std::optional<MainSun> sun;  // The whole level has at most one, so only one group has it.
 
   [[nodiscard]] bool is_one_group() const { return groups_.only.has_value(); }
+
+  [[nodiscard]] LightSample sample_sun(glm::vec3 position, glm::vec2 u) const {
+    return sun->lamp ? sun->lamp->sample({position, glm::vec3(0)}, u) : sky.sample(u);
+  }
+
+  // Whether the SH9 of a fitted grid holds the light of this sample.
+  [[nodiscard]] bool is_held(const LightSample& light) const {
+    return !(sun && sun->gave(light)) && (!light.lamp || light.lamp->mode == LightMode::baked);
+  }
 
   // Those that this scene has.
   [[nodiscard]] LightKinds light_kinds() const { return light_kinds_; }

@@ -37,6 +37,7 @@ struct DirectTally {
   QuarterTally quarters;
   bins::Each<Twinned> incident{}, sunlit{};
   glm::vec3 toward_sun{0};  // Times its irradiance.
+  glm::vec3 held{0};
 };
 
 // `count` is even.
@@ -69,6 +70,8 @@ DirectTally sample_direct(const Patches& patches, std::uint32_t patch, std::uint
               irradiance += amount * appearance.entries[bins::ring_of(bin)];
               (kinds == lights::sunlight ? tally.sunlit : tally.incident)[bin] +=
                   in_half({amount * share, 0}, half);
+              if (scene.is_held(light))
+                tally.held += arriving * (glm::dot(light.direction, surface.normal) * share);
               if (kinds == lights::sunlight)
                 tally.toward_sun += light.direction * (mean_component(amount) * share);
             });
@@ -252,6 +255,7 @@ class DirectGathering {
     const float own = brightness(tally.irradiance);
     light.irradiances[patch] = tally.irradiance;
     light.quarters[patch] = tally.quarters;
+    light.held[patch] = tally.held;
     light.shifts[patch] = tally.moment / (own + bounce + 1e-30F) *
                           std::min(square(directing.spotty * own) / (tally.variance + 1e-30F), 1.0F);
     if (light.incident.empty()) return;
@@ -277,9 +281,12 @@ class DirectGathering {
 DirectLight gather_direct_light(const Patches& patches, const FirstGuess& guess, float effort,
                                 float dim_fraction, std::uint64_t key, const Progress& progress) {
   const std::size_t count = patches.map.count(), glossy = patches.have_gloss() ? count : 0;
-  DirectLight light{std::vector(count, Twinned(0)), std::vector<bins::Each<PackedLight>>(glossy),
-                    std::vector<std::optional<Glint>>(glossy), std::vector<float>(count),
-                    std::vector<QuarterTally>(count)};
+  DirectLight light{std::vector(count, Twinned(0)),
+                    std::vector<bins::Each<PackedLight>>(glossy),
+                    std::vector<std::optional<Glint>>(glossy),
+                    std::vector<float>(count),
+                    std::vector<QuarterTally>(count),
+                    std::vector(count, glm::vec3(0))};
   if (patches.map.scene().light_kinds() == 0) return light;
   DirectGathering gathering(patches, effort, key);
   gathering.take_trial(guess, progress);

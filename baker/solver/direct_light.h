@@ -15,6 +15,8 @@ struct DirectLight {
   std::vector<float> shifts;
   std::vector<QuarterTally> quarters;
 
+  std::vector<glm::vec3> held;  // As in HeldLight.
+
   float dim_irradiance = 0;  // Light that is dimmer is held to the noise of this much.
 };
 

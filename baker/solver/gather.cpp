@@ -60,7 +60,8 @@ struct PatchRecord {
   float merged = 0;           // The worth of the passes that `bounce` stands for.
   float inverse_samples = 0;  // The variance of `bounce` over that of one ray.
   QuarterTally quarters;
-  float due = 0;  // Rays.
+  float due = 0;                   // Rays.
+  float arrived = 0, entered = 0;  // Of all its rays' light, and what its diffuse lobe took.
 };
 
 class Gathering {
@@ -146,7 +147,13 @@ class Gathering {
       }
     });
     patches_.filter.diffuse(cache_.bounces, variances, square(plan_.filtered_noise), gathering.filter_steps);
-    parallel_each(records_.size(), [this](std::size_t patch) { publish_diffuse(patch); });
+    cache_.held.resize(records_.size());
+    parallel_each(records_.size(), [this](std::size_t patch) {
+      publish_diffuse(patch);
+      const PatchRecord& record = records_[patch];
+      cache_.held[patch] = {direct_.held[patch],
+                            record.entered > 0 ? std::min(record.arrived / record.entered, 4.0F) : 1};
+    });
   }
 
  private:
@@ -340,6 +347,8 @@ class Gathering {
           tally.incident[bin] += in_half(amount, note.half);
           tally.sum += in_half(amount, note.half) * appearance.entries[bins::ring_of(bin)];
           records_[note.patch].quarters.add(note.quarter, brightness(amount), 1);
+          records_[note.patch].arrived += brightness(radiance) * pi * draw.weight;
+          records_[note.patch].entered += brightness(amount) * appearance.entries[bins::ring_of(bin)];
           if (unit > 0) record.guide.learn(draw, brightness(radiance) / unit);
           record.squares +=
               std::pow(static_cast<double>(brightness(amount - records_[note.patch].bounce)), 2);

@@ -66,7 +66,9 @@ class IndexBuilder {
   }
 
   void add_sky(const BakedCube& sky, const EncodedCube& encoded, const std::string& group) {
-    sections_.add(layout::sky_tag, add_cube_files(sky, encoded));
+    Writer entry = add_cube_files(sky, encoded);
+    if (sky.sun) entry.vec3(sky.sun->toward).vec3(sky.sun->irradiance);
+    sections_.add(layout::sky_tag, entry);
     if (group != layout::default_group) sections_.add(layout::sky_group_tag, Writer().name(group));
   }
 

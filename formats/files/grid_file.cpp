@@ -48,6 +48,21 @@ Writer records(const BakedGrid& grid, const std::vector<RadianceSh>& probes, con
   return bytes;
 }
 
+Writer sun_section(const GridSun& sun, const Order& order) {
+  using Stored = record::SunShare;
+  const auto byte = [](float value) {
+    return static_cast<std::uint8_t>(std::lround(std::clamp(value, 0.0F, 255.0F)));
+  };
+  Writer section;
+  section.vec3(sun.light.toward).vec3(sun.light.irradiance);
+  for (const std::uint32_t i : order) {
+    const glm::vec3 tint = sun.shares[i].tint * Stored::full_tint;
+    section.plain(Stored{{byte(tint.r), byte(tint.g), byte(tint.b)},
+                         byte(Stored::no_exposure + sun.shares[i].exposure * Stored::exposure_unit)});
+  }
+  return section.name(sun.group);
+}
+
 // Probes along one wall see alike, and share their words.
 Writer visibility_section(const BakedGrid& grid, const Order& order) {
   Writer starts, words;
@@ -107,6 +122,7 @@ Bytes encode_grid(const BakedGrid& grid) {
                                       .raw(records(grid, grid.probes, order, is_narrow).bytes()));
   for (const GridLayer& layer : grid.layers)
     sections.add(layout::layer_tag, records(grid, layer.probes, order, is_narrow).name(layer.group));
+  if (grid.sun) sections.add(layout::sun_tag, sun_section(*grid.sun, order));
   sections.add(layout::visibility_tag, visibility_section(grid, order));
   return sections.finish(layout::grid_magic);
 }

@@ -25,6 +25,11 @@ inline OutputJson json_of(const RadianceSh& sh) {
   return list;
 }
 
+inline OutputJson json_of(const SeenError& seen) {
+  if (seen.points == 0) return {};
+  return {{"points", seen.points}, {"median", seen.median}, {"upper_quartile", seen.upper_quartile}};
+}
+
 inline OutputJson json_of(const Box& box) {
   return {{"center", json_of(glm::vec3(box.center))},
           {"half_size", json_of(glm::vec3(box.half_size))},

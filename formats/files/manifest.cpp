@@ -34,7 +34,12 @@ OutputJson describe_grid(const BakedGrid& grid) {
           {"margin", spec.volume().margin},
           {"priority", spec.priority},
           {"error", grid.accuracy.error},
-          {"worst_error", grid.accuracy.worst}};
+          {"worst_error", grid.accuracy.worst},
+          {"seen_error", json_of(grid.seen_error)},
+          {"sun", grid.sun ? OutputJson{{"direction", json_of(-grid.sun->light.toward)},
+                                        {"irradiance", json_of(grid.sun->light.irradiance)},
+                                        {"group", grid.sun->group}}
+                           : OutputJson()}};
 }
 
 OutputJson describe_cube(const BakedCube& cube, const std::set<CubeFormat>& formats,

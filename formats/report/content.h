@@ -20,6 +20,7 @@ struct PageContent {
     float error = 0, worst_error = 0;
     std::vector<Cell> cells;
     std::vector<glm::vec3> light;  // The mean radiance in each.
+    SeenError seen_error;
   };
 
   struct Lightmap {

@@ -76,7 +76,8 @@ std::string probes_section(const PageContent& content) {
 std::string grids_section(const PageContent& content) {
   using Cell = PageContent::Cell;
   if (content.grids.empty()) return "";
-  Rows rows = {{"Grid", "Cells", "Probes", "Moved", "Buried", "Error", "Worst probe"}};
+  Rows rows = {{"Grid", "Cells", "Probes", "Moved", "Buried", "Error", "Worst probe", "As seen: median",
+                "Upper quartile"}};
   std::string slices;
   for (const PageContent::Grid& grid : content.grids) {
     const auto count = [&](Cell kind) {
@@ -86,7 +87,9 @@ std::string grids_section(const PageContent& content) {
     rows.push_back({grid.spec.name, fmt::format("{} × {} × {}", counts.x, counts.y, counts.z),
                     std::to_string(grid.cells.size() - count(Cell::absent)),
                     std::to_string(count(Cell::moved)), std::to_string(count(Cell::buried)),
-                    percent(grid.error), percent(grid.worst_error)});
+                    percent(grid.error), percent(grid.worst_error),
+                    grid.seen_error.points > 0 ? percent(grid.seen_error.median) : "",
+                    grid.seen_error.points > 0 ? percent(grid.seen_error.upper_quartile) : ""});
     slices += "<h3>" + html::text(grid.spec.name) + "</h3>\n";
     const float exposure = exposure_for(grid.light);
     for (int i = 0, shown = std::min(counts.y, most_slices); i < shown; ++i) {

@@ -72,8 +72,8 @@ float draw_pair(const pk::Bake& bake, const View& view, std::vector<glm::u8vec3>
   for (const ViewPixel& pixel : view.pixels) {
     baked.push_back(pixel.irradiance);
     if (!pixel.is_surface) continue;
-    const pk_sh9 sh = pk_bake_surface_sh9(bake.get(), to_pk(pixel.position), to_pk(pixel.face_normal));
-    const pk_rgb light = pk_sh9_irradiance(&sh, to_pk(pixel.normal));
+    const pk_rgb light = pk_bake_shaded_irradiance(bake.get(), to_pk(pixel.position),
+                                                   to_pk(pixel.face_normal), to_pk(pixel.normal));
     baked.back() = {light.r, light.g, light.b};
     const float truth = brightness(pixel.irradiance);
     if (!(truth > 0)) continue;

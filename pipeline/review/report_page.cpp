@@ -38,6 +38,8 @@ void gather_light(const pk::Bake& bake, const OutputJson& manifest, PageContent&
     using Cell = PageContent::Cell;
     const OutputJson& entry = manifest.at("grids").at(i);
     PageContent::Grid grid{grid_spec(bake, i), entry.at("error"), entry.at("worst_error")};
+    if (const OutputJson seen = entry.value("seen_error", OutputJson()); !seen.is_null())
+      grid.seen_error = {seen.at("points"), seen.at("median"), seen.at("upper_quartile")};
     pk_grid_probe probe{.struct_size = sizeof probe};
     for (std::uint32_t cell = 0; pk_grid_get_probe(pk_bake_grid(bake.get(), i), cell, &probe) == PK_OK;
          ++cell) {

@@ -192,8 +192,8 @@ Lighting assemble(const Recipe& recipe, const Store& store, JobReport& report, s
   for (std::size_t i = 0; i < recipe.grids.size(); ++i) {
     const BakedGrid& grid = lighting.grids.emplace_back(reader.grid(recipe.grids[i]));
     const auto filled = static_cast<std::size_t>(std::ranges::count(grid.valid, 0));
-    report.grids[i] = {grid.spec, grid.accuracy,          grid.check, grid.probes.size(), grid.moved,
-                       filled,    report.grids[i].reasons};
+    report.grids[i] = {grid.spec, grid.accuracy,           grid.check,     grid.probes.size(), grid.moved,
+                       filled,    report.grids[i].reasons, grid.seen_error};
   }
   for (std::size_t i = 0; i < recipe.reflections.size(); ++i)
     report.reflections[i].accuracy =

@@ -31,13 +31,13 @@ PROBEKILN_FIELDS(UvFit, problem, size, scale, offset)
 
 PROBEKILN_FIELDS(ProbeSite, cell, position, is_buried, is_moved)
 PROBEKILN_FIELDS(GridLayout, sites, buried, visibility_words, fills, links, blocks)
-PROBEKILN_FIELDS(BlockLight, probes, accuracies, comparisons, dim)
+PROBEKILN_FIELDS(BlockLight, probes, accuracies, comparisons, dim, points, sun)
 PROBEKILN_FIELDS(CubeImage, size, texels)
-PROBEKILN_FIELDS(BakedCube, spec, levels, sh, deringed_sh, accuracy)
+PROBEKILN_FIELDS(BakedCube, spec, levels, sh, deringed_sh, accuracy, sun)
 
 PROBEKILN_FIELDS(LevelFacts, triangles, context_triangles, lights, groups, default_sky, sun, sun_mode,
                  sky_nodes, moving_nodes, player_height)
-PROBEKILN_FIELDS(GridReport, spec, accuracy, check, probes, moved, filled, reasons)
+PROBEKILN_FIELDS(GridReport, spec, accuracy, check, probes, moved, filled, reasons, seen_error)
 PROBEKILN_FIELDS(ReflectionReport, spec, accuracy, reasons)
 PROBEKILN_FIELDS(LightmapReport, mapped, by_vertices, pages, page_size, accuracy, reasons)
 PROBEKILN_FIELDS(JobReport, status, settings, instruction_set, level, sky_resolution, sky_reasons, texels,

@@ -23,7 +23,7 @@ GridSpec traced_part(GridSpec spec) {
   spec.name.clear();
   spec.margin.reset();
   spec.priority = spec.is_backstop() ? -1 : 0;
-  spec.dering = false;
+
   return spec;
 }
 

@@ -36,6 +36,7 @@ constexpr std::uint32_t lattice_tag = tag("LATT");
 constexpr std::uint32_t light_tag = tag("LGHT");
 constexpr std::uint32_t visibility_tag = tag("SGHT");
 constexpr std::uint32_t brick_tag = tag("BRCK");
+constexpr std::uint32_t sun_tag = tag("SUN ");
 
 constexpr std::uint32_t layer_tag = tag("LAYR");
 constexpr std::uint32_t sky_group_tag = tag("SKYG");

@@ -129,6 +129,15 @@ Record quantise(const Light& light, bool valid, bool moved = false) {
   return stored;
 }
 
+// What a probe shows of a grid's sun. Both parts are interpolated, and only then is the exposure clamped from
+// 0 to 1.
+struct SunShare {
+  static constexpr float full_tint = 255, exposure_unit = 64, no_exposure = 96;
+
+  std::array<std::uint8_t, 3> tint;
+  std::uint8_t exposure;
+};
+
 // A sparse grid finds its probes through bricks of 4 x 4 x 4 cells.
 constexpr std::uint32_t brick_side = 4, no_brick = 0xffffffff;
 constexpr std::uint8_t no_cell = 255;

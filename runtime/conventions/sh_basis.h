@@ -25,4 +25,15 @@ constexpr std::array<float, count> cosine_lobe = {3.14159265F, 2.09439510F, 2.09
                                                   2.09439510F, 0.78539816F, 0.78539816F,
                                                   0.78539816F, 0.78539816F, 0.78539816F};
 
+// Blurring the bands by this, and by its cube, is just enough to keep one direction's irradiance from going
+// negative.
+constexpr float beam_blur = 0.825F;
+
+// The coefficients of light of irradiance 1 from one direction.
+constexpr std::array<float, count> blurred_beam(float x, float y, float z, float blur = beam_blur) {
+  std::array<float, count> shape = basis(x, y, z);
+  for (int i = 1; i < count; ++i) shape[i] *= i < 4 ? blur : blur * blur * blur;
+  return shape;
+}
+
 }  // namespace probekiln::sh

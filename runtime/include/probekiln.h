@@ -133,6 +133,11 @@ PK_API pk_sh9 pk_bake_surface_sh9(const pk_bake* bake, pk_vec3 position, pk_vec3
 /* The diffuse light on a surface at `position` that faces `normal`. */
 PK_API pk_rgb pk_bake_irradiance(const pk_bake* bake, pk_vec3 position, pk_vec3 normal);
 
+/* The same with the mesh's own normal apart from the one that is shaded. `face_normal` is zero for a point in
+ * the air, such as on a character. Unlike the SH9 functions, these two keep a sun's light sharp. */
+PK_API pk_rgb pk_bake_shaded_irradiance(const pk_bake* bake, pk_vec3 position, pk_vec3 face_normal,
+                                        pk_vec3 normal);
+
 /* The light that arrives at `position` from `direction`, prefiltered for a perceptual roughness from 0 to
  * 1: reflection probes, box-projected and blended over the sky. */
 PK_API pk_rgb pk_bake_radiance(const pk_bake* bake, pk_vec3 position, pk_vec3 direction, float roughness);
@@ -441,6 +446,8 @@ PK_API pk_result pk_set_remove_light(pk_set* set, pk_id light);
 PK_API pk_sh9 pk_set_sh9(const pk_set* set, pk_vec3 position);
 PK_API pk_sh9 pk_set_surface_sh9(const pk_set* set, pk_vec3 position, pk_vec3 normal);
 PK_API pk_rgb pk_set_irradiance(const pk_set* set, pk_vec3 position, pk_vec3 normal);
+PK_API pk_rgb pk_set_shaded_irradiance(const pk_set* set, pk_vec3 position, pk_vec3 face_normal,
+                                       pk_vec3 normal);
 PK_API pk_rgb pk_set_radiance(const pk_set* set, pk_vec3 position, pk_vec3 direction, float roughness);
 PK_API size_t pk_set_probe_weights(const pk_set* set, pk_vec3 position, pk_probe_weight* weights,
                                    size_t capacity); /* `probe` is an id, or PK_SKY. */

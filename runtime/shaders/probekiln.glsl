@@ -105,11 +105,13 @@ struct PkSh {
   vec3 mean;
   vec4 low[3];
   vec4 high[3];
+  vec4 sun;  // Of a grid: the tint and the exposure of its sun.
 };
 
 PkSh pk_empty_sh() {
   PkSh sh;
   sh.mean = PK_ZERO3;
+  sh.sun = vec4(PK_ZERO3, 0.0);
   for (int c = 0; c < 3; ++c) {
     sh.low[c] = vec4(PK_ZERO3, 0.0);
     sh.high[c] = vec4(PK_ZERO3, 0.0);
@@ -118,7 +120,7 @@ PkSh pk_empty_sh() {
 }
 
 PkSh pk_entry_sh(uint entry) {
-  PkSh sh;
+  PkSh sh = pk_empty_sh();
   sh.mean = pk_floats(entry + 12u).xyz;
   for (int c = 0; c < 3; ++c) {
     sh.low[c] = pk_floats(entry + 13u + 2u * uint(c));
@@ -134,10 +136,14 @@ vec3 pk_evaluate(PkSh sh, vec3 normal) {
                                        dot(sh.low[2], lobe.low) + dot(sh.high[2], lobe.high));
 }
 
-// What grids and cubes are compared by.
-float pk_brightness(PkSh sh, vec3 direction) {
+// The irradiance of a beam as SH9 holds it, blurred so as to be nowhere negative.
+float pk_blurred_beam(float cosine) { return 0.16226318 + cosine * (0.4125 + 0.26321045 * cosine); }
+
+// What grids and cubes are compared by. `beam` is further light from `toward`.
+float pk_brightness(PkSh sh, vec3 direction, vec3 beam, vec3 toward) {
   vec3 ones = vec3(1.0, 1.0, 1.0);
-  return max(dot(pk_evaluate(sh, direction), ones), 0.0) + 0.1 * PK_MEAN_LOBE * dot(sh.mean, ones);
+  vec3 irradiance = pk_evaluate(sh, direction) + beam * pk_blurred_beam(dot(direction, toward));
+  return max(dot(irradiance, ones), 0.0) + 0.1 * dot(PK_MEAN_LOBE * sh.mean + 0.25 * beam, ones);
 }
 
 // ---- Grids --------------------------------------------------------------------------------------------
@@ -166,6 +172,7 @@ struct PkGrid {
   uvec4 counts;  // w is the element of the first record.
   uvec4 words;   // Where the visibility's starts and words, the brick table and the bricks are.
   uint record_elements;
+  uint sun_words;  // 0 if it has no sun.
 };
 
 uint pk_probe_in(PkGrid grid, uvec3 cell) {
@@ -211,6 +218,10 @@ void pk_add_record(PkGrid grid, uint probe, float weight, inout PkSh sh) {
   float second = float(((flags >> 4u) & 15u) + 1u) * unit;
   vec3 mean = stored.mean * weight;
   sh.mean += mean;
+  if (grid.sun_words != 0u) {
+    vec4 share = pk_bytes(pk_word(grid.sun_words + probe) ^ 0x80808080u);
+    sh.sun += vec4((share.xyz + 128.0) / 255.0, (share.w + 32.0) / 64.0) * weight;
+  }
   for (int c = 0; c < 3; ++c) {
     sh.low[c] += stored.low[c] * vec4(first, first, first, second) * mean[c];
     sh.high[c] += stored.high[c] * second * mean[c];
@@ -266,6 +277,7 @@ float pk_sample_grid(uint entry, vec3 position, vec3 face_normal, out PkSh sh, o
   grid.counts = pk_fetch(entry + 8u);
   grid.words = pk_fetch(entry + 9u);
   grid.record_elements = spacing.w;
+  grid.sun_words = pk_fetch(entry + 11u).w;
   vec3 at = pk_unrotate(pk_floats(entry + 2u), position - origin.xyz + face_normal * origin.w) /
             uintBitsToFloat(spacing.xyz);
   vec3 inside = clamp(at, PK_ZERO3, vec3(grid.counts.xyz - 1u));
@@ -314,7 +326,11 @@ vec4 pk_blend_grids(vec3 position, vec3 face_normal, vec3 normal, vec3 direction
       float total;
       weight *= pk_sample_grid(entry, position, face_normal, sh, total);
       vec4 axes = pk_floats(entry + 10u);
-      vec4 value = vec4(pk_evaluate(sh, pk_unrotate(axes, normal)), pk_brightness(sh, pk_unrotate(axes, direction)));
+      vec3 facing = pk_unrotate(axes, normal);
+      vec3 toward = pk_floats(entry + 11u).xyz;
+      vec3 sun = pk_floats(entry + 12u).xyz * sh.sun.xyz * clamp(sh.sun.w / max(total, 1e-12), 0.0, 1.0);
+      vec4 value = vec4(pk_evaluate(sh, facing) + sun * max(dot(facing, toward), 0.0),
+                        pk_brightness(sh, pk_unrotate(axes, direction), sun, toward));
       if (weight > 0.0) pk_join_rank(rank, value / total, weight, pk_nearness(entry, position));
     }
     if (i + 1u == head.z || pk_rank(entry + 20u) != pk_rank(entry)) pk_close_rank(rank, sum, left);
@@ -324,8 +340,12 @@ vec4 pk_blend_grids(vec3 position, vec3 face_normal, vec3 normal, vec3 direction
 }
 
 vec3 pk_add_sky(vec3 irradiance, vec3 normal, float left) {
-  for (uint sky = 0u; sky < 2u && left > 0.0; ++sky)
-    irradiance += pk_evaluate(pk_entry_sh(pk_entry(sky)), normal) * (left * pk_floats(pk_entry(sky)).w);
+  for (uint sky = 0u; sky < 2u && left > 0.0; ++sky) {
+    uint entry = pk_entry(sky);
+    float cosine = dot(normal, pk_floats(entry + 5u).xyz);
+    vec3 sharpening = pk_floats(entry + 19u).xyz * (max(cosine, 0.0) - pk_blurred_beam(cosine));
+    irradiance += (pk_evaluate(pk_entry_sh(entry), normal) + sharpening) * (left * pk_floats(entry).w);
+  }
   return max(irradiance, PK_ZERO3);
 }
 
@@ -347,7 +367,7 @@ vec3 pk_project(uint entry, vec3 position, vec3 direction) {
 // `here` is the grids' brightness and the share with no grid, or (0, 1) for no occlusion.
 vec3 pk_probe_radiance(uint entry, vec3 position, vec3 direction, float roughness, vec2 here) {
   PkSh sh = pk_entry_sh(entry);
-  float there = pk_brightness(sh, direction);
+  float there = pk_brightness(sh, direction, PK_ZERO3, direction);
   float visible = there > here.x ? min(here.y + here.x / there, 1.0) : 1.0;
   if (pk_fetch(entry + 6u).w != 0u) direction = pk_project(entry, position, direction);
   uint levels = pk_fetch(entry + 7u).w;

@@ -2,6 +2,7 @@
 #include "bake.h"
 
 #include "handles.h"
+#include "sun.h"
 
 namespace probekiln::runtime {
 namespace {
@@ -33,6 +34,19 @@ pk_sh9 blended_sh9(const pk_bake& bake, pk_vec3 position, pk_vec3 normal) {
   return sum;
 }
 
+pk_rgb blended_irradiance(const pk_bake* bake, const pk_vec3& position, const pk_vec3& side,
+                          const pk_vec3& unit) {
+  if (!bake) return {};
+  std::array<float, 3> floats{};
+  const float left =
+      blend_grids(bake->ranked_grids, position, floats, [&](uint32_t grid, std::array<float, 3>& value) {
+        return sample_irradiance(bake->grids[grid].grid, position, side, unit, value);
+      });
+  pk_rgb sum{floats[0], floats[1], floats[2]};
+  if (left > 0) add_weighted(sum, sky_irradiance(bake->sky.info.sh, bake->sky_sun, unit), left);
+  return at_least_zero(sum);
+}
+
 // Every grid of a bake has the same layers.
 const pk_grid* first_grid(const pk_bake* bake) {
   return pk_bake_grid(bake, 0);
@@ -52,16 +66,13 @@ pk_sh9 pk_bake_surface_sh9(const pk_bake* bake, pk_vec3 position, pk_vec3 normal
 }
 
 pk_rgb pk_bake_irradiance(const pk_bake* bake, pk_vec3 position, pk_vec3 normal) {
-  if (!bake) return {};
   const pk_vec3 unit = unit_or_up(normal);
-  std::array<float, 3> floats{};
-  const float left =
-      blend_grids(bake->ranked_grids, position, floats, [&](uint32_t grid, std::array<float, 3>& value) {
-        return sample_irradiance(bake->grids[grid].grid, position, unit, unit, value);
-      });
-  pk_rgb sum{floats[0], floats[1], floats[2]};
-  if (left > 0) add_weighted(sum, evaluate(bake->sky.info.sh, lobe_toward(unit)), left);
-  return at_least_zero(sum);
+  return blended_irradiance(bake, position, unit, unit);
+}
+
+pk_rgb pk_bake_shaded_irradiance(const pk_bake* bake, pk_vec3 position, pk_vec3 face_normal, pk_vec3 normal) {
+  return blended_irradiance(bake, position, length(face_normal) > 0 ? unit_or_up(face_normal) : pk_vec3{},
+                            unit_or_up(normal));
 }
 
 pk_rgb pk_bake_radiance(const pk_bake* bake, pk_vec3 position, pk_vec3 direction, float roughness) {

@@ -44,6 +44,7 @@ struct pk_bake {
   probekiln::runtime::Array<probekiln::runtime::Page> pages;
   probekiln::runtime::Surfaces surfaces;
   probekiln::runtime::Probe sky;
+  probekiln::runtime::Sun sky_sun;
   const char* sky_group = probekiln::layout::default_group.data();
   probekiln::runtime::Ranking ranked_grids, ranked_probes;
 };

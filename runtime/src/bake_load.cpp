@@ -121,6 +121,7 @@ class Loader {
       return PK_ERROR_DAMAGED;
     Reader sky = index.only(layout::sky_tag);
     read_sky_entry(sky, bake_.sky);
+    if (sky.left() > 0) bake_.sky_sun = read_sun(sky);
     const bool has_group =
         index.each(layout::sky_group_tag, [this](Reader& group) { bake_.sky_group = group.name(); });
     return has_group ? sky.result() : PK_ERROR_DAMAGED;

@@ -3,6 +3,7 @@
 
 #include "../conventions/visibility.h"
 #include "handles.h"
+#include "sun.h"
 #include "volume.h"
 
 namespace probekiln::runtime {
@@ -49,6 +50,13 @@ void read_layer(Reader& section, pk_grid& grid) {
   const char* group = section.name();
   if (section.expect(section.ok() && grid.layer_count < grid.layers.size() && are_finite(grid, records)))
     grid.layers[grid.layer_count++] = {group, records};
+}
+
+bool read_sun_section(Reader section, pk_grid& grid) {
+  grid.sun = {read_sun(section),
+              section.take(std::uint64_t{grid.info.probe_count} * sizeof(record::SunShare)).data(),
+              section.name()};
+  return section.ok();
 }
 
 // Whether the sets that start at a word end within the words.
@@ -102,11 +110,18 @@ bool read_bricks(Reader section, pk_grid& grid) {
 
 }  // namespace
 
+Sun read_sun(Reader& section) {
+  const pk_vec3 toward = section.vec3(), irradiance = section.vec3();
+  section.expect(std::abs(length(toward) - 1) < 0.01F &&
+                 std::min({irradiance.x, irradiance.y, irradiance.z}) >= 0);
+  return {toward, {irradiance.x, irradiance.y, irradiance.z}};
+}
+
 pk_result parse_grid(pk_grid& grid, Checksum sum) {
   Sections sections;
-  const pk_result opened = sections.open(
-      Reader(grid.file), layout::grid_magic, sum,
-      {layout::lattice_tag, layout::light_tag, layout::visibility_tag, layout::brick_tag, layout::layer_tag});
+  const pk_result opened = sections.open(Reader(grid.file), layout::grid_magic, sum,
+                                         {layout::lattice_tag, layout::light_tag, layout::visibility_tag,
+                                          layout::brick_tag, layout::layer_tag, layout::sun_tag});
   if (opened != PK_OK) return opened;
   const uint32_t* counts = grid.info.counts;
   const bool whole =
@@ -114,6 +129,7 @@ pk_result parse_grid(pk_grid& grid, Checksum sum) {
       read_light(sections.only(layout::light_tag), grid) &&
       read_visibility(sections.only(layout::visibility_tag), grid) &&
       sections.each(layout::layer_tag, [&](Reader& layer) { read_layer(layer, grid); }) &&
+      (sections.count(layout::sun_tag) == 0 || read_sun_section(sections.only(layout::sun_tag), grid)) &&
       (sections.count(layout::brick_tag) > 0 ? read_bricks(sections.only(layout::brick_tag), grid)
                                              : grid.info.probe_count == counts[0] * counts[1] * counts[2]);
   return whole ? PK_OK : PK_ERROR_DAMAGED;
@@ -153,6 +169,8 @@ pk_result pk_grid_get_probe(const pk_grid* grid, uint32_t index, pk_grid_probe* 
       return (record.head().flags & probekiln::record::is_valid) != 0;
     });
     found.sh = to_sh9(light);
+    const float weight = 1;
+    if (grid->sun.shares) add_sun(grid->sun, sunlight(grid->sun, &stored, &weight, 1, weight), found.sh);
     found.present = 1;
   }
   return hand_out(found, probe);

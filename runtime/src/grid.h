@@ -7,6 +7,19 @@
 
 namespace probekiln::runtime {
 
+struct Sun {
+  pk_vec3 toward{};
+  pk_rgb irradiance{};
+};
+
+Sun read_sun(Reader& section);
+
+// In the records' axes. It is not in their SH9.
+struct GridSun : Sun {
+  const std::uint8_t* shares = nullptr;  // Null if there is none.
+  const char* group = nullptr;
+};
+
 // What sampling reads. A set keeps copies that are moved into the world, and may point to other records.
 struct GridView {
   pk_grid_info info{};
@@ -19,8 +32,12 @@ struct GridView {
   std::size_t visibility_bytes = 0, brick_bytes = 0;  // Of each pair.
   std::array<std::uint32_t, 3> brick_counts{};
   float normal_bias = 0;  // In the level's units.
+  GridSun sun;
 
   [[nodiscard]] std::size_t light_bytes() const { return std::size_t{info.probe_count} * record_bytes; }
+  [[nodiscard]] std::size_t sun_bytes() const {
+    return sun.shares ? info.probe_count * sizeof(record::SunShare) : 0;
+  }
 };
 
 struct Layer {

@@ -1,5 +1,6 @@
 // The weighted mean of the probes that light a point.
 #include "narrow_irradiance.h"
+#include "sun.h"
 
 namespace probekiln::runtime {
 namespace {
@@ -37,6 +38,30 @@ LaneLight mix_records(const GridView& grid, const CornerWeights& blend) {
   return with_record_type(grid, [&](auto type) { return mix_records<decltype(type)>(grid.records, blend); });
 }
 
+pk_rgb mix_sunlight(const GridView& grid, const CornerWeights& blend) {
+  return sunlight(grid.sun, blend.probes.data(), blend.weights.data(), blend.count, blend.total);
+}
+
+std::array<float, 3> mix_irradiance(const GridView& grid, const CornerWeights& blend, const pk_vec3& facing) {
+  std::array<float, 4> mean{}, terms{};
+#ifdef PK_SSE2
+  if (grid.record_bytes == sizeof(record::Narrow) && blend.coverage > 0) {
+    narrow_irradiance(grid.records, blend, facing).store(mean.data());
+    return {mean[0], mean[1], mean[2]};
+  }
+#endif
+  const LaneLight lanes = mix_records(grid, blend);
+  const Lobe lobe = lobe_toward(facing);
+  const Lanes low(lobe[1], lobe[2], lobe[3], lobe[4]), high(lobe[5], lobe[6], lobe[7], lobe[8]);
+  lanes.mean.store(mean.data());
+  std::array<float, 3> irradiance{};
+  for (std::size_t c = 0; c < 3; ++c) {
+    (lanes.rest[2 * c] * low + lanes.rest[2 * c + 1] * high).store(terms.data());
+    irradiance[c] = mean[c] * lobe[0] + (terms[0] + terms[1]) + (terms[2] + terms[3]);
+  }
+  return irradiance;
+}
+
 }  // namespace
 
 float sample_sh9(const GridView& grid, pk_vec3 position, pk_vec3 normal, pk_sh9& light) {
@@ -48,27 +73,18 @@ float sample_sh9(const GridView& grid, pk_vec3 position, pk_vec3 normal, pk_sh9&
   plain.mean = {mean[0], mean[1], mean[2]};
   for (std::size_t i = 0; i < 6; ++i) lanes.rest[i].store(&plain.rest[i / 2][i % 2 * 4]);
   light = to_sh9(plain);
+  if (grid.sun.shares && blend.coverage > 0) add_sun(grid.sun, mix_sunlight(grid, blend), light);
   return blend.coverage;
 }
 
 float sample_irradiance(const GridView& grid, const pk_vec3& position, const pk_vec3& normal,
                         const pk_vec3& facing, std::array<float, 3>& irradiance) {
   const CornerWeights blend(grid, position, normal);
-  std::array<float, 4> mean{}, terms{};
-#ifdef PK_SSE2
-  if (grid.record_bytes == sizeof(record::Narrow) && blend.coverage > 0) {
-    narrow_irradiance(grid.records, blend, facing).store(mean.data());
-    irradiance = {mean[0], mean[1], mean[2]};
-    return blend.coverage;
-  }
-#endif
-  const LaneLight lanes = mix_records(grid, blend);
-  const Lobe lobe = lobe_toward(facing);
-  const Lanes low(lobe[1], lobe[2], lobe[3], lobe[4]), high(lobe[5], lobe[6], lobe[7], lobe[8]);
-  lanes.mean.store(mean.data());
-  for (std::size_t c = 0; c < 3; ++c) {
-    (lanes.rest[2 * c] * low + lanes.rest[2 * c + 1] * high).store(terms.data());
-    irradiance[c] = mean[c] * lobe[0] + (terms[0] + terms[1]) + (terms[2] + terms[3]);
+  irradiance = mix_irradiance(grid, blend, facing);
+  if (const float cosine = dot(grid.sun.toward, facing); cosine > 0 && blend.coverage > 0) {
+    const pk_rgb sun = mix_sunlight(grid, blend);
+    irradiance = {irradiance[0] + sun.r * cosine, irradiance[1] + sun.g * cosine,
+                  irradiance[2] + sun.b * cosine};
   }
   return blend.coverage;
 }

@@ -44,6 +44,7 @@ struct SetProbe {
   pk_quat cube_axes = no_turn;
   const pk_cube* cube = nullptr;
   pk_sh9 sh{};
+  Sun sun;  // Of a baked sky.
   pk_rgb tint{1, 1, 1};
   float weight = 1;
 
@@ -128,6 +129,10 @@ inline bool is_in_range(pk_rgb color) {
 // Each brings what is derived up to date, and cannot fail.
 void place_probe(const pk_set& set, SetProbe& probe);
 void rank_probes(pk_set& set);
+
+inline pk_rgb tinted(pk_rgb color, pk_rgb tint) {
+  return {color.r * tint.r, color.g * tint.g, color.b * tint.b};
+}
 
 pk_rgb tint_of(const pk_set& set, const char* group);
 

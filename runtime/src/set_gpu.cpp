@@ -6,18 +6,21 @@ namespace probekiln::runtime {
 namespace {
 
 constexpr std::size_t row_words = PK_ROW_BYTES / 4, entry_words = std::tuple_size_v<GpuEntry>;
-constexpr std::uint32_t gpu_layout_version = 1;
+constexpr std::uint32_t gpu_layout_version = 2;
 
 std::uint32_t rows_for(std::size_t bytes) {
   return static_cast<std::uint32_t>((bytes + PK_ROW_BYTES - 1) / PK_ROW_BYTES);
 }
 
-// Each of a grid's three parts starts on a word.
+// Each of a grid's four parts starts on a word.
 std::size_t visibility_end(const GridView& grid) {
   return grid.light_bytes() + (grid.visibility_bytes + 3) / 4 * 4;
 }
+std::size_t bricks_end(const GridView& grid) {
+  return visibility_end(grid) + grid.brick_bytes;
+}
 std::uint32_t rows_of(const GridView& grid) {
-  return rows_for(visibility_end(grid) + grid.brick_bytes);
+  return rows_for(bricks_end(grid) + grid.sun_bytes());
 }
 
 class EntryWriter {
@@ -56,7 +59,7 @@ GpuEntry probe_entry(const SetProbe& probe, std::uint32_t slot) {
   const pk_cube_info cube = probe.cube ? probe.cube->info : pk_cube_info{0, 0, probe.gpu_levels, 1, 0, 0};
   const pk_volume& box = probe.projection_box;
   EntryWriter out;
-  out.influence(probe.volume, probe.position, 0).word(slot);
+  out.influence(probe.volume, probe.is_sky() ? probe.sun.toward : probe.position, 0).word(slot);
   out.vector(box.center).word((probe.desc.flags & PK_PROBE_BOX_PROJECTION) && !probe.is_sky() ? 1 : 0);
   out.vector(box.half_size).word(cube.level_count).rotation(box.rotation).rotation(probe.cube_axes);
   out.vector(pk_vec3{probe.tint.r, probe.tint.g, probe.tint.b} * cube.scale).word(cube.curve);
@@ -67,7 +70,8 @@ GpuEntry probe_entry(const SetProbe& probe, std::uint32_t slot) {
   for (std::size_t c = 0; c < 3; ++c) {
     for (std::size_t i = 1; i < sh::count; ++i) out.number(sh[3 * i + c] * tint[c]);
   }
-  return out.entry();
+  const pk_rgb sun = tinted(probe.sun.irradiance, probe.tint);
+  return out.vector({sun.r, sun.g, sun.b}).entry();
 }
 
 GpuEntry grid_entry(const SetGrid& grid, float weight) {
@@ -84,7 +88,8 @@ GpuEntry grid_entry(const SetGrid& grid, float weight) {
   out.word(view.brick_table ? word_at(visibility_end(view)) : 0);
   const auto table_bytes = static_cast<std::size_t>(view.brick_table ? view.bricks - view.brick_table : 0);
   out.word(word_at(visibility_end(view) + table_bytes));
-  return out.rotation(grid.axes).entry();
+  out.rotation(grid.axes).vector(view.sun.toward).word(view.sun.shares ? word_at(bricks_end(view)) : 0);
+  return out.vector({view.sun.irradiance.r, view.sun.irradiance.g, view.sun.irradiance.b}).entry();
 }
 
 void fill_slot(const SetProbe* probe, pk_slot slot, std::uint32_t number, SlotContent& content) {
@@ -235,6 +240,7 @@ pk_result pk_set_copy_rows(const pk_set* set, pk_rows rows, void* destination) {
     window.copy(start, view.records, view.light_bytes());
     window.copy(start + view.light_bytes(), view.visibility_starts, view.visibility_bytes);
     window.copy(start + visibility_end(view), view.brick_table, view.brick_bytes);
+    window.copy(start + bricks_end(view), view.sun.shares, view.sun_bytes());
   }
   return PK_OK;
 }

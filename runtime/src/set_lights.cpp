@@ -2,13 +2,10 @@
 // builds up, and one that nothing changes gets its own bytes back.
 #include "handles.h"
 #include "set.h"
+#include "sun.h"
 
 namespace probekiln::runtime {
 namespace {
-
-// Blurring the bands by this, and by its cube, is just enough to keep one direction's irradiance from going
-// negative.
-constexpr float point_blur = 0.825F;
 
 bool take_light(const pk_light_desc* given, pk_light_desc& light) {
   light = take_in(given);
@@ -120,11 +117,8 @@ class Relighter {
       // direction.
       const auto spacing = components(baked_.info.spacing);
       const float far = std::max(distance, *std::min_element(spacing.begin(), spacing.end()) / 2);
-      const float blur = point_blur * distance / far;
-      const pk_vec3 toward = to_local(grid_.axes, unit_or_up(offset));
-      shape = sh::basis(toward.x, toward.y, toward.z);
-      for (std::size_t i = 0; i < sh::count; ++i)
-        shape[i] *= (i == 0 ? 1 : i < 4 ? blur : blur * blur * blur) / (far * far);
+      shape = blurred_beam(to_local(grid_.axes, unit_or_up(offset)), sh::beam_blur * distance / far);
+      for (float& coefficient : shape) coefficient /= far * far;
     }
     const std::array<float, 3> color = {lamp.intensity.r, lamp.intensity.g, lamp.intensity.b};
     for (std::size_t i = 0; i < sh::count; ++i) {
@@ -178,6 +172,8 @@ void relight(pk_set& set) {
   set.lights.remove_if([](const SetLight& light) { return light.shown.range == 0; });
   for (SetGrid& grid : set.grids) {
     if (std::exchange(grid.is_stale, false) && grid.live.size() > 0) Relighter(set, grid).remake_all();
+    if (const GridSun& sun = grid.baked->sun; sun.shares)
+      grid.view.sun.irradiance = tinted(sun.irradiance, tint_of(set, sun.group));
   }
   for (SetProbe& probe : set.probes) {
     if (probe.is_sky()) place_probe(set, probe);

@@ -71,6 +71,8 @@ void place_probe(const pk_set& set, SetProbe& probe) {
   probe.cube_axes = is_captured ? no_turn : placement.rotation;
   if (!probe.has_own_sh) probe.sh = probe.baked ? bake.turn.apply(probe.baked->sh) : pk_sh9{};
   const bool is_baked_sky = probe.is_sky() && bake.bake && !is_captured;
+  probe.sun = probe.is_sky() && bake.bake && !probe.has_own_sh ? bake.bake->sky_sun : Sun{};
+  probe.sun.toward = rotate(placement.rotation, probe.sun.toward);
   probe.tint = is_baked_sky ? tint_of(set, bake.bake->sky_group) : pk_rgb{1, 1, 1};
 }
 

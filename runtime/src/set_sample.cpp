@@ -1,6 +1,7 @@
 // Light from a set, on the CPU. shaders/probekiln.glsl does the same on a GPU.
 #include "handles.h"
 #include "set.h"
+#include "sun.h"
 
 namespace probekiln::runtime {
 namespace {
@@ -8,10 +9,6 @@ namespace {
 // Cubes and grids are compared as if this share of their mean light came from every side. Without it, the
 // ratio of two dark sides would be noise.
 constexpr float even_share = 0.1F;
-
-pk_rgb tinted(pk_rgb color, pk_rgb tint) {
-  return {color.r * tint.r, color.g * tint.g, color.b * tint.b};
-}
 
 pk_sh9 tinted_sh(const SetProbe& probe) {
   pk_sh9 sh = probe.sh;
@@ -39,6 +36,22 @@ pk_sh9 blended_sh9(const pk_set& set, pk_vec3 position, pk_vec3 normal) {
   auto sum = same_bits<pk_sh9>(floats);
   each_sky(set, left, [&](const SetProbe& sky, float weight) { add_weighted(sum, tinted_sh(sky), weight); });
   return sum;
+}
+
+pk_rgb blended_irradiance(const pk_set* set, const pk_vec3& position, const pk_vec3& side,
+                          const pk_vec3& unit) {
+  if (!set) return {};
+  std::array<float, 3> floats{};
+  const float left =
+      blend_grids(set->ranked_grids, position, floats, [&](uint32_t i, std::array<float, 3>& value) {
+        const SetGrid& grid = set->grids[i];
+        return sample_irradiance(grid.view, position, side, to_local(grid.axes, unit), value);
+      });
+  pk_rgb sum{floats[0], floats[1], floats[2]};
+  each_sky(*set, left, [&](const SetProbe& sky, float weight) {
+    add_weighted(sum, tinted(sky_irradiance(sky.sh, sky.sun, unit), sky.tint), weight);
+  });
+  return at_least_zero(sum);
 }
 
 pk_rgb probe_radiance(const SetProbe& probe, pk_vec3 position, pk_vec3 direction, float roughness) {
@@ -91,19 +104,13 @@ pk_sh9 pk_set_surface_sh9(const pk_set* set, pk_vec3 position, pk_vec3 normal) {
 }
 
 pk_rgb pk_set_irradiance(const pk_set* set, pk_vec3 position, pk_vec3 normal) {
-  if (!set) return {};
   const pk_vec3 unit = unit_or_up(normal);
-  std::array<float, 3> floats{};
-  const float left =
-      blend_grids(set->ranked_grids, position, floats, [&](uint32_t i, std::array<float, 3>& value) {
-        const SetGrid& grid = set->grids[i];
-        return sample_irradiance(grid.view, position, unit, to_local(grid.axes, unit), value);
-      });
-  pk_rgb sum{floats[0], floats[1], floats[2]};
-  each_sky(*set, left, [&](const SetProbe& sky, float weight) {
-    add_weighted(sum, tinted(evaluate(sky.sh, lobe_toward(unit)), sky.tint), weight);
-  });
-  return at_least_zero(sum);
+  return blended_irradiance(set, position, unit, unit);
+}
+
+pk_rgb pk_set_shaded_irradiance(const pk_set* set, pk_vec3 position, pk_vec3 face_normal, pk_vec3 normal) {
+  return blended_irradiance(set, position, length(face_normal) > 0 ? unit_or_up(face_normal) : pk_vec3{},
+                            unit_or_up(normal));
 }
 
 pk_rgb pk_set_radiance(const pk_set* set, pk_vec3 position, pk_vec3 direction, float roughness) {

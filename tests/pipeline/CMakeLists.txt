@@ -1,2 +1,2 @@
-probekiln_add_tests(pipeline SOURCES dealing_test.cpp leak_test.cpp output_folder_test.cpp placement_test.cpp
+probekiln_add_tests(pipeline SOURCES dealing_test.cpp leak_test.cpp output_folder_test.cpp placement_test.cpp seen_light_test.cpp
   LIBRARIES probekiln_pipeline probekiln_baker probekiln::runtime)

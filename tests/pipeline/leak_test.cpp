@@ -2,15 +2,10 @@
 //
 // Walls are black, and those of a lit room glow with a radiance of 1. So the irradiance is pi everywhere in a
 // lit room and 0 in a dark one, whatever the probes' places. Outside, the sky is brighter than either.
-#include <probekiln.h>
-
-#include <map>
 #include <numeric>
 
-#include "baker/cpu/parallel.h"
 #include "baker/math/sampler.h"
-#include "formats/files/bake_files.h"
-#include "tests/baker/levels.h"
+#include "tests/pipeline/loaded_grid.h"
 
 namespace probekiln::test {
 namespace {
@@ -26,17 +21,7 @@ class Runtime {
       if (off.irradiance_norm_squared() < 0.02 * probe.irradiance_norm_squared())
         probe = {{glm::vec3(std::sqrt(4 * pi))}};
     }
-    std::map<std::string, Bytes> files;
-    const auto keep = [&](const std::string& name, ByteSpan bytes) {
-      files[name] = {bytes.begin(), bytes.end()};
-    };
-    files["probes.index"] = encode_bake({.grids = {grid}, .sky = bake_sky(scene.sky, {8})},
-                                        {CubeFormat::ktx2}, parallel_each, keep);
-    std::vector<pk_memory_file> list;
-    list.reserve(files.size());
-    for (const auto& [name, bytes] : files) list.push_back({name.c_str(), bytes.data(), bytes.size()});
-    REQUIRE(pk::load({.struct_size = sizeof(pk_load_desc), .files = list.data(), .file_count = list.size()},
-                     bake_) == PK_OK);
+    bake_ = load_grid(scene, grid);
   }
 
   // Over pi.

@@ -65,12 +65,15 @@ Lighting house(float storage_error, cube::Flip flip, cube::Curve curve) {
       .sky = sloped_cube("sky", settings, {0.5F, 0.7F, 1})};
   for (BakedGrid& grid : lighting.grids) {
     grid.storage_error = storage_error;
+    grid.sun = {{{0.6F, 0.8F, 0}, {5, 4, 3}}, "default"};
     for (std::uint32_t i = 0; i < grid.probes.size(); ++i) {
       Sampler sampler(1, i);
       grid.probes[i] = uniform_sh(glm::vec3(sampler.next2(), sampler.next()) + 0.5F);
       grid.probes[i].add(sample_sphere(sampler.next2()), glm::vec3(sampler.next2(), 1) * 9.0F);
+      grid.sun->shares.push_back({glm::vec3(sampler.next2(), sampler.next()), 3 * sampler.next() - 1});
     }
   }
+  lighting.sky.sun = {{0, 1, 0}, {1, 1.5F, 2}};
   return lighting;
 }
 

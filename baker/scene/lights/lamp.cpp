@@ -185,7 +185,10 @@ glm::vec3 Lamp::cookie(glm::vec2 at, Wrap across, Wrap down) const {
 
 LightSample Lamp::finish(glm::vec3 direction, float distance, glm::vec3 amount, float density) const {
   // Stopping short lets a lamp that lies exactly on a ceiling shine.
-  return {direction, light_->casts_shadows ? distance * (1 - 1e-4F) : 0, amount, density, glossy_density};
+  return {direction,      light_->casts_shadows ? distance * (1 - 1e-4F) : 0,
+          amount,         density,
+          glossy_density, mask::everything,
+          light_};
 }
 
 }  // namespace probekiln

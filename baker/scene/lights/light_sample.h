@@ -6,6 +6,7 @@
 
 #include "baker/math/warps.h"
 #include "baker/scene/geometry/ray.h"
+#include "scenes/model/light.h"
 
 namespace probekiln {
 
@@ -20,6 +21,7 @@ struct LightSample {
   float density = infinity;   // Over solid angle. Infinite for a lamp that no ray can hit.
   float least_rival = 0;      // Rays that are drawn less densely than this do not look for the source.
   std::uint32_t mask = mask::everything;  // Of the part that glows.
+  const Light* lamp = nullptr;
 
   // Its MIS weight, where rays with this density find the rest.
   [[nodiscard]] float weight_against(float rival) const {

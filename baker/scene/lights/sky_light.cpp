@@ -29,8 +29,9 @@ SkyLight::SkyLight(const Sky& sky) : image_(sky.radiance), turn_(fractional(sky.
       sums[row] += mean_component(texel);
     sums[row] *= solid_angle(row);
   });
-  least_sun_ = least_sun_ratio *
-               static_cast<float>(std::accumulate(sums.begin(), sums.end(), 0.0) / (4 * std::numbers::pi));
+  mean_radiance_ =
+      static_cast<float>(std::accumulate(sums.begin(), sums.end(), 0.0) / (4 * std::numbers::pi));
+  least_sun_ = least_sun_ratio * mean_radiance_;
   tabulate_sun();
   blur();
 }

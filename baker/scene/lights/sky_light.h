@@ -16,6 +16,7 @@ class SkyLight {
   explicit SkyLight(const Sky& sky);
 
   [[nodiscard]] bool has_sun() const { return !rows_.empty(); }
+  [[nodiscard]] float mean_radiance() const { return mean_radiance_; }  // Of an image, over all directions.
   [[nodiscard]] bool is_black() const {
     return image_.texels.size() == 1 && image_.texels[0] == glm::vec3(0);
   }
@@ -46,7 +47,7 @@ class SkyLight {
 
   const Panorama& image_;
   float turn_;  // In widths of the image.
-  float least_sun_ = 0, density_scale_ = 0;
+  float mean_radiance_ = 0, least_sun_ = 0, density_scale_ = 0;
   std::vector<float> row_heights_;  // The y at each edge between rows.
   Distribution rows_;
   struct SunRow {

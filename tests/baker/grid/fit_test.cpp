@@ -1,5 +1,5 @@
 // A probe's dark side, against the closed form for beams in an even glow.
-#include "baker/grid/refit.h"
+#include "baker/grid/fit/fit_light.h"
 #include "baker/scene/solids.h"
 #include "tests/baker/levels.h"
 
@@ -11,6 +11,11 @@ ProbeLight even_glow(float irradiance) {
   ProbeLight light{{{glm::vec3(irradiance / pi * std::sqrt(4 * pi))}}};
   for (auto& channel : light.both_sides) channel.fill(2 * irradiance);
   return light;
+}
+
+RadianceSh fit_alone(const ProbeLight& light) {
+  const std::array<const ProbeLight*, 1> traced = {&light};
+  return fit_light(traced, {}, Blends({}, {.sites = {{}}}, {}))[0];
 }
 
 glm::vec3 any_heading() {
@@ -43,24 +48,21 @@ float log_error(glm::vec3 normal, float glow, Fit fit) {
   return std::sqrt(squares / 500);
 }
 
-TEST_CASE("a refit halves the error of floors and ceilings, and does other normals no harm") {
+TEST_CASE("beside a lamp, a fitted probe is nearer the truth than the plain projection") {
   const auto plain = [](const ProbeLight& light) { return light.sh; };
-  const auto refitted = [](const ProbeLight& light) { return Refit(light).of(light); };
-  for (const float side : {-1.0F, 1.0F})
-    CHECK(log_error({0, side, 0}, 0.07F, refitted) < log_error({0, side, 0}, 0.07F, plain) / 2);
   CHECK(holds_for(10, [&] {
     const glm::vec3 normal = any_heading();
-    const float glow = 0.1F + 0.2F * any_share();
-    RC_ASSERT(log_error(normal, glow, refitted) < 1.1F * log_error(normal, glow, plain));
+    const float glow = 0.05F + 0.1F * any_share();
+    RC_ASSERT(log_error(normal, glow, fit_alone) < log_error(normal, glow, plain));
   }));
 }
 
-TEST_CASE("a refit takes no normal under half of its light, beside a sun ten times the glow") {
+TEST_CASE("a fit takes no normal under half of its light, beside a lamp ten times the glow") {
   CHECK(rc::check([] {
     const glm::vec3 to_sun = any_heading();
     ProbeLight light = even_glow(0.1F);
     light.add(to_sun, glm::vec3(1));
-    const RadianceSh fitted = Refit(light).of(light);
+    const RadianceSh fitted = fit_alone(light);
     for (std::uint32_t i = 0; i < 300; ++i) {
       const glm::vec3 normal = fibonacci_direction(i, 300);
       RC_ASSERT(fitted.irradiance(normal).g > (0.1F + std::max(glm::dot(normal, to_sun), 0.0F)) / 2);
@@ -68,27 +70,27 @@ TEST_CASE("a refit takes no normal under half of its light, beside a sun ten tim
   }));
 }
 
-TEST_CASE("light with no dark side is not refitted") {
+TEST_CASE("a fit keeps light that SH9 can hold, at any scale") {
   CHECK(rc::check([] {
-    ProbeLight light = even_glow(0.4F + any_share());
-    light.add(any_heading(), {1, any_share(), any_share()});
-    RC_ASSERT(Refit(light).of(light).coefficients == light.sh.coefficients);
+    const float scale = std::pow(10.0F, 24 * any_share() - 12);
+    const glm::vec3 slope = any_heading() * any_share() * 0.9F;
+    ProbeLight light;
+    for (std::uint32_t i = 0; i < 2000; ++i) {
+      const glm::vec3 direction = fibonacci_direction(i, 2000);
+      light.add(direction, glm::vec3(scale, scale / 2, 0) * (1 + glm::dot(slope, direction)) / 2000.0F);
+    }
+    RC_ASSERT(error_of(fit_alone(light), light.sh) < 0.002);
   }));
 }
 
-TEST_CASE("the refitted parts of a light add up to the refitted whole, whose total is kept") {
+TEST_CASE("a fit of any beams is nowhere negative, and has about their total") {
   CHECK(rc::check([] {
-    std::array<ProbeLight, 2> parts = {even_glow(0.1F * any_share()), {}};
-    ProbeLight whole;
-    for (ProbeLight& part : parts) {
-      part.add(any_heading(), {1, any_share(), any_share()});
-      whole.add(part, 1);
-    }
-    const Refit refit(whole);
-    RadianceSh difference = refit.of(whole);
-    RC_ASSERT(difference.coefficients[0] == whole.sh.coefficients[0]);
-    for (const ProbeLight& part : parts) difference.add(refit.of(part), -1);
-    RC_ASSERT(difference.irradiance_norm_squared() < 1e-9 * whole.sh.irradiance_norm_squared());
+    ProbeLight light = even_glow(0.1F * any_share());
+    for (int i = 0; i < 2; ++i) light.add(any_heading(), {1, any_share(), any_share()});
+    const RadianceSh fitted = fit_alone(light);
+    RC_ASSERT(least_irradiance(fitted) >= -1e-5F);
+    RC_ASSERT(std::abs(mean_component(fitted.coefficients[0]) / mean_component(light.sh.coefficients[0]) -
+                       1) < 0.1F);
   }));
 }
 
