@@ -69,7 +69,7 @@ struct GridSun {
 
 // How far what the runtime gives on surfaces is from their light, relative to it.
 struct SeenError {
-  std::uint32_t points = 0;  // That were measured. None for the reference method.
+  std::uint32_t points = 0;  // That were measured.
   float median = 0, upper_quartile = 0;
 };
 

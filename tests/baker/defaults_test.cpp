@@ -31,8 +31,11 @@ Texture add_checks(Scene& scene, glm::u8vec4 on, glm::u8vec4 off, int side) {
 
 TEST_CASE("at the defaults, a grid in a room of gloss and metal is the reference's") {
   const Scene scene = glossy_room();
-  const GridSpec grid{
-      .name = "both", .origin = {-2, -0.5, -1}, .spacing = {3.5, 1.2, 1}, .counts = {2, 2, 1}};
+  const GridSpec grid{.name = "both",
+                      .origin = {-2, -0.5, -1},
+                      .spacing = {3.5, 1.2, 1},
+                      .counts = {2, 2, 1},
+                      .dering = false};
   const BakedGrid found = bake(scene, grid, {}), truth = bake(scene, grid, {Method::reference, 0.007F});
   double squares = 0;
   for (int i = 0; i < 4; ++i) squares += std::pow(error_of(found.probes[i], truth.probes[i]), 2) / 4;

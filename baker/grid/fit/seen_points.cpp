@@ -17,12 +17,15 @@ constexpr struct {
   // In cells: the length of a ray, and how far beyond the lattice a point may be.
   float reach = 1.5F, overhang = 0.5F;
   float patch_blur = 1.5F;  // In its sides.
+  // With no cache, a point takes so many paths, and is half trusted at this much noise.
+  std::uint32_t paths = 256;
+  float doubtful_noise = 0.06F;
 } seeing;
 
 class Seer {
  public:
   Seer(const PathTracer& tracer, const GridSpec& spec)
-      : scene_(tracer.scene()), level_(tracer.level()), lattice_(scene_.geometry, spec) {}
+      : tracer_(tracer), scene_(tracer.scene()), level_(tracer.level()), lattice_(scene_.geometry, spec) {}
 
   [[nodiscard]] std::vector<SeenPoint> look_around(const ProbeSite& site, std::uint64_t key) const {
     std::vector<SeenPoint> points;
@@ -72,6 +75,44 @@ class Seer {
     return scene_.transmittance(position, scene_.sample_sun(position, sampler.next2()));
   }
 
+  void read_light(const SurfacePoint& surface, SeenPoint& point) const {
+    const std::uint32_t patch = level_->map.find(surface);
+    if (patch == Patch::none) return;
+    const CellSize size = level_->map.shape(patch).size;
+    point.normal = level_->map.patch(patch).normal;
+    point.irradiance = level_->held_irradiance(patch, quarter_of(surface.position, surface.normal, size));
+    // A patch says little of a cell that is smaller, and dim ones are noisy.
+    const float dimness = level_->dim_irradiance / (mean_component(point.irradiance) + 1e-30F);
+    point.trust = 1 / (1 + square(square(seeing.patch_blur * size.side / lattice_.cell_size)) +
+                       square(std::min(dimness, 1e9F)));
+  }
+
+  void trace_light(const SurfacePoint& surface, SeenPoint& point) const {
+    const std::uint64_t key = hash(0, glm::dvec3(surface.position));
+    double squares = 0;
+    for (std::uint32_t i = 0; i < seeing.paths; ++i) {
+      Sampler sampler(key, i);
+      const glm::vec3 local = sample_cosine(sampler.next2());
+      const Ray ray{surface.above(), Frame(surface.normal).to_world(local)};
+      glm::vec3 sum(0);
+      sample_arriving_light(scene_, surface, surface.normal, lights::all, sampler,
+                            [&](const LightSample& light, glm::vec3 arriving) {
+                              if (scene_.is_held(light))
+                                sum += arriving * glm::dot(light.direction, surface.normal);
+                            });
+      sum += pi * tracer_.radiance({ray,
+                                    scene_.intersector.nearest(ray),
+                                    {{ray.origin, surface.normal}, cosine_density(std::max(local.z, 1e-6F))},
+                                    sampler});
+      point.irradiance += sum / float{seeing.paths};
+      squares += std::pow(mean_component(sum), 2) / seeing.paths;
+    }
+    const double mean = mean_component(point.irradiance);
+    if (mean > 0)
+      point.trust = static_cast<float>(1 / (1 + std::max(squares / (mean * mean) - 1, 0.0) /
+                                                    (seeing.paths * square(seeing.doubtful_noise))));
+  }
+
   void add_surface(const SurfacePoint& surface, bool is_for_sun, Sampler& sampler,
                    std::vector<SeenPoint>& points) const {
     if (is_for_sun && !faces_sun(surface.normal)) return;
@@ -79,20 +120,14 @@ class Seer {
         lattice_.to_cells(surface.position + surface.normal * (visibility::normal_bias * lattice_.cell_size)),
         surface.normal};
     if (max_component(glm::abs(point.cells - inside(point.cells))) > seeing.overhang) return;
-    if (const std::uint32_t patch = level_ ? level_->map.find(surface) : Patch::none; patch != Patch::none) {
-      const CellSize size = level_->map.shape(patch).size;
-      point.normal = level_->map.patch(patch).normal;
-      point.irradiance = level_->held_irradiance(patch, quarter_of(surface.position, surface.normal, size));
-      // A patch says little of a cell that is smaller, and dim ones are noisy.
-      const float brightness = mean_component(point.irradiance) + 1e-30F;
-      point.trust = 1 / (1 + square(square(seeing.patch_blur * size.side / lattice_.cell_size)) +
-                         square(std::min(level_->dim_irradiance / brightness, 1e9F)));
-    }
+    if (level_) read_light(surface, point);
+    if (!level_ && !is_for_sun) trace_light(surface, point);
     point.is_for_sun = is_for_sun;
     if (faces_sun(point.normal)) point.sunlight = sunlight_at(surface.above(), sampler);
     points.push_back(point);
   }
 
+  const PathTracer& tracer_;
   const TracedScene& scene_;
   const RadianceCache* level_;
   Lattice lattice_;
@@ -103,7 +138,6 @@ class Seer {
 std::vector<SeenPoint> find_seen_points(const PathTracer& tracer, const GridSpec& spec,
                                         const GridLayout& layout, std::size_t block, std::uint64_t key,
                                         const Progress& progress) {
-  if (!tracer.scene().sun && !tracer.level()) return {};
   const Seer seer(tracer, spec);
   const std::vector<std::uint32_t>& probes = layout.blocks[block];
   std::vector<std::vector<SeenPoint>> found(probes.size());

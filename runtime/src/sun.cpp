@@ -1,0 +1,39 @@
+// A sun is sharp wherever a normal is known, and blurred into SH9 where not.
+#include "sun.h"
+
+namespace probekiln::runtime {
+
+PK_NOT_INLINE Lobe blurred_beam(pk_vec3 toward, float blur) {
+  return sh::blurred_beam(toward.x, toward.y, toward.z, blur);
+}
+
+PK_NOT_INLINE pk_rgb sunlight(const GridSun& sun, const std::uint32_t* probes, const float* weights,
+                              std::size_t count, float total) {
+  using Share = record::SunShare;
+  std::array<float, 4> sums{};
+  for (std::size_t i = 0; i < count; ++i) {
+    const auto share = element<Share>(sun.shares, probes[i]);
+    for (std::size_t c = 0; c < 3; ++c) sums[c] += weights[i] * static_cast<float>(share.tint[c]);
+    sums[3] += weights[i] * (static_cast<float>(share.exposure) - Share::no_exposure);
+  }
+  const float scale =
+      clamp_number(sums[3] / (total * Share::exposure_unit), 0, 1) / (total * Share::full_tint);
+  return {sun.irradiance.r * (sums[0] * scale), sun.irradiance.g * (sums[1] * scale),
+          sun.irradiance.b * (sums[2] * scale)};
+}
+
+PK_NOT_INLINE void add_sun(const GridSun& sun, pk_rgb irradiance, pk_sh9& light) {
+  const Lobe shape = blurred_beam(sun.toward);
+  for (std::size_t i = 0; i < sh::count; ++i) add_weighted(light.coefficients[i], irradiance, shape[i]);
+}
+
+PK_NOT_INLINE pk_rgb sky_irradiance(const pk_sh9& light, const Sun& sun, pk_vec3 normal) {
+  const Lobe lobe = lobe_toward(normal), blurred = blurred_beam(sun.toward);
+  float change = std::max(dot(sun.toward, normal), 0.0F);
+  for (std::size_t i = 0; i < sh::count; ++i) change -= lobe[i] * blurred[i];
+  pk_rgb sum = evaluate(light, lobe);
+  add_weighted(sum, sun.irradiance, change);
+  return sum;
+}
+
+}  // namespace probekiln::runtime
