@@ -5,7 +5,8 @@ add_library(probekiln_baker STATIC
   baker.cpp
   cpu/instruction_set.cpp cpu/parallel.cpp
   math/dering.cpp
-  scene/geometry/geometry.cpp scene/geometry/intersector.cpp scene/lights/emitters.cpp scene/lights/lamp.cpp
+  scene/geometry/geometry.cpp scene/geometry/intersector.cpp scene/lights/emitters.cpp
+  scene/lights/glow_map.cpp scene/lights/mounting.cpp scene/lights/lamp.cpp
   scene/lights/lamps.cpp scene/lights/light_tree.cpp scene/lights/main_sun.cpp scene/lights/sky_light.cpp scene/materials/bsdf.cpp
   scene/materials/ggx.cpp scene/materials/mipmaps.cpp
   scene/materials/textures.cpp scene/sky_mesh.cpp scene/solids.cpp scene/survey.cpp

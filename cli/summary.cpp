@@ -125,6 +125,9 @@ void print_summary(const JobRequest& request, const JobReport& report) {
   const LevelFacts& level = report.level;
   if (level.triangles > 0)
     fmt::print("  level       {}, {}\n", counted(level.triangles, "triangle"), counted(level.lights, "lamp"));
+  if (level.grey_triangles > 0)
+    fmt::print("              {} with no material, baked as matte light grey\n",
+               counted(level.grey_triangles, "triangle"));
   if (!level.groups.empty()) fmt::print("  groups      {}\n", fmt::join(level.groups, ", "));
   if (level.context_triangles > 0)
     fmt::print("  context     {}\n", counted(level.context_triangles, "triangle"));

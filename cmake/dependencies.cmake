@@ -12,6 +12,7 @@ pkg_check_modules(OpenImageIO REQUIRED IMPORTED_TARGET OpenImageIO)
 pkg_check_modules(Avif REQUIRED IMPORTED_TARGET libavif)
 pkg_check_modules(WebP REQUIRED IMPORTED_TARGET libwebp)
 pkg_check_modules(xxHash REQUIRED IMPORTED_TARGET libxxhash)
+pkg_check_modules(Zstd REQUIRED IMPORTED_TARGET libzstd)
 
 find_package(ICU REQUIRED COMPONENTS uc data)
 find_package(JPEG REQUIRED)

@@ -41,6 +41,21 @@ Key key_of_request(const JobRequest& request) {
       .key();
 }
 
+Origin origin_of(const JobRequest& request, const BakeConfig& config) {
+  Origin origin{absolute_text(request.input),
+                absolute_text(config.scene),
+                request.input_text,
+                request.gltf_scene,
+                {},
+                request.sun,
+                request.punctual_scale,
+                request.allow_missing_textures};
+  if (const std::optional<SkySource>& sky = request.sky)
+    origin.sky = {sky->color, sky->image.empty() ? std::string() : absolute_text(sky->image), sky->intensity,
+                  sky->rotation};
+  return origin;
+}
+
 class Job {
  public:
   Job(const JobRequest& request, const JobEvents& events, Steps& steps, JobReport& report)
@@ -63,6 +78,7 @@ class Job {
     steps_.start("placing");
     LazyLevel level(loaded.scene, own.reach);
     recipe_.request = key_of_request(request_);
+    recipe_.origin = origin_of(request_, config);
     recipe_.level = describe_level(config, loaded);
     plan_recipe(config, own, level, store_, steps_.progress(), recipe_, report_.warnings);
     if (!request_.only.empty()) narrow();

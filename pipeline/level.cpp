@@ -226,12 +226,14 @@ LoadedLevel load_level(const BakeConfig& config, const std::filesystem::path& so
   within(to_utf8(source), [&] {
     load_context(config, scene, warnings, disk);
     std::ranges::copy(outdoors.scene.lights, std::back_inserter(scene.lights));
-    EditsMade made = apply_edits(config.edits, scene);
+    SceneEdits edits = config.edits;
+    if (!edits.punctual_scale) edits.punctual_scale = find_punctual_scale(scene, config.scene, warnings);
+    EditsMade made = apply_edits(edits, scene);
     std::ranges::copy(made.warnings, std::back_inserter(warnings));
     outdoors.moving_nodes = std::move(made.moving_nodes);
   });
   outdoors.sky_nodes = take_sky_from_mesh(config, scene);
-  if (!config.edits.punctual_scale) warn_of_blender_units(scene, config.scene, warnings);
+
   if (triangle_count(scene) == context_triangle_count(scene)) {
     warnings.push_back({"no-geometry", fmt::format("{} has no triangles to bake", to_utf8(config.scene))});
   }
@@ -241,6 +243,11 @@ LoadedLevel load_level(const BakeConfig& config, const std::filesystem::path& so
 LevelFacts describe_level(const BakeConfig& config, const LoadedLevel& level) {
   const Scene& scene = level.scene;
   const std::uint64_t context = context_triangle_count(scene);
+  std::uint64_t grey = 0;
+  for (const Instance& instance : scene.instances) {
+    const Mesh& mesh = scene.meshes[instance.mesh];
+    grey += scene.materials[mesh.material].is_stand_in ? mesh.triangles.size() : 0;
+  }
   return {triangle_count(scene) - context,
           context,
           scene.lights.size(),
@@ -249,7 +256,9 @@ LevelFacts describe_level(const BakeConfig& config, const LoadedLevel& level) {
           level.sun,
           config.sun,
           level.sky_nodes,
-          level.moving_nodes};
+          level.moving_nodes,
+          {},
+          grey};
 }
 
 }  // namespace probekiln

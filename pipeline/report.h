@@ -46,6 +46,7 @@ struct LevelFacts {
   std::vector<std::string> sky_nodes,
       moving_nodes;                    // Those that became the sky, and those that were left out.
   std::optional<float> player_height;  // If anything was placed automatically.
+  std::uint64_t grey_triangles = 0;    // That have no material.
 };
 
 struct GridReport {

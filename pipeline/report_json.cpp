@@ -60,6 +60,7 @@ OutputJson json_of(const JobReport& report) {
           {"isa", instruction_set_names[static_cast<std::size_t>(report.instruction_set)]},
           {"triangles", level.triangles},
           {"context_triangles", level.context_triangles},
+          {"grey_triangles", level.grey_triangles},
           {"lights", level.lights},
           {"groups", level.groups},
           {"default_sky", level.default_sky},

@@ -14,13 +14,14 @@ add_library(probekiln_scenes STATIC
   gltf/accessor.cpp gltf/animations.cpp gltf/compression.cpp gltf/document.cpp gltf/extensions.cpp gltf/hierarchy.cpp
   gltf/load.cpp gltf/materials.cpp gltf/primitive.cpp gltf/textures.cpp gltf/validate.cpp
   gltf/container.cpp gltf/members.cpp gltf/uri.cpp
+  images/basis/etc1s.cpp images/basis/huffman.cpp images/basis/ktx2_file.cpp images/basis/uastc.cpp
   images/decode.cpp images/exr_sky.cpp images/image_plugin.cpp images/jpeg_file.cpp images/png_file.cpp
   images/primaries.cpp images/radiance_header.cpp)
 # Debian's Draco exports its own copy of tinygltf, whose structs differ. The loader takes the first that it
 # finds, so tinygltf must come before Draco in every program.
 target_link_libraries(probekiln_scenes
   PUBLIC probekiln_input
-  PRIVATE TinyGLTF::TinyGLTF PkgConfig::WebP draco::draco meshoptimizer::meshoptimizer
+  PRIVATE TinyGLTF::TinyGLTF PkgConfig::WebP PkgConfig::Zstd draco::draco meshoptimizer::meshoptimizer
           JPEG::JPEG OpenEXR::OpenEXR PNG::PNG TBB::tbb ${CMAKE_DL_LIBS})
 
 # images/image_plugin.h says why this is apart.

@@ -61,6 +61,7 @@ struct alignas(32) Look {
 struct HeldLight {
   glm::vec3 direct{0};
   float of_bounce = 1;  // Times its bounce light.
+  float deviation = 0;  // Of one ray from around it, relative to the light there.
 };
 
 struct RadianceCache {

@@ -15,6 +15,10 @@ constexpr struct {
   double texel_cap = 100, reference_texel_cap = 400;
   // A texel takes another round while it wants this many times the samples that it has.
   double shortfall = 1.3;
+  // Rays that have missed a small bright thing seem quiet, so a group takes enough to have met it several
+  // times. That is this many times the variance that the cache found there or, where there is none, times the
+  // inverse square of the noise that is aimed at.
+  double rays_a_variance = 48, unaided_rays = 9;
 } metering;
 
 struct Mean {
@@ -46,6 +50,14 @@ class SiteEstimate {
   std::array<Mean, 2> means;  // What light sampling finds, and what rays find.
 
   [[nodiscard]] glm::vec3 irradiance() const { return glm::max(means[0].value() + means[1].value(), 0.0F); }
+
+  [[nodiscard]] double rays_to_find_light() const {
+    const RadianceCache* level = job_.tracer.level();
+    const std::uint32_t patch =
+        level ? level->map.find({sites_[0].origin, sites_[0].face_normal, 0, true}) : Patch::none;
+    if (patch != Patch::none) return metering.rays_a_variance * square(level->held[patch].deviation);
+    return metering.unaided_rays / square(job_.settings.target_texel_noise());
+  }
 
   void sample_lights(std::uint32_t until) {
     const TracedScene& scene = job_.tracer.scene();
@@ -124,10 +136,14 @@ void refine_all(const SiteJob& job, std::vector<SiteEstimate>& estimates, SiteTa
   const double cap = job.tracer.is_unbiased() ? metering.reference_texel_cap : metering.texel_cap;
   const auto most = static_cast<std::uint32_t>(std::min(cap / square(job.noise), 1e9));
   const auto count = static_cast<double>(estimates.size());
+  double fewest = 0;
+  for (const SiteEstimate& estimate : estimates) fewest += estimate.rays_to_find_light() / (count * count);
+  const std::uint32_t first_rays = std::bit_ceil(static_cast<std::uint32_t>(std::clamp(
+      fewest, 1.0 * metering.first_counts[1], std::max(most / 4.0, 1.0 * metering.first_counts[1]))));
   Guide guide;
   for (SiteEstimate& estimate : estimates) {
     estimate.sample_lights(metering.first_counts[0]);
-    estimate.sample_rays(metering.first_counts[1], guide, guide.warp(), 0);
+    estimate.sample_rays(first_rays, guide, guide.warp(), 0);
   }
   float unit = 0;
   for (bool is_done = false; !is_done;) {

@@ -28,7 +28,7 @@ TracedScene::TracedScene(std::shared_ptr<const Surfaces> surfaces, GroupFilter g
       groups_(std::move(groups)),
       geometry(surfaces_->geometry),
       intersector(surfaces_->intersector),
-      lamps(geometry, groups_),
+      lamps(geometry, intersector, groups_),
       emitters(geometry, groups_),
       sky(admitted_sky(geometry.scene().sky, groups_)),
       sun(whole ? admitted_sun(*whole, groups_) : find_main_sun(lamps, sky)) {

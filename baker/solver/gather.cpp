@@ -39,6 +39,8 @@ constexpr struct {
   // A patch's direct light is read by a footprint this many times the shift of its centre.
   float footprint_a_shift = 50;
   float widest_mirror = 0.1F, dimmest_mirror = 0.25F;  // As GGX's alpha, and as an albedo.
+  // Over its rays: what a region with few may have missed, such as a window.
+  float unsure_variance = 1000;
 } gathering;
 
 struct RegionRecord {
@@ -153,6 +155,12 @@ class Gathering {
       const PatchRecord& record = records_[patch];
       cache_.held[patch] = {direct_.held[patch],
                             record.entered > 0 ? std::min(record.arrived / record.entered, 4.0F) : 1};
+    });
+    parallel_each(regions_.size(), [&](std::size_t i) {
+      for (std::uint32_t patch = patches_.regions[i].first; patch < patches_.regions[i].end; ++patch)
+        cache_.held[patch].deviation =
+            std::sqrt(square(deviation(regions_[i])) +
+                      gathering.unsure_variance / static_cast<float>(regions_[i].samples + 1));
     });
   }
 

@@ -9,6 +9,7 @@
 #include "pipeline/disk/output_folder.h"
 #include "pipeline/level.h"
 #include "pipeline/loaded_bake.h"
+#include "pipeline/review/baked_request.h"
 #include "pipeline/steps.h"
 #include "runtime/conventions/file_layout.h"
 
@@ -92,6 +93,20 @@ float draw_pair(const pk::Bake& bake, const View& view, std::vector<glm::u8vec3>
   return median(differences);
 }
 
+// The bake's settings apply if the input is the one that was baked, or that one's level.
+JobRequest with_settings_of(const std::filesystem::path& bake, const JobRequest& request) {
+  const std::optional<LastBake> last = find_last_bake(bake);
+  const auto is_input = [&](const std::string& path) {
+    std::error_code missing;
+    return std::filesystem::equivalent(request.input, path_from_utf8(path), missing);
+  };
+  if (!last) return request;
+  const Origin& origin = last->recipe.origin;
+  const bool can_be_read = origin.input_text || std::filesystem::exists(path_from_utf8(origin.input));
+  return can_be_read && (is_input(origin.input) || is_input(origin.level)) ? as_baked(request, origin)
+                                                                           : request;
+}
+
 void preview(const JobRequest& request, const PreviewSettings& settings, const JobEvents& events,
              PreviewReport& report) {
   Warnings& warnings = report.job.warnings;
@@ -126,7 +141,8 @@ void preview(const JobRequest& request, const PreviewSettings& settings, const J
 PreviewReport run_preview(const JobRequest& request, const PreviewSettings& settings,
                           const JobEvents& events) {
   PreviewReport report;
-  with_threads(request.threads, [&] { preview(request, settings, events, report); });
+  with_threads(request.threads,
+               [&] { preview(with_settings_of(settings.bake, request), settings, events, report); });
   return report;
 }
 

@@ -1,4 +1,4 @@
-// The light is read through the runtime and the errors from the manifest. The warnings, and the level's path,
+// The light is read through the runtime and the errors from the manifest. The warnings, and what was baked,
 // are in the cache.
 #include "pipeline/review/report_page.h"
 
@@ -6,13 +6,12 @@
 #include "formats/files/bake_files.h"
 #include "formats/report/page.h"
 #include "pipeline/disk/output_folder.h"
+#include "pipeline/level.h"
 #include "pipeline/loaded_bake.h"
+#include "pipeline/review/baked_request.h"
 #include "pipeline/review/panorama.h"
 #include "pipeline/steps.h"
-#include "pipeline/work/recipe.h"
-#include "pipeline/work/store.h"
 #include "runtime/conventions/file_layout.h"
-#include "scenes/gltf/load.h"
 #include "scenes/model/bounds.h"
 
 namespace probekiln {
@@ -120,15 +119,20 @@ std::vector<LevelSection> frame_plans(const PageContent& content) {
 }
 
 void draw_level(const Recipe& recipe, PageContent& content) {
-  const std::filesystem::path path = path_from_utf8(recipe.level_path);
+  const std::filesystem::path path = path_from_utf8(recipe.origin.level);
   try {
     Warnings unheard;
-    const Scene scene = load_gltf(path, {recipe.gltf_scene, true}, unheard);
+    Disk disk;
+    JobRequest request;
+    request.sky.emplace();  // The plan shows no light.
+    request.allow_missing_textures = true;
+    request = as_baked(request, recipe.origin);
+    const Scene scene = load_level(read_config(request, unheard, disk), request.input, unheard, disk).scene;
     const TracedScene level(scene);
     for (LevelSection& plan : content.plans) trace_section(level, plan);
   } catch (const InputError&) {
-    content.notes.push_back(
-        fmt::format("The plan has no walls, since {} cannot be read.", to_utf8(path.filename())));
+    content.notes.push_back(fmt::format("The plan has no walls, since {} or its bake file cannot be read.",
+                                        to_utf8(path.filename())));
   }
   const auto has_changed = [](const InputFile& input) {
     return key_of_file(path_from_utf8(input.path)) != input.content;
@@ -163,10 +167,7 @@ JobReport run_report(const JobRequest& request, const JobEvents& events) {
     }
     content.plans = frame_plans(content);
 
-    const auto record = Store(request.cache.empty() ? folder / JobRequest::cache_name : request.cache)
-                            .find_record(LastBake::record_name);
-    const auto last = record ? std::optional(archive::load<LastBake>(*record)) : std::nullopt;
-    if (last && has_bytes(folder / layout::index_name, last->index)) {
+    if (const std::optional<LastBake> last = find_last_bake(folder, request.cache)) {
       content.warnings = last->report.warnings;
       if (content.warnings.empty()) content.notes.emplace_back("There were no warnings.");
       for (const InputFile& input : last->recipe.inputs) disk.protect(path_from_utf8(input.path));

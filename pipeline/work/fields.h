@@ -36,7 +36,7 @@ PROBEKILN_FIELDS(CubeImage, size, texels)
 PROBEKILN_FIELDS(BakedCube, spec, levels, sh, deringed_sh, accuracy, sun)
 
 PROBEKILN_FIELDS(LevelFacts, triangles, context_triangles, lights, groups, default_sky, sun, sun_mode,
-                 sky_nodes, moving_nodes, player_height)
+                 sky_nodes, moving_nodes, player_height, grey_triangles)
 PROBEKILN_FIELDS(GridReport, spec, accuracy, check, probes, moved, filled, reasons, seen_error)
 PROBEKILN_FIELDS(ReflectionReport, spec, accuracy, reasons)
 PROBEKILN_FIELDS(LightmapReport, mapped, by_vertices, pages, page_size, accuracy, reasons)

@@ -126,8 +126,6 @@ void plan_recipe(const BakeConfig& config, const Plan& own, LazyLevel& level, St
   recipe.sky_group = scene.sky.group;
   std::ranges::copy_if(scene.lights, std::back_inserter(recipe.live_lamps),
                        [](const Light& light) { return light.mode == LightMode::indirect; });
-  recipe.level_path = to_utf8(std::filesystem::absolute(config.scene));
-  recipe.gltf_scene = config.gltf_scene;
   recipe.settings = config.trace;
   recipe.formats = config.formats;
   recipe.has_lamps =

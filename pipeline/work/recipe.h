@@ -61,6 +61,22 @@ struct InputFile {
   std::optional<Key> content;  // None if it was missing.
 };
 
+// The parts of a request that say which level is baked, and in what light. Paths are absolute.
+struct Origin {
+  struct GivenSky {
+    glm::vec3 color{};
+    std::string image;
+    float intensity = 1, rotation = 0;
+  };
+
+  std::string input, level;
+  std::optional<std::string> input_text, gltf_scene;
+  std::optional<GivenSky> sky;
+  std::optional<SunMode> sun;
+  std::optional<float> punctual_scale;
+  bool allow_missing_textures = false;
+};
+
 struct Recipe {
   Key request{};  // Zero if some results are kept or left out.
   std::vector<InputFile> inputs;
@@ -72,8 +88,8 @@ struct Recipe {
   LightmapRecipe lightmaps;
   std::string sky_group;
   std::vector<Light> live_lamps;
-  std::string level_path, gltf_scene;  // For the report's plan.
-  std::vector<Key> placements;         // Of the work that chose the grids and probes.
+  Origin origin;
+  std::vector<Key> placements;  // Of the work that chose the grids and probes.
   LevelFacts level;
   bool has_lamps = false;
   Warnings warnings;  // Those from before any tracing.
@@ -97,8 +113,11 @@ PROBEKILN_FIELDS(CubeRecipe, spec, source, is_kept)
 PROBEKILN_FIELDS(SurfaceRecipe, label, spec, vertices)
 PROBEKILN_FIELDS(LightmapRecipe, surfaces, source, page_size, is_kept)
 PROBEKILN_FIELDS(InputFile, path, content)
+PROBEKILN_FIELDS(Origin::GivenSky, color, image, intensity, rotation)
+PROBEKILN_FIELDS(Origin, input, level, input_text, gltf_scene, sky, sun, punctual_scale,
+                 allow_missing_textures)
 PROBEKILN_FIELDS(Recipe, request, inputs, settings, formats, grids, reflections, sky, lightmaps, sky_group,
-                 live_lamps, level_path, gltf_scene, placements, level, has_lamps, warnings)
+                 live_lamps, origin, placements, level, has_lamps, warnings)
 PROBEKILN_FIELDS(LastBake, recipe, report, index)
 
 // Without what only the files record, such as a name or a volume. The baker is given these, so nothing that

@@ -10,7 +10,7 @@ PROBEKILN_FIELDS(Panorama, width, height, texels)
 PROBEKILN_FIELDS(Texture, image, uv_set, wrap_u, wrap_v, nearest, uv_transform)
 PROBEKILN_FIELDS(Material, name, base_color, metallic, roughness, emission, normal_scale, ior, specular,
                  specular_color, transmission, clearcoat, clearcoat_roughness, alpha_mode, alpha_cutoff,
-                 double_sided, group, unlit, specular_glossiness, base_color_texture,
+                 double_sided, group, unlit, specular_glossiness, is_stand_in, base_color_texture,
                  metallic_roughness_texture, emission_texture, normal_texture, specular_texture,
                  specular_color_texture, transmission_texture, clearcoat_texture, clearcoat_roughness_texture)
 

@@ -33,6 +33,12 @@ const SetProbe* sky_or_earliest(const pk_set& set, pk_id id) {
   return first != set.probes.end() ? first : nullptr;
 }
 
+PK_NOT_INLINE pk_volume placed(const pk_placement& placement, pk_volume volume) {
+volume.center = placement.position + rotate(placement.rotation, volume.center);
+volume.rotation = combine(placement.rotation, volume.rotation);
+return volume;
+}
+
 void find_skies(pk_set& set) {
   set.skies = {{{sky_or_earliest(set, set.chosen_skies[0]), 1 - set.sky_mix},
                 {sky_or_earliest(set, set.chosen_skies[1]), set.sky_mix}}};
@@ -54,16 +60,11 @@ void place_probe(const pk_set& set, SetProbe& probe) {
   const SetBake* owner = find_id(set.bakes, probe.bake);
   const SetBake& bake = owner ? *owner : alone;
   const pk_placement& placement = bake.placement;
-  const auto placed = [&placement](pk_volume volume) {
-    volume.center = placement.position + rotate(placement.rotation, volume.center);
-    volume.rotation = combine(placement.rotation, volume.rotation);
-    return volume;
-  };
   const pk_probe_desc& desc = probe.desc;
   probe.position = placement.position + rotate(placement.rotation, desc.position);
-  probe.volume = placed(desc.volume);
+  probe.volume = placed(placement, desc.volume);
   probe.projection_box =
-      length(desc.projection_box.half_size) > 0 ? placed(desc.projection_box) : probe.volume;
+      length(desc.projection_box.half_size) > 0 ? placed(placement, desc.projection_box) : probe.volume;
   probe.weight = bake.weight;
 
   const bool is_captured = probe.own_cube || probe.gpu_levels > 0;

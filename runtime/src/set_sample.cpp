@@ -10,7 +10,7 @@ namespace {
 // ratio of two dark sides would be noise.
 constexpr float even_share = 0.1F;
 
-pk_sh9 tinted_sh(const SetProbe& probe) {
+PK_NOT_INLINE pk_sh9 tinted_sh(const SetProbe& probe) {
   pk_sh9 sh = probe.sh;
   for (pk_rgb& coefficient : sh.coefficients) coefficient = tinted(coefficient, probe.tint);
   return sh;
@@ -54,7 +54,7 @@ pk_rgb blended_irradiance(const pk_set* set, const pk_vec3& position, const pk_v
   return at_least_zero(sum);
 }
 
-pk_rgb probe_radiance(const SetProbe& probe, pk_vec3 position, pk_vec3 direction, float roughness) {
+PK_NOT_INLINE pk_rgb probe_radiance(const SetProbe& probe, pk_vec3 position, pk_vec3 direction, float roughness) {
   if ((probe.desc.flags & PK_PROBE_BOX_PROJECTION) && !probe.is_sky())
     direction = project_onto_box(probe.projection_box, probe.position, position, direction);
   if (probe.cube)

@@ -22,7 +22,7 @@ Evidence evidence_in(const Light& light) {
   // The exporter spreads a point's or a spot's power over the whole sphere.
   const double unitless = light.intensity * (light.type == LightType::directional ? 1 : 4 * std::numbers::pi);
   if (is_round(unitless / lumens_per_watt)) return Evidence::converted;
-  // A round number here is from the modes "Unitless" and "Raw", an older exporter, or the bake file.
+  // A round number here is from the modes "Unitless" and "Raw", or from an older exporter.
   if (is_round(unitless) || is_round(light.intensity)) return Evidence::none;
   return light.intensity > 200 ? Evidence::bright : Evidence::none;
 }
@@ -34,7 +34,7 @@ bool names_blender(const std::filesystem::path& file) {
 
 }  // namespace
 
-void warn_of_blender_units(const Scene& scene, const std::filesystem::path& file, Warnings& warnings) {
+float find_punctual_scale(const Scene& scene, const std::filesystem::path& file, Warnings& warnings) {
   std::size_t lamps = 0, converted = 0, suspect = 0;
   const Light* example = nullptr;
   for (const Light& light : scene.lights) {
@@ -46,15 +46,15 @@ void warn_of_blender_units(const Scene& scene, const std::filesystem::path& file
     if (evidence == Evidence::converted) ++converted;
     if (!example || light.intensity > example->intensity) example = &light;
   }
-  if (!example || 2 * suspect < lamps || (2 * converted < lamps && !names_blender(file))) return;
+  if (!example || 2 * suspect < lamps || (2 * converted < lamps && !names_blender(file))) return 1;
   warnings.push_back(
       {"blender-units",
-       fmt::format(
-           "{}: the lamps look 683 times too bright beside the sky and emission, as Blender exports "
-           "them (\"{}\" has {:.0f} {}); set punctual_scale or --punctual-scale to 0.001464, which is "
-           "1/683, or to 1 to keep them",
-           to_utf8(file), example->name, example->intensity,
-           example->type == LightType::directional ? "lux" : "candela")});
+       fmt::format("{}: the lamps are 683 times too bright beside the sky and emission, as Blender exports "
+                   "them (\"{}\" has {:.0f} {}), so they are baked at 1/683; set punctual_scale or "
+                   "--punctual-scale to 1 to take them literally, or to 1/683 to confirm this",
+                   to_utf8(file), example->name, example->intensity,
+                   example->type == LightType::directional ? "lux" : "candela")});
+  return static_cast<float>(1 / lumens_per_watt);
 }
 
 }  // namespace probekiln

@@ -8,7 +8,8 @@
 
 namespace probekiln {
 
-// `file` is the scene's source. It is read again only if the lamps' numbers leave the matter in doubt.
-void warn_of_blender_units(const Scene& scene, const std::filesystem::path& file, Warnings& warnings);
+// The `punctual_scale` that gives the lamps as their artist saw them, with a warning unless it is 1. `file`
+// is the scene's source. It is read again only if the lamps' numbers leave the matter in doubt.
+float find_punctual_scale(const Scene& scene, const std::filesystem::path& file, Warnings& warnings);
 
 }  // namespace probekiln

@@ -11,16 +11,25 @@ namespace {
 
 bool needs_no_word(const std::string& extension) {
   static const std::set<std::string> honoured = {
-      "EXT_mesh_gpu_instancing",    "EXT_meshopt_compression",
-      "EXT_texture_avif",           "EXT_texture_webp",
-      "KHR_draco_mesh_compression", "KHR_lights_punctual",
-      "KHR_materials_clearcoat",    "KHR_materials_emissive_strength",
-      "KHR_materials_ior",          "KHR_materials_pbrSpecularGlossiness",
-      "KHR_materials_specular",     "KHR_materials_transmission",
-      "KHR_materials_unlit",        "KHR_mesh_quantization",
-      "KHR_meshopt_compression",    "KHR_node_visibility",
-      "KHR_texture_basisu",  // Each texture with no fallback gets its own warning.
-      "KHR_texture_transform",      "MSFT_lod",
+      "EXT_mesh_gpu_instancing",
+      "EXT_meshopt_compression",
+      "EXT_texture_avif",
+      "EXT_texture_webp",
+      "KHR_draco_mesh_compression",
+      "KHR_lights_punctual",
+      "KHR_materials_clearcoat",
+      "KHR_materials_emissive_strength",
+      "KHR_materials_ior",
+      "KHR_materials_pbrSpecularGlossiness",
+      "KHR_materials_specular",
+      "KHR_materials_transmission",
+      "KHR_materials_unlit",
+      "KHR_mesh_quantization",
+      "KHR_meshopt_compression",
+      "KHR_node_visibility",
+      "KHR_texture_basisu",
+      "KHR_texture_transform",
+      "MSFT_lod",
       "MSFT_texture_dds",
   };
   // Physics, sound, behaviour and metadata. Each stands for every name that starts with it.

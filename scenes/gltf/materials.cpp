@@ -35,10 +35,12 @@ glm::mat3x2 uv_transform_of(const Json& transform) {
   return {glm::vec2(c, -s) * scale.x, glm::vec2(s, c) * scale.y, vector_of<2>(transform, "offset", 0)};
 }
 
-// AVIF and DDS need the plug-in, so they serve only where there is no fallback. -1 for no image.
+// Basis is lossier, and AVIF and DDS need the plug-in, so they serve only where there is no fallback. -1 for
+// no image.
 int image_of(const Json& texture) {
-  for (const char* path : {"extensions/EXT_texture_webp/source", "source",
-                           "extensions/EXT_texture_avif/source", "extensions/MSFT_texture_dds/source"}) {
+  for (const char* path :
+       {"extensions/EXT_texture_webp/source", "source", "extensions/KHR_texture_basisu/source",
+        "extensions/EXT_texture_avif/source", "extensions/MSFT_texture_dds/source"}) {
     if (const Json& image = member(texture, path); image.is_number()) return image;
   }
   return -1;
@@ -159,7 +161,9 @@ glm::quat orientation_of(const glm::dmat4& transform) {
 }  // namespace
 
 Material read_material(const Document& document, int index, Warnings& warnings) {
-  if (index < 0) return {};
+  // glTF's default is a rough white metal, which no author of a grey-box level saw or meant.
+  if (index < 0)
+    return {.base_color = {0.8F, 0.8F, 0.8F, 1}, .metallic = 0, .specular = 0, .is_stand_in = true};
   MaterialReader reader(document, document.json()["materials"][index]);
   Material material = reader.read();
   if (std::max({material.emission.r, material.emission.g, material.emission.b}) > limits::light) {
@@ -168,8 +172,7 @@ Material read_material(const Document& document, int index, Warnings& warnings) 
   if (reader.lost_texture()) {
     warnings.push_back(
         {"unsupported-texture",
-         fmt::format("{} has a texture with no image that can be read, such as a Basis texture "
-                     "with no fallback; a neutral value stands in",
+         fmt::format("{} has a texture with no image that can be read; a neutral value stands in",
                      label(document.json(), "materials", index))});
   }
   return material;

@@ -201,7 +201,7 @@ void check_materials(const Rules& rule) {
   rule("textures/*", "sampler", rule.index("samplers"));
   rule("textures/*",
        "source extensions/EXT_texture_webp/source extensions/EXT_texture_avif/source "
-       "extensions/MSFT_texture_dds/source",
+       "extensions/MSFT_texture_dds/source extensions/KHR_texture_basisu/source",
        rule.index("images"));
 
   const auto textures = [&rule](const std::string& parent, std::initializer_list<const char*> slots) {

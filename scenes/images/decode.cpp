@@ -6,6 +6,7 @@
 
 #include <glm/common.hpp>
 
+#include "scenes/images/basis/ktx2_file.h"
 #include "scenes/images/exr_sky.h"
 #include "scenes/images/image_plugin.h"
 #include "scenes/images/jpeg_file.h"
@@ -41,7 +42,7 @@ std::unique_ptr<PluginImage> open_plugin_texture(ByteSpan file) {
   const std::string_view text = as_text(file);
   if (text.starts_with("DDS ")) return open_image("dds", file);
   if (text.size() > 8 && text.substr(4, 4) == "ftyp") return open_image("avif", file);
-  fail("it is not a PNG, JPEG, WebP, AVIF or DDS image");
+  fail("it is not a PNG, JPEG, WebP, AVIF, DDS or KTX2 image");
 }
 
 glm::ivec2 texture_size(ByteSpan file) {
@@ -51,6 +52,8 @@ glm::ivec2 texture_size(ByteSpan file) {
     size = png_size(file);
   } else if (is_jpeg(file)) {
     size = jpeg_size(file);
+  } else if (is_ktx2(file)) {
+    size = ktx2_size(file);
   } else if (!is_webp(file)) {
     const std::unique_ptr<PluginImage> image = open_plugin_texture(file);
     size = {image->width, image->height};
@@ -126,6 +129,7 @@ Image decode_texture(ByteSpan file) {
   const glm::ivec2 size = texture_size(file);
   if (is_png(file)) return decode_png(file);
   if (is_jpeg(file)) return decode_jpeg(file);
+  if (is_ktx2(file)) return decode_ktx2(file);
   Image image{size.x, size.y, {}};
   image.texels.assign(static_cast<std::size_t>(size.x) * size.y, glm::u8vec4(255));
   if (is_webp(file)) {

@@ -7,7 +7,7 @@
 
 namespace probekiln {
 
-// Both take PNG, JPEG, WebP, AVIF or DDS, whatever the file is called. Counting reads only the header.
+// Both take PNG, JPEG, WebP, AVIF, DDS or KTX2, whatever the file is called. Counting reads only the header.
 std::uint64_t count_texels(ByteSpan file);
 Image decode_texture(ByteSpan file);
 

@@ -47,6 +47,8 @@ struct Material {
   // incidence, and the alpha of specular_color_texture multiplies the glossiness, 1 - roughness.
   bool specular_glossiness = false;
 
+  bool is_stand_in = false;  // For meshes that have none.
+
   Texture base_color_texture, metallic_roughness_texture, emission_texture, normal_texture;
   Texture specular_texture, specular_color_texture, transmission_texture;
   Texture clearcoat_texture, clearcoat_roughness_texture;

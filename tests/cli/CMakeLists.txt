@@ -5,6 +5,10 @@ find_program(PROBEKILN_PYTHON python3 HINTS /usr/bin REQUIRED)
 set(programs PROBEKILN=$<TARGET_FILE:probekiln> PRINT_LIGHT=$<TARGET_FILE:print_light>
   PROBEKILN_BUILD=${PROJECT_BINARY_DIR} PYTHONPATH=${PROJECT_BINARY_DIR}/python)
 
+add_executable(print_texels print_texels.cpp)
+target_link_libraries(print_texels PRIVATE probekiln_scenes)
+list(APPEND programs PRINT_TEXELS=$<TARGET_FILE:print_texels>)
+
 find_path(FILAMENT_INCLUDE image/KtxBundle.h PATH_SUFFIXES filament-1.9)
 find_library(FILAMENT_IMAGE filament_image)
 if(FILAMENT_INCLUDE AND FILAMENT_IMAGE)
@@ -22,7 +26,7 @@ set(suites
   test_files.Exr test_files.Ktx1 test_files.Ktx2
   test_incremental.Rebaking test_incremental.Histories test_incremental.Batches test_faults.Faults
   test_safety.Inputs test_safety.Caches test_safety.Index test_depfiles.Depfiles
-  test_inputs.Skies test_inputs.Textures test_inputs.Levels test_inputs.Typing
+  test_inputs.Skies test_inputs.Textures test_inputs.Levels test_inputs.Typing test_basis.Basis
   test_farm.Shards test_farm.Clusters test_farm.Slurm test_exports.Exports test_browser.Browser test_lightmaps.Lightmaps)
 if(PROBEKILN_VIEWER)
   list(APPEND suites test_viewer.Viewer)

@@ -1,6 +1,7 @@
 """A bake file's changes to a level, from the file to the light that the runtime gives."""
 import base64
 import json
+import re
 
 import numpy as np
 
@@ -74,17 +75,42 @@ class Lights(EditCase):
                 self.bake(lights=[{"name": "new", **light}, {"name": "n*", "mode": "baked"}])
                 self.assert_light(UP, expected)
 
-    def test_blender_units_are_warned_of_until_a_scale_is_given(self):
+    def test_lamps_in_blenders_units_are_baked_as_the_artist_saw_them_until_a_scale_is_given(self):
         watts = {"type": "point", "intensity": 100 * 683 / (4 * np.pi)}
         self.write("level.gltf", level(square("speck", [0, -9, 0], 1e-3),
                                        lamp("bulb", 0, translation=[0, 2, 0]), lights=[watts]))
-        summary = self.bake()
+        baked = [{"name": "bulb", "mode": "baked"}]
+        summary = self.bake(lights=baked)
         self.assert_warns(summary, "blender-units")
-        self.assertRegex(summary["warnings"][0]["message"], "punctual_scale.*1/683")
-        self.assert_warns(self.bake(punctual_scale=1))
-        self.assert_warns(self.bake("--punctual-scale", "1/683", punctual_scale=5,
-                                    lights=[{"name": "bulb", "mode": "baked"}]))
+        self.assertRegex(summary["warnings"][0]["message"], "baked at 1/683.*punctual_scale")
         self.assert_light(UP, FACING * 100 / (4 * np.pi))
+        self.assert_warns(self.bake(punctual_scale=1, lights=baked))
+        self.assert_light(UP, FACING * watts["intensity"])
+        self.assert_warns(self.bake("--punctual-scale", "1/683", punctual_scale=5, lights=baked))
+        self.assert_light(UP, FACING * 100 / (4 * np.pi))
+
+    def test_a_mesh_with_no_material_is_matte_light_grey(self):
+        gltf = level(square("floor", [0, 0, 0], 1000))
+        del gltf["meshes"][0]["primitives"][0]["material"]
+        self.write("level.gltf", gltf)
+        summary = self.bake(sky={"color": [1, 1, 1]})
+        self.assertEqual(summary["grey_triangles"], 2)
+        self.assert_warns(summary)
+        self.assert_light(DOWN, 0.8 * np.pi)
+
+    def test_preview_and_report_show_the_level_as_it_was_baked(self):
+        self.write("level.gltf", level(square("floor", [0, 0, 0], 0.6), square("lid", [0, 0.5, 0], 0.4)))
+        self.write("bare.gltf", level(square("floor", [0, 0, 0], 0.6)))
+        shown = []
+        for scene, rules in ("level.gltf", [{"match": "lid", "contribute": False}]), ("bare.gltf", []):
+            self.bake("--sky", 3, scene=scene, nodes=rules, error=0.05)
+            done = self.call("preview", scene, "--bake", "out", "-o", "p.png", "--from", "0,2,1", "--to", "0,0,0",
+                             "--width", 32)
+            self.assertNotIn("other-sky", done.stderr)
+            self.call("report", "out", "-o", "r.html")
+            pictures = re.findall("data:image[^\"]+", (self.folder / "r.html").read_text())
+            shown.append(((self.folder / "p.png").read_bytes(), pictures))
+        self.assertTrue(shown[0] == shown[1])
 
     def test_flags_say_what_they_take(self):
         for flag, value, words in [("--resolution", "8.5", "not a whole number"), ("--sun", "cut", "remove"),

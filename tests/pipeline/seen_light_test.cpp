@@ -89,8 +89,27 @@ TEST_CASE("a sky's sun is as sharp beyond the grid as in it") {
   }
 }
 
-TEST_CASE(
-    "a floor under a baked lamp is nearer its light than plain probes put it, and the bake says how near") {
+TEST_CASE("a soffit beside a coloured lamp or panel keeps the colour of the room") {
+  // Each gives 1 of red to a normal that faces it. Plain SH9 takes 0.04 from the 0.1 that the soffit has.
+  const glm::vec3 to_light(0.8F, 0.6F, 0), color(1, 0.5F, 0.1F);
+  Scene lamp = under_sky(0.1F / pi);
+  add_quad(lamp, {0, 0.5F, 0}, {0.5F, 0, 0}, {0, 0, 0.5F}, matte({}));
+  Scene panel = lamp;
+  add_light(lamp, LightType::point, 10.0F * to_light, LightMode::baked).color = 100.0F * color;
+  add_quad(panel, 10.0F * to_light, {-0.3F, 0.4F, 0}, {0, 0, -0.5F}, matte({}, 100.0F * color));
+  const GridSpec spec{.name = "g", .origin = {-1.5, -0.8, -1.5}, .counts = {4, 3, 4}};
+  for (const Method method : methods) {
+    for (const Scene* scene : {&lamp, &panel}) {
+      const pk::Bake light = load_grid(*scene, bake(*scene, spec, {method}));
+      for (int c = 0; c < 3; ++c) {
+        CHECK(shown(light, {0.1F, 0.5F, 0}, -upward, -upward)[c] == within(0.1, 0.12));
+        CHECK(shown(light, {0.5F, -0.8F, 1.5F}, {}, to_light)[c] == within(0.1 + color[c], 0.15));
+      }
+    }
+  }
+}
+
+TEST_CASE("a floor under a baked lamp is nearer its light than plain probes put it, and the bake says how near") {
   Scene scene = under_sky(0);
   add_box(scene, {0, 1.5F, 0}, {2.5F, 1.5F, 2.5F}, Facing::inward, matte({}));
   const glm::vec3 lamp(0.3F, 1.4F, -0.2F);

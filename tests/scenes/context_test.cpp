@@ -65,7 +65,8 @@ bool warns(LightType type, double intensity, std::string_view generator) {
   level.json["asset"]["generator"] = generator;
   Scratch scratch;
   Warnings warnings;
-  warn_of_blender_units(scene, scratch.write("level.glb", level.glb()), warnings);
+  const float scale = find_punctual_scale(scene, scratch.write("level.glb", level.glb()), warnings);
+  CHECK(scale == doctest::Approx(warnings.empty() ? 1 : 1.0 / 683));
   return codes(warnings) == "blender-units";
 }
 

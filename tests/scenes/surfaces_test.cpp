@@ -35,17 +35,16 @@ Level lit() {
   return level.set("/scenes/0/nodes", "[0, 3, 4]");
 }
 
-TEST_CASE("the default material is white, fully metallic and rough") {
-  for (const Material& material : {Level().load().materials.at(0), material_of("{}")}) {
-    CHECK(material.base_color == glm::vec4(1));
-    CHECK(material.metallic == 1);
-    CHECK(material.roughness == 1);
-    CHECK(material.emission == glm::vec3(0));
-    CHECK(material.specular == 1);
-    CHECK(material.ior == 1.5F);
-    CHECK(material.alpha_mode == AlphaMode::opaque);
-    CHECK(!material.double_sided);
-  }
+TEST_CASE("an empty material is white, fully metallic and rough, and none at all is matte light grey") {
+  Level level;
+  const Material grey = level.load().materials.at(0);
+  CHECK((grey.base_color == glm::vec4(0.8F, 0.8F, 0.8F, 1) && !grey.has_gloss()));
+  const Material material = level.set("/materials/0", "{}").set("@/material", "0").load().materials.at(0);
+  CHECK(material.base_color == glm::vec4(1));
+  CHECK(
+      (material.metallic == 1 && material.roughness == 1 && material.specular == 1 && material.ior == 1.5F));
+  CHECK((material.emission == glm::vec3(0) && material.alpha_mode == AlphaMode::opaque &&
+         !material.double_sided));
 }
 
 TEST_CASE("a material's factors are taken literally") {
@@ -97,10 +96,10 @@ TEST_CASE("vertex colours of three components are opaque") {
         std::vector<glm::vec4>{{1, 0, 0, 1}, {0, 1, 0, 1}, {0, 0, 0.2F, 1}});
 }
 
-TEST_CASE("a Basis texture uses its fallback image, or else a neutral value with a warning") {
+TEST_CASE(
+    "a texture of an unknown extension uses its fallback image, or else a neutral value with a warning") {
   Level level = textured();
-  level.set("/extensionsRequired", R"(["KHR_texture_basisu"])");
-  level.set("/textures/0/extensions/KHR_texture_basisu/source", "0");
+  level.set("/textures/0/extensions/EXT_texture_astc/source", "0");
   CHECK(level.load().materials.at(0).base_color_texture);
   CHECK(level.warnings.empty());
   CHECK(level.set("/textures/0/source", "null").load().materials.at(0).base_color ==

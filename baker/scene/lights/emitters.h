@@ -1,12 +1,12 @@
 // Emissive triangles as a source of light.
 #pragma once
 
-#include "baker/scene/geometry/geometry.h"
+#include "baker/scene/lights/glow_map.h"
 #include "baker/scene/lights/light_tree.h"
 
 namespace probekiln {
 
-// Unlit materials, and triangles whose emission texture seems black, are left to scattered rays. Their
+// Unlit materials, and the parts of a texture that seem black, are left to scattered rays. Their
 // density is zero, so those rays count them in full.
 class Emitters {
  public:
@@ -22,9 +22,17 @@ class Emitters {
   struct Triangle {
     std::uint32_t part, triangle;
     float area;
+    std::uint32_t first_piece;
+    GlowMap map;
+  };
+  struct Piece : GlowPiece {
+    std::uint32_t triangle;  // Into triangles_.
   };
 
+  void add_triangle(Hit at, GlowMap map, std::span<const GlowPiece> pieces, std::vector<LightBounds>& bounds);
+
   const Geometry& geometry_;
+  std::vector<Piece> pieces_;
   std::vector<Triangle> triangles_;         // Sorted by part, then by triangle.
   std::vector<std::uint32_t> part_starts_;  // Into triangles_, with one more at the end.
   LightTree tree_;

@@ -26,14 +26,15 @@ bool is_panel(const Light& light) {
 
 }  // namespace
 
-Lamp::Lamp(const Light& light, const Geometry& geometry)
+Lamp::Lamp(const Light& light, const Geometry& geometry, const Mounting& mounting)
     : light_(&light),
       cookie_(light.cookie < 0 ? nullptr : &geometry.scene().images[light.cookie]),
-      position_(geometry.from_world(light.position)),
+      position_(geometry.from_world(light.position) + mounting.shift),
       intensity_(light.color * light.intensity),
       axes_(glm::mat3_cast(light.rotation)),
       half_size_(light.type == LightType::disc ? glm::vec2(light.radius) : light.size / 2.0F),
       extent_(extent_of(light)),
+      bulb_(mounting.bulb),
       cos_outer_(std::cos(light.outer_angle)),
       cone_scale_(1 / std::max(std::cos(light.inner_angle) - cos_outer_, 1e-6F)) {}
 
@@ -185,7 +186,7 @@ glm::vec3 Lamp::cookie(glm::vec2 at, Wrap across, Wrap down) const {
 
 LightSample Lamp::finish(glm::vec3 direction, float distance, glm::vec3 amount, float density) const {
   // Stopping short lets a lamp that lies exactly on a ceiling shine.
-  return {direction,      light_->casts_shadows ? distance * (1 - 1e-4F) : 0,
+  return {direction,      light_->casts_shadows ? std::max(distance * (1 - 1e-4F) - bulb_, 0.0F) : 0,
           amount,         density,
           glossy_density, mask::everything,
           light_};

@@ -4,14 +4,14 @@
 #include <optional>
 
 #include "baker/math/solid_angles.h"
-#include "baker/scene/geometry/geometry.h"
 #include "baker/scene/lights/light_tree.h"
+#include "baker/scene/lights/mounting.h"
 
 namespace probekiln {
 
 class Lamp {
  public:
-  Lamp(const Light& light, const Geometry& geometry);
+  Lamp(const Light& light, const Geometry& geometry, const Mounting& mounting = {});
 
   [[nodiscard]] const Light& light() const { return *light_; }
   [[nodiscard]] LightBounds bounds() const;
@@ -45,7 +45,7 @@ class Lamp {
   glm::mat3 axes_;
   glm::vec2 half_size_;
   float extent_;  // The radius of a ball around it; for a sun, the sine of its angular radius.
-  float cos_outer_, cone_scale_;
+  float bulb_, cos_outer_, cone_scale_;
 };
 
 }  // namespace probekiln

@@ -1,6 +1,8 @@
 // Sorts lamps into groups, and picks among a group's.
 #include "baker/scene/lights/lamps.h"
 
+#include "baker/cpu/parallel.h"
+
 namespace probekiln {
 namespace {
 
@@ -43,10 +45,15 @@ LightSample LampGroup::sample(const Receiver& receiver, float choice, glm::vec2 
   return sample;
 }
 
-Lamps::Lamps(const Geometry& geometry, const GroupFilter& groups) {
+Lamps::Lamps(const Geometry& geometry, const Intersector& intersector, const GroupFilter& groups) {
+  const std::vector<Light>& lights = geometry.scene().lights;
+  std::vector<Mounting> mountings(lights.size());
+  parallel_each(lights.size(), [&](std::size_t i) {
+    if (groups.admits(lights[i].group)) mountings[i] = find_mounting(lights[i], geometry, intersector);
+  });
   std::array<std::vector<Lamp>, group_count> all, soft, held;
-  for (const Light& light : geometry.scene().lights) {
-    const Lamp lamp(light, geometry);
+  for (const Light& light : lights) {
+    const Lamp lamp(light, geometry, mountings[&light - lights.data()]);
     if (light.mode == LightMode::off || !groups.admits(light.group) || !(lamp.bounds().intensity > 0))
       continue;
     all[group_of(lamp)].push_back(lamp);

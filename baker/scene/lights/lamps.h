@@ -33,7 +33,7 @@ class LampGroup {
 };
 
 struct Lamps {
-  explicit Lamps(const Geometry& geometry, const GroupFilter& groups = {});
+  Lamps(const Geometry& geometry, const Intersector& intersector, const GroupFilter& groups = {});
 
   LampGroup suns, local, ambient;
   std::vector<Lamp> wide;

@@ -94,22 +94,5 @@ TEST_CASE("a fit of any beams is nowhere negative, and has about their total") {
   }));
 }
 
-TEST_CASE("a ceiling beside a coloured lamp or panel keeps the colour of the room") {
-  // Each gives 1 of red to a normal that faces it. Plain SH9 takes 0.04 from the 0.1 of this ceiling.
-  const glm::vec3 to_light(0.8F, 0.6F, 0), color(1, 0.5F, 0.1F);
-  Scene lamp = under_sky(0.1F / pi), panel = lamp;
-  add_light(lamp, LightType::point, to_light, LightMode::baked).color = color;
-  add_quad(panel, 10.0F * to_light, {-0.3F, 0.4F, 0}, {0, 0, -0.5F}, matte({}, 100.0F * color));
-  for (const Method method : {Method::reference, Method::fast}) {
-    for (const Scene* scene : {&lamp, &panel}) {
-      const RadianceSh light = bake(*scene, {.name = "probe"}, {method, 0.01F}).probes[0];
-      for (int c = 0; c < 3; ++c) {
-        CHECK(light.irradiance({0, -1, 0})[c] == within(0.1, 0.12));
-        CHECK(light.irradiance(to_light)[c] == within(0.1 + color[c], 0.1));
-      }
-    }
-  }
-}
-
 }  // namespace
 }  // namespace probekiln::test

@@ -172,5 +172,28 @@ TEST_CASE("UVs that are missing, overlap or touch are told apart") {
   CHECK(problem(scene) == UvProblem::missing);
 }
 
+TEST_CASE("specks that are lit only through a small skylight get all its light at their vertices") {
+  Scene scene = under_sky(100);
+  add_floor(scene, 0.01F, 0.002F, matte({}));
+  Mesh& specks = scene.meshes[0];
+  specks.uv_sets.clear();
+  for (std::uint32_t i = 4; i < 48; i += 4) {
+    for (std::uint32_t corner = 0; corner < 4; ++corner)
+      specks.positions.push_back(specks.positions[corner] + glm::vec3(0.002F * static_cast<float>(i), 0, 0));
+    specks.triangles.insert(specks.triangles.end(), {specks.triangles[0] + i, specks.triangles[1] + i});
+  }
+  // The hole is 0.3 square, and 2 above them.
+  add_box(scene, {0, 1.5F, 0}, {2, 1.5F, 2}, Facing::inward, matte({}));
+  scene.instances.erase(scene.instances.begin() + 3);
+  for (const float side : {-1.0F, 1.0F}) {
+    add_quad(scene, {1.15F * side, 2.01F, 0}, {1, 0, 0}, {0, 0, 2}, matte({}));
+    add_quad(scene, {0, 2.01F, 1.15F * side}, {2, 0, 0}, {0, 0, 1}, matte({}));
+  }
+  for (const Method method : methods) {
+    const Lightmap lit(scene, 0, {method});
+    for (const glm::vec4& vertex : lit.baked.texels) CHECK(vertex.g == within(100 * 0.09 / 4 * 0.99, 0.12));
+  }
+}
+
 }  // namespace
 }  // namespace probekiln::test
