@@ -7,7 +7,7 @@
 #include "baker/grid/fit/fit_light.h"
 #include "baker/grid/fit/fit_sun.h"
 #include "baker/grid/fit/seen_error.h"
-#include "baker/grid/sites/probe_sites.h"
+#include "baker/grid/sites/overhang.h"
 #include "baker/grid/visibility/bake_visibility.h"
 
 namespace probekiln {
@@ -149,6 +149,7 @@ GridLayout lay_out_grid(const TracedScene& scene, const GridSpec& spec, const Re
   layout.visibility_words = bake_visibility(scene, placed, progress);
   layout.fills = plan_fills(scene, placed);
   layout.links = link_neighbours(scene, placed);
+  layout.overhangs = find_overhangs(scene, placed);
   return layout;
 }
 
@@ -163,7 +164,8 @@ BakedGrid finish_grid(const GridSpec& spec, GridLayout layout, std::span<LayerLi
                  .probes = std::vector<RadianceSh>(layout.sites.size()),
 
                  .buried = layout.buried,
-                 .storage_error = settings.target_error / 3};
+                 .storage_error = settings.target_error / 3,
+                 .overhangs = layout.overhangs};
   for (const ProbeSite& site : layout.sites) {
     grid.cells.push_back(spec.number(site.cell));
     grid.valid.push_back(site.is_buried ? 0 : site.is_moved ? 2 : 1);

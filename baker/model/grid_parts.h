@@ -32,6 +32,8 @@ struct GridLayout {
 
   // The open probes, rising, in boxes that each meet the target on their own.
   std::vector<std::vector<std::uint32_t>> blocks;
+
+  std::vector<Overhang> overhangs = std::vector<Overhang>(6);
 };
 
 // One probe, held against the unbiased tracer. The values are relative, and all but the shift are squared.

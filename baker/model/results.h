@@ -73,6 +73,12 @@ struct SeenError {
   float median = 0, upper_quartile = 0;
 };
 
+// How far one side of a grid's volume reaches past its outermost probes, to a wall.
+struct Overhang {
+  float cells = 0;
+  bool is_closed = false;  // Then it needs no margin.
+};
+
 struct BakedGrid {
   GridSpec spec;
   std::vector<std::uint32_t> cells;  // The numbers of those that have probes, rising. The rest follow this.
@@ -89,6 +95,19 @@ struct BakedGrid {
   glm::dvec3 worst_place{0};               // Of its probe that is furthest off.
   std::optional<GridSun> sun;              // It is in neither `probes` nor `layers`.
   SeenError seen_error;
+  std::vector<Overhang> overhangs = std::vector<Overhang>(6);  // In the order of margins.
+
+  [[nodiscard]] Volume volume() const {
+    Volume grown = spec.volume();
+    for (int side = 0; side < 6; ++side) {
+      glm::dvec3 half(0);
+      half[side / 2] = overhangs[side].cells * spec.spacing[side / 2] / 2;
+      grown.box.half_size += half;
+      grown.box.center += spec.rotation * (side % 2 ? half : -half);
+      if (overhangs[side].is_closed && !spec.margin) grown.margin[side] /= 16;
+    }
+    return grown;
+  }
 };
 
 // Radiance on six faces, in the order of cube::texel_index.

@@ -92,8 +92,9 @@ class Attacher {
     }
     if (replaced_.empty()) return;
     warnings.push_back(
-        {"occlusion-replaced", fmt::format("in the copy, the baked occlusion replaces that of {} material{}",
-                                           replaced_.size(), replaced_.size() == 1 ? "" : "s")});
+        {"occlusion-replaced", fmt::format("in the copy, {} material variant{} the occlusion of the default "
+                                           "material, since they share a page",
+                                           replaced_.size(), replaced_.size() == 1 ? " has" : "s have")});
   }
 
  private:
@@ -120,8 +121,20 @@ class Attacher {
           !primitive["attributes"].contains(fmt::format("TEXCOORD_{}", node.uv_set)))
         continue;
       if (!primitive.contains("material")) primitive["material"] = append(gltf_["materials"], Json::object());
+      note_replaced(primitive);
       each_material(primitive, occlude);
     }
+  }
+
+  // The page has the occlusion of the primitive's own material, and so not that of a variant which differs.
+  void note_replaced(Json& primitive) {
+    const std::size_t own = primitive["material"];
+    const auto occlusion_of = [this](std::size_t index) {
+      return index < materials_.size() ? materials_[index].value("occlusionTexture", Json()) : Json();
+    };
+    each_material(primitive, [&](const Json& index) {
+      if (occlusion_of(index) != occlusion_of(own)) replaced_.insert(index.get<std::size_t>());
+    });
   }
 
   std::size_t occluded_material(std::size_t original, const NodeOcclusion& node) {
@@ -129,7 +142,7 @@ class Attacher {
     texture["extensions"][transform_name] = {{"scale", node.scale}, {"offset", node.offset}};
     const std::size_t index = own_copy(gltf_["materials"], original, material_users_);
     Json& material = gltf_["materials"].at(index);
-    if (material.contains("occlusionTexture")) replaced_.insert(original);
+
     material["occlusionTexture"] = std::move(texture);
     return index;
   }
@@ -170,6 +183,7 @@ class Attacher {
 
   Json& gltf_;
   GltfFile& file_;
+  const Json materials_ = gltf_.value("materials", Json::array());  // As they were.
   const std::function<Bytes(std::uint32_t)>& read_png_;
   bool joins_binary_;  // What is added goes after a .glb's own data, or else into a data URI.
   Writer data_;

@@ -108,7 +108,7 @@ Bytes encode_grid(const BakedGrid& grid) {
   const GridSpec& spec = grid.spec;
   Writer lattice;
   lattice.vec3(spec.origin).vec3(spec.spacing);
-  lattice.u32(spec.counts.x).u32(spec.counts.y).u32(spec.counts.z).volume(spec.volume());
+  lattice.u32(spec.counts.x).u32(spec.counts.y).u32(spec.counts.z).volume(grid.volume());
   SectionWriter sections;
   sections.add(layout::lattice_tag, lattice);
 

@@ -2,12 +2,16 @@
 #include "pipeline/review/occluded_gltf.h"
 
 #include "formats/exports/gltf_copy.h"
+#include "formats/files/png.h"
 #include "formats/files/surface_files.h"
 #include "pipeline/disk/output_folder.h"
 #include "pipeline/findings.h"
 #include "pipeline/level.h"
 #include "pipeline/loaded_bake.h"
+#include "pipeline/review/own_occlusion.h"
 #include "scenes/gltf/container.h"
+#include "scenes/gltf/load.h"
+#include "scenes/images/decode.h"
 #include "scenes/input/find_file.h"
 
 namespace probekiln {
@@ -54,6 +58,21 @@ std::vector<NodeOcclusion> gather_occlusion(const pk::Bake& bake, const Json& gl
   return nodes;
 }
 
+// Nothing if no material has any.
+std::optional<Scene> load_own_occlusion(const BakeConfig& config, const Json& gltf, Disk& disk) {
+  if (std::ranges::none_of(gltf.value("materials", Json::array()),
+                           [](const Json& material) { return material.contains("occlusionTexture"); }))
+    return {};
+  Warnings unheard;
+  return load_gltf(config.scene,
+                   {.scene = config.gltf_scene,
+                    .allow_missing_textures = config.allow_missing_textures,
+                    .lightmap_uv_sets = config.lightmaps->uv_sets(),
+                    .on_link = [&disk](const fs::path& path) { disk.protect(path); },
+                    .with_occlusion = true},
+                   unheard);
+}
+
 }  // namespace
 
 JobReport run_bake_and_copy(const JobRequest& request, const fs::path& copy, const JobEvents& events) {
@@ -71,8 +90,15 @@ JobReport run_bake_and_copy(const JobRequest& request, const fs::path& copy, con
 
   GltfFile file = read_gltf_file(level);
   const std::vector<NodeOcclusion> nodes = gather_occlusion(load_bake(request.output), file.json, warnings);
-  const auto read_png = [&](std::uint32_t page) {
-    return read_named_file(request.output / page_file_names(page, {.occlusion_distance = 1}, {}).back());
+  const std::optional<Scene> occluded = load_own_occlusion(config, file.json, disk);
+  const auto read_png = [&](std::uint32_t number) {
+    Bytes png =
+        read_named_file(request.output / page_file_names(number, {.occlusion_distance = 1}, {}).back());
+    if (!occluded) return png;
+    Image page = decode_texture(png);
+    add_own_occlusion(*occluded, nodes, number, page);
+    return encode_png(std::vector<glm::u8vec3>(page.texels.begin(), page.texels.end()), page.width,
+                      PngUse::data);
   };
   const fs::path way = fs::proximate(fs::absolute(level).parent_path(), fs::absolute(copy).parent_path());
   const Bytes bytes = encode_occluded_gltf(std::move(file), way, nodes, read_png, warnings);

@@ -30,7 +30,8 @@ PROBEKILN_FIELDS(SurfacePart, texels, seams, vertex_slots, primitive_sizes, path
 PROBEKILN_FIELDS(UvFit, problem, size, scale, offset)
 
 PROBEKILN_FIELDS(ProbeSite, cell, position, is_buried, is_moved)
-PROBEKILN_FIELDS(GridLayout, sites, buried, visibility_words, fills, links, blocks)
+PROBEKILN_FIELDS(Overhang, cells, is_closed)
+PROBEKILN_FIELDS(GridLayout, sites, buried, visibility_words, fills, links, blocks, overhangs)
 PROBEKILN_FIELDS(BlockLight, probes, accuracies, comparisons, dim, points, sun)
 PROBEKILN_FIELDS(CubeImage, size, texels)
 PROBEKILN_FIELDS(BakedCube, spec, levels, sh, deringed_sh, accuracy, sun)

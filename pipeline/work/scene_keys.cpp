@@ -12,7 +12,8 @@ PROBEKILN_FIELDS(Material, name, base_color, metallic, roughness, emission, norm
                  specular_color, transmission, clearcoat, clearcoat_roughness, alpha_mode, alpha_cutoff,
                  double_sided, group, unlit, specular_glossiness, is_stand_in, base_color_texture,
                  metallic_roughness_texture, emission_texture, normal_texture, specular_texture,
-                 specular_color_texture, transmission_texture, clearcoat_texture, clearcoat_roughness_texture)
+                 specular_color_texture, transmission_texture, clearcoat_texture, clearcoat_roughness_texture,
+                 occlusion_texture, occlusion_strength)
 
 Key key_of_surfaces(const Scene& scene) {
   const auto& [images, materials, meshes, nodes, instances, lights, layers, sky] = scene;

@@ -46,7 +46,7 @@ CellRange cells_near(const GridView& grid, const pk_light_desc& light) {
 
 class Relighter {
  public:
-  Relighter(pk_set& set, SetGrid& grid) : set_(set), grid_(grid), baked_(*grid.baked) {
+  PK_NOT_INLINE Relighter(pk_set& set, SetGrid& grid) : set_(set), grid_(grid), baked_(*grid.baked) {
     for (std::uint32_t i = 0; i < std::max(baked_.layer_count, 1U); ++i) {
       layers_[i] =
           baked_.layer_count > 0 ? baked_.layers[i] : Layer{layout::default_group.data(), baked_.records};

@@ -68,7 +68,7 @@ PK_NOT_INLINE inline pk_vec3 extreme_unit_or_up(pk_vec3 v) {
 }
 
 // Any finite vector but zero gives its own direction; the rest give +Y.
-inline pk_vec3 unit_or_up(pk_vec3 v) {
+PK_NOT_INLINE inline pk_vec3 unit_or_up(pk_vec3 v) {
   const float squared = dot(v, v);
   return squared > 1e-30F && squared < 1e30F ? v * (1 / std::sqrt(squared)) : extreme_unit_or_up(v);
 }

@@ -146,7 +146,8 @@ class SceneBuilder {
 
   std::uint32_t material(int index) {
     const auto [found, is_new] = materials_.emplace(index, scene_.materials.size());
-    if (is_new) scene_.materials.push_back(read_material(document_, index, warnings_));
+    if (is_new)
+      scene_.materials.push_back(read_material(document_, index, options_.with_occlusion, warnings_));
     return found->second;
   }
 

@@ -50,8 +50,12 @@ class MaterialReader {
  public:
   MaterialReader(const Document& document, const Json& source) : document_(document), source_(source) {}
 
-  Material read() {
+  Material read(bool with_occlusion) {
     read_core();
+    if (with_occlusion) {
+      material_.occlusion_texture = texture(source_, "occlusionTexture");
+      material_.occlusion_strength = fraction_of(member(source_, "occlusionTexture"), "strength", 1);
+    }
     read_layers();
     if (member(source_, "extensions").contains("KHR_materials_pbrSpecularGlossiness"))
       read_specular_glossiness();
@@ -160,12 +164,12 @@ glm::quat orientation_of(const glm::dmat4& transform) {
 
 }  // namespace
 
-Material read_material(const Document& document, int index, Warnings& warnings) {
+Material read_material(const Document& document, int index, bool with_occlusion, Warnings& warnings) {
   // glTF's default is a rough white metal, which no author of a grey-box level saw or meant.
   if (index < 0)
     return {.base_color = {0.8F, 0.8F, 0.8F, 1}, .metallic = 0, .specular = 0, .is_stand_in = true};
   MaterialReader reader(document, document.json()["materials"][index]);
-  Material material = reader.read();
+  Material material = reader.read(with_occlusion);
   if (std::max({material.emission.r, material.emission.g, material.emission.b}) > limits::light) {
     fail("{} is brighter than the limit of {:g}", label(document.json(), "materials", index), limits::light);
   }

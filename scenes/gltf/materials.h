@@ -10,7 +10,7 @@ namespace probekiln::gltf {
 constexpr int unreadable_image = INT32_MAX;
 
 // Each Texture::image is an index into the file's images. Index -1 gives glTF's default material.
-Material read_material(const Document& document, int index, Warnings& warnings);
+Material read_material(const Document& document, int index, bool with_occlusion, Warnings& warnings);
 
 Light read_light(const Document& document, int index, const glm::dmat4& transform);
 

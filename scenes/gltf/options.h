@@ -24,6 +24,7 @@ struct GltfOptions {
   // Is told of every file that a URI names, even of one that no light depends on and that is not read.
   std::function<void(const std::filesystem::path&)> on_link;
   bool skip_textures = false;  // Materials then have none.
+  bool with_occlusion = false;
 };
 
 }  // namespace probekiln

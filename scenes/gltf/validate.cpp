@@ -218,10 +218,10 @@ void check_materials(const Rules& rule) {
   const std::string khr = material + "/extensions/KHR_materials_";
   rule(material, "name", text);
   rule(material, "alphaMode", one_of({"OPAQUE", "MASK", "BLEND"}));
-  rule(material, "alphaCutoff normalTexture/scale", number);
+  rule(material, "alphaCutoff normalTexture/scale occlusionTexture/strength", number);
   rule(material, "doubleSided", boolean);
   rule(material, "emissiveFactor", numbers(3));
-  textures(material, {"emissive", "normal"});
+  textures(material, {"emissive", "normal", "occlusion"});
   rule(pbr, "baseColorFactor", numbers(4));
   rule(pbr, "metallicFactor roughnessFactor", number);
   textures(pbr, {"baseColor", "metallicRoughness"});

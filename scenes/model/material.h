@@ -53,6 +53,10 @@ struct Material {
   Texture specular_texture, specular_color_texture, transmission_texture;
   Texture clearcoat_texture, clearcoat_roughness_texture;
 
+  // No light depends on these, and they are read only when asked for.
+  Texture occlusion_texture;
+  float occlusion_strength = 1;
+
   [[nodiscard]] bool has_gloss() const { return specular > 0 || metallic > 0 || clearcoat > 0; }
 
   // Whether it gives light and next to none comes back from it.
@@ -61,10 +65,11 @@ struct Material {
            (emission != glm::vec3(0) && std::max({base_color.r, base_color.g, base_color.b}) <= 0.02F);
   }
 
-  std::array<Texture*, 9> textures() {
+  std::array<Texture*, 10> textures() {
     return {&base_color_texture,   &metallic_roughness_texture, &emission_texture,
             &normal_texture,       &specular_texture,           &specular_color_texture,
-            &transmission_texture, &clearcoat_texture,          &clearcoat_roughness_texture};
+            &transmission_texture, &clearcoat_texture,          &clearcoat_roughness_texture,
+            &occlusion_texture};
   }
 };
 

@@ -1,5 +1,5 @@
 // Bakes with every setting at its default, against closed forms and the reference method.
-#include "tests/baker/levels.h"
+#include "tests/baker/buildings.h"
 
 namespace probekiln::test {
 namespace {
@@ -110,6 +110,22 @@ TEST_CASE("at the defaults, a floor under a cut-out or blended screen gets the s
     const RadianceSh light = bake(scene, {.name = "middle"}, {}).probes[0];
     CHECK(light.irradiance({0, -1, 0}).g == within(5 * 0.6 * (1 - alpha / 255.0 / 2), 1.5 * default_error));
   }
+}
+
+TEST_CASE("at the defaults, a white room with sun on its floor is no brighter than the reference's") {
+  Scene scene = under_sky(0.1F);
+  add_room(scene, small_room);
+  for (Material& material : scene.materials) material = matte(glm::vec3(0.85F));
+  Light& sun = add_light(scene, LightType::directional, {}, LightMode::baked);
+  sun.rotation = glm::angleAxis(-1.0F, glm::vec3(1, 0, 0));
+  sun.intensity = 10;
+  const GridSpec grid{
+      .name = "g", .origin = {-2, 0.8, -1}, .spacing = {2, 1, 2}, .counts = {3, 2, 2}, .dering = false};
+  const BakedGrid found = bake(scene, grid, {}), truth = bake(scene, grid, {Method::reference});
+  float ratio = 0;
+  for (int i = 0; i < 12; ++i)
+    ratio += mean_radiance(found.probes[i]).g / mean_radiance(truth.probes[i]).g / 12;
+  CHECK(ratio == within(1, 0.02));
 }
 
 }  // namespace

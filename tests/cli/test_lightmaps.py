@@ -1,4 +1,5 @@
 """Lightmaps and occlusion, from the bake file to the files."""
+import base64
 import json
 import shutil
 import sys
@@ -94,8 +95,32 @@ class Lightmaps(Case):
         self.assertTrue(0 < report["levels"][0]["lightmaps"]["noise"] < 0.05)
         materials = json.loads((self.folder / "once.gltf").read_text())["materials"]
         self.assertTrue(len(materials) == 19 and all("occlusionTexture" in material for material in materials))
-        self.assertIn("occlusion-replaced", self.call("ao", "once.gltf", *flags, "--gltf", "twice.gltf", code=1).stderr)
-        self.assertFalse((self.folder / "twice.gltf").exists())
+        self.write_picture("own.png", [128] * 3)
+        level.update(images=[{"uri": "own.png"}], textures=[{"source": 0}])
+        level["materials"][-1]["occlusionTexture"] = {"index": 0}
+        self.write("room.gltf", level)
+        self.assertIn("occlusion-replaced", self.call("ao", "room.gltf", *flags, "--gltf", "two.gltf", code=1).stderr)
+        self.assertFalse((self.folder / "two.gltf").exists())
+
+    def test_ao_keeps_a_materials_own_occlusion(self):
+        level = json.loads((self.folder / "room.gltf").read_text())
+        self.write_picture("own.png", [51] * 3)
+        level.update(images=[{"uri": "own.png"}], textures=[{"source": 0}])
+        for material in level["materials"]:
+            material["occlusionTexture"] = {"index": 0, "strength": 0.5}
+        self.write("room.gltf", level)
+        self.call("ao", "room.gltf", "--distance", 0.5, "--density", 5, "--quality", "draft", "--strict",
+                  "--gltf", "copy.gltf")
+        copy = json.loads((self.folder / "copy.gltf").read_text())
+        view = copy["bufferViews"][copy["images"][-1]["bufferView"]]
+        data = base64.b64decode(copy["buffers"][view["buffer"]]["uri"].split(",")[1])
+        (self.folder / "page.png").write_bytes(data[view["byteOffset"]:][:view["byteLength"]])
+        both, baked = (oiio.ImageBuf(str(self.folder / name)).get_pixels()
+                       for name in ("page.png", "room.ao/occlusion.0.png"))
+        for material in copy["materials"]:
+            offset = material["occlusionTexture"]["extensions"]["KHR_texture_transform"]["offset"]
+            x, y = (np.array(offset) * len(both) + 5).astype(int)
+            self.assertAlmostEqual(both[y, x, 0] / baked[y, x, 0], 0.6, delta=0.01)
 
     def test_the_page_holds_irradiance_where_the_manifest_says(self):
         level = json.loads((self.folder / "room.gltf").read_text())

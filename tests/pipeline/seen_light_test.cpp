@@ -1,5 +1,6 @@
 // From a level to what the runtime gives on its surfaces, at the defaults, against closed forms.
 #include "baker/math/quantile.h"
+#include "tests/baker/buildings.h"
 #include "tests/pipeline/loaded_grid.h"
 
 namespace probekiln::test {
@@ -109,7 +110,8 @@ TEST_CASE("a soffit beside a coloured lamp or panel keeps the colour of the room
   }
 }
 
-TEST_CASE("a floor under a baked lamp is nearer its light than plain probes put it, and the bake says how near") {
+TEST_CASE(
+    "a floor under a baked lamp is nearer its light than plain probes put it, and the bake says how near") {
   Scene scene = under_sky(0);
   add_box(scene, {0, 1.5F, 0}, {2.5F, 1.5F, 2.5F}, Facing::inward, matte({}));
   const glm::vec3 lamp(0.3F, 1.4F, -0.2F);
@@ -132,6 +134,23 @@ TEST_CASE("a floor under a baked lamp is nearer its light than plain probes put 
   CHECK(error < 0.6F * median_error(bake(scene, spec, {})));
   CHECK(fitted.seen_error.points > 50);
   CHECK(std::abs(std::log2(fitted.seen_error.median / error)) < 1);
+}
+
+TEST_CASE("a grid that stops short of a dark room's floor and walls lets in no daylight") {
+  CHECK(holds_for(6, [] {
+    Scene scene = under_sky(100);
+    add_room(scene, {small_room.low, small_room.high, false});
+    const glm::dvec3 gap = 0.1 + 0.8 * glm::dvec3(any_share(), any_share(), any_share());
+    const glm::dvec3 low = glm::dvec3(small_room.low) + gap, high = glm::dvec3(small_room.high) - gap;
+    const GridSpec spec{
+        .name = "g", .origin = low, .spacing = (high - low) / glm::dvec3(7, 2, 4), .counts = {8, 3, 5}};
+    const pk::Bake light = load_grid(scene, bake(scene, spec, {Method::fast, 0.1F}));
+    for (const float x : {-2.99F, 0.0F, 2.99F}) {
+      RC_ASSERT(shown(light, {x, 0, 1.99F}, upward, upward).g < 0.01F);
+      RC_ASSERT(shown(light, {x, 1, -2}, {0, 0, 1}, {0, 0, 1}).g < 0.01F);
+      RC_ASSERT(shown(light, {x, 3.2F, 0}, upward, upward).g > 300);
+    }
+  }));
 }
 
 }  // namespace

@@ -105,7 +105,7 @@ TEST_CASE("a wrong value is named with its place") {
       {"/bufferViews/0/byteStride", "8", "wider than its view's byteStride"},
       {"/bufferViews/0/byteOffset", "1000", "it ends at byte 1036 of buffers[0]"},
       {"/textures/0/source", "1", "textures[0].source is 1"},
-      {"/images/0/bufferView", "0", "images[0]: it is not a PNG, JPEG, WebP, AVIF or DDS image"},
+      {"/images/0/bufferView", "0", "images[0]: it is not a PNG, JPEG, WebP, AVIF, DDS or KTX2 image"},
       {"/materials/0/extensions/KHR_materials_emissive_strength/emissiveStrength", "9e37", "brighter than"},
   };
   for (const Case& row : cases) {

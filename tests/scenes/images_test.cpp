@@ -68,7 +68,7 @@ TEST_CASE("JPEG and WebP textures are decoded") {
 }
 
 TEST_CASE("a texture that is no image, or too large, is refused") {
-  check_refused([] { decode_texture({}); }, "not a PNG, JPEG, WebP, AVIF or DDS");
+  check_refused([] { decode_texture({}); }, "not a PNG, JPEG, WebP, AVIF, DDS or KTX2");
   check_refused([] { decode_texture(as_bytes("version https://git-lfs.github.com")); }, "git lfs pull");
   check_refused([] { count_texels(png_row(1, Bytes(16385))); }, "the limit is 16384");
 }

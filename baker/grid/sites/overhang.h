@@ -1,0 +1,11 @@
+// Stretches a grid's volume to the walls that it stops just short of.
+#pragma once
+
+#include "baker/grid/sites/probe_sites.h"
+
+namespace probekiln {
+
+// Without this, a floor under the lowest probes would fade to whatever is beyond the grid, such as daylight.
+std::vector<Overhang> find_overhangs(const TracedScene& scene, const ProbeSites& placed);
+
+}  // namespace probekiln
