@@ -34,9 +34,9 @@ const SetProbe* sky_or_earliest(const pk_set& set, pk_id id) {
 }
 
 PK_NOT_INLINE pk_volume placed(const pk_placement& placement, pk_volume volume) {
-volume.center = placement.position + rotate(placement.rotation, volume.center);
-volume.rotation = combine(placement.rotation, volume.rotation);
-return volume;
+  volume.center = placement.position + rotate(placement.rotation, volume.center);
+  volume.rotation = combine(placement.rotation, volume.rotation);
+  return volume;
 }
 
 void find_skies(pk_set& set) {

@@ -54,7 +54,8 @@ pk_rgb blended_irradiance(const pk_set* set, const pk_vec3& position, const pk_v
   return at_least_zero(sum);
 }
 
-PK_NOT_INLINE pk_rgb probe_radiance(const SetProbe& probe, pk_vec3 position, pk_vec3 direction, float roughness) {
+PK_NOT_INLINE pk_rgb probe_radiance(const SetProbe& probe, pk_vec3 position, pk_vec3 direction,
+                                    float roughness) {
   if ((probe.desc.flags & PK_PROBE_BOX_PROJECTION) && !probe.is_sky())
     direction = project_onto_box(probe.projection_box, probe.position, position, direction);
   if (probe.cube)

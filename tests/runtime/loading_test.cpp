@@ -365,14 +365,17 @@ TEST_CASE("the frozen bake with lightmaps opens whole") {
   CHECK(error({light[0], light[1], light[2]}, glm::vec3(pi)) < 0.04);
 }
 
-// Its sky has a radiance of 0.1, and a sun of 10 lux that is 45 degrees above +X. A black roof, high and far off that way, shades where z < 0.
+// Its sky has a radiance of 0.1, and a sun of 10 lux that is 45 degrees above +X. A black roof, high and far
+// off that way, shades where z < 0.
 TEST_CASE("the frozen bake with a sun opens whole") {
   pk::Bake bake;
   REQUIRE(pk::load(PROBEKILN_FROZEN "/v1-sun", bake) == PK_OK);
   const pk_vec3 toward{1, 1, 0};
-  CHECK(error(pk_bake_shaded_irradiance(bake.get(), {0, 0, 1}, {}, toward), glm::vec3(10 + 0.1F * pi)) < 0.02);
+  CHECK(error(pk_bake_shaded_irradiance(bake.get(), {0, 0, 1}, {}, toward), glm::vec3(10 + 0.1F * pi)) <
+        0.02);
   CHECK(error(pk_bake_shaded_irradiance(bake.get(), {0, 0, -1}, {}, toward), glm::vec3(0.1F * pi)) < 0.05);
-  CHECK(error(pk_bake_shaded_irradiance(bake.get(), {0, 0, 90}, {}, toward), glm::vec3(10 + 0.1F * pi)) < 0.02);
+  CHECK(error(pk_bake_shaded_irradiance(bake.get(), {0, 0, 90}, {}, toward), glm::vec3(10 + 0.1F * pi)) <
+        0.02);
 }
 
 }  // namespace
