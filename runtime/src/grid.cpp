@@ -3,7 +3,6 @@
 
 #include "../conventions/visibility.h"
 #include "handles.h"
-#include "sun.h"
 #include "volume.h"
 
 namespace probekiln::runtime {
@@ -109,13 +108,6 @@ bool read_bricks(Reader section, pk_grid& grid) {
 }
 
 }  // namespace
-
-Sun read_sun(Reader& section) {
-  const pk_vec3 toward = section.vec3(), irradiance = section.vec3();
-  section.expect(std::abs(length(toward) - 1) < 0.01F &&
-                 std::min({irradiance.x, irradiance.y, irradiance.z}) >= 0);
-  return {toward, {irradiance.x, irradiance.y, irradiance.z}};
-}
 
 pk_result parse_grid(pk_grid& grid, Checksum sum) {
   Sections sections;

@@ -4,21 +4,9 @@
 #include "../conventions/file_layout.h"
 #include "harmonics.h"
 #include "sections.h"
+#include "sun.h"
 
 namespace probekiln::runtime {
-
-struct Sun {
-  pk_vec3 toward{};
-  pk_rgb irradiance{};
-};
-
-Sun read_sun(Reader& section);
-
-// In the records' axes. It is not in their SH9.
-struct GridSun : Sun {
-  const std::uint8_t* shares = nullptr;  // Null if there is none.
-  const char* group = nullptr;
-};
 
 // What sampling reads. A set keeps copies that are moved into the world, and may point to other records.
 struct GridView {
@@ -59,13 +47,6 @@ namespace probekiln::runtime {
 
 // Fills in the rest of a grid from its `file`.
 pk_result parse_grid(pk_grid& grid, Checksum sum);
-
-template <typename T>
-T element(const std::uint8_t* array, std::size_t index) {
-  T value;
-  std::memcpy(&value, array + index * sizeof value, sizeof value);
-  return value;
-}
 
 using Cell = std::array<std::uint32_t, 3>;
 constexpr std::uint32_t no_probe = 0xffffffff;

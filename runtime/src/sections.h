@@ -46,4 +46,11 @@ class Sections {
   Reader body_;
 };
 
+template <typename T>
+T element(const std::uint8_t* array, std::size_t index) {
+  T value;
+  std::memcpy(&value, array + index * sizeof value, sizeof value);
+  return value;
+}
+
 }  // namespace probekiln::runtime

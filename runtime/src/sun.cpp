@@ -1,7 +1,16 @@
 // A sun is sharp wherever a normal is known, and blurred into SH9 where not.
 #include "sun.h"
 
+#include "../conventions/file_layout.h"
+
 namespace probekiln::runtime {
+
+Sun read_sun(Reader& section) {
+  const pk_vec3 toward = section.vec3(), irradiance = section.vec3();
+  section.expect(std::abs(length(toward) - 1) < 0.01F &&
+                 std::min({irradiance.x, irradiance.y, irradiance.z}) >= 0);
+  return {toward, {irradiance.x, irradiance.y, irradiance.z}};
+}
 
 PK_NOT_INLINE Lobe blurred_beam(pk_vec3 toward, float blur) {
   return sh::blurred_beam(toward.x, toward.y, toward.z, blur);

@@ -1,9 +1,23 @@
 // The sun that a grid or a sky keeps beside its SH9.
 #pragma once
 
-#include "grid.h"
+#include "harmonics.h"
+#include "sections.h"
 
 namespace probekiln::runtime {
+
+struct Sun {
+  pk_vec3 toward{};
+  pk_rgb irradiance{};
+};
+
+Sun read_sun(Reader& section);
+
+// In the records' axes. It is not in their SH9.
+struct GridSun : Sun {
+  const std::uint8_t* shares = nullptr;  // Null if there is none.
+  const char* group = nullptr;
+};
 
 Lobe blurred_beam(pk_vec3 toward, float blur = sh::beam_blur);
 
