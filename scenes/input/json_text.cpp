@@ -83,14 +83,16 @@ class Checker : public nlohmann::detail::json_sax_acceptor<Json> {
 // Blanks each comma that stands between a value and a closing bracket, so that errors keep their columns.
 void blank_trailing_commas(std::string& text) {
   using Lexer = nlohmann::detail::lexer<Json, decltype(nlohmann::detail::input_adapter(text))>;
-  using enum Lexer::token_type;
+  using Token = Lexer::token_type;
   Lexer lexer(nlohmann::detail::input_adapter(text), true);
   std::size_t comma = 0;  // Where the last token is, if that is a comma after a value.
-  for (auto last = begin_array, token = lexer.scan(); token != end_of_input && token != parse_error;
+  for (auto last = Token::begin_array, token = lexer.scan();
+       token != Token::end_of_input && token != Token::parse_error;
        last = std::exchange(token, lexer.scan())) {
-    if (comma > 0 && (token == end_array || token == end_object)) text[comma] = ' ';
-    const bool follows_value = last != begin_array && last != begin_object && last != value_separator;
-    comma = token == value_separator && follows_value ? lexer.get_position().chars_read_total - 1 : 0;
+    if (comma > 0 && (token == Token::end_array || token == Token::end_object)) text[comma] = ' ';
+    const bool follows_value =
+        last != Token::begin_array && last != Token::begin_object && last != Token::value_separator;
+    comma = token == Token::value_separator && follows_value ? lexer.get_position().chars_read_total - 1 : 0;
   }
 }
 
