@@ -24,7 +24,7 @@ add_library(probekiln_baker STATIC
   grid/trace_grid.cpp grid/visibility/bake_visibility.cpp grid/visibility/fit_occluders.cpp
   grid/visibility/occluder.cpp grid/visibility/outer_skin.cpp grid/visibility/outlines.cpp
   grid/visibility/probe_view.cpp grid/visibility/rough_plane.cpp grid/visibility/soften.cpp
-  grid/visibility/fit_errors.cpp grid/visibility/gaps.cpp grid/visibility/surface_search.cpp
+  grid/visibility/fit_errors.cpp grid/visibility/folded_sheet.cpp grid/visibility/gaps.cpp grid/visibility/surface_search.cpp
  grid/visibility/virtual_offset.cpp
   cube/capture.cpp cube/cluster_tree.cpp cube/denoise.cpp cube/ggx_kernel.cpp cube/prefilter.cpp cube/shade_texels.cpp
   cube/sight.cpp cube/site_sampler.cpp cube/sky_cube.cpp cube/small_lights.cpp cube/soft_light.cpp cube/trace_texels.cpp

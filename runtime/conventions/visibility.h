@@ -34,6 +34,10 @@ constexpr float normal_bias = 0.1F;
 constexpr float pull_back = 0.28F;
 inline constexpr int most_pull_backs = 3;
 
+// A plane through the folds of a sheet cuts off the crests of both sides. Within the folds the normal tells
+// the side, so a point is pushed their whole depth once its bias crosses the plane by 1 / `fold_gain` cells.
+constexpr float fold_gain = 128;
+
 // A point, with its bias, and that bias.
 struct Lookup {
   float x = 0, y = 0, z = 0;
@@ -42,7 +46,7 @@ struct Lookup {
 
 // What the stored integers are divided by.
 constexpr float normal_unit = 2047, distance_unit = 2048, ramp_unit = 256;
-constexpr float edge_normal_unit = 127, edge_distance_unit = 64;
+constexpr float edge_normal_unit = 127, edge_distance_unit = 64, fold_unit = 128;
 
 // Steps through the words of one probe.
 class Cursor {
@@ -50,9 +54,13 @@ class Cursor {
   explicit Cursor(const void* words) : at_(static_cast<const unsigned char*>(words)) {}
 
   std::uint32_t next() {
+    const std::uint32_t word = peek(0);
+    skip(1);
+    return word;
+  }
+  [[nodiscard]] std::uint32_t peek(std::uint32_t ahead) const {
     std::uint32_t word = 0;
-    std::memcpy(&word, at_, sizeof word);
-    at_ += sizeof word;
+    std::memcpy(&word, at_ + std::size_t{ahead} * sizeof word, sizeof word);
     return word;
   }
   void skip(std::uint32_t words) { at_ += std::size_t{words} * sizeof words; }
@@ -69,6 +77,16 @@ constexpr std::uint32_t edge_count(std::uint32_t second_word) {
   return second_word >> 26 & 7;
 }
 
+// How far a sheet strays from its plane, from the last of the edge words. Only one with no direction says so.
+constexpr float folds_of(std::uint32_t edge) {
+  return edge << 8 == 0 ? 1 - static_cast<float>(signed_bits(edge, 24, 8)) / fold_unit : 0;
+}
+
+// What the bias adds to a depth that it is already in. `crossing` is its part along the plane's normal.
+inline float shift(float crossing, float pull_backs, float folds) {
+  return folds * std::clamp(crossing * fold_gain, -1.0F, 1.0F) - pull_backs * pull_back * crossing;
+}
+
 // For a point `depth` behind the plane, and `open` to the side of the occluder. `depth` is positive.
 inline float shadow(float depth, float ramp, float open) {
   return depth / (std::max(depth, ramp) + std::max(open, 0.0F));
@@ -80,12 +98,12 @@ inline float passes(Cursor& words, const Lookup& at) {
     return static_cast<float>(signed_bits(word, first, count));
   };
   const std::uint32_t a = words.next(), b = words.next();
-  const float back = static_cast<float>(b >> 30) * pull_back;
-  const float depth =
-      (field(a, 0, 12) * (at.x - back * at.bias_x) + field(a, 12, 12) * (at.y - back * at.bias_y) +
-       field(b, 0, 12) * (at.z - back * at.bias_z)) *
-          (1 / normal_unit) -
-      field(b, 12, 14) * (1 / distance_unit);
+  const auto along_normal = [&](float x, float y, float z) {
+    return (field(a, 0, 12) * x + field(a, 12, 12) * y + field(b, 0, 12) * z) * (1 / normal_unit);
+  };
+  const float depth = along_normal(at.x, at.y, at.z) - field(b, 12, 14) * (1 / distance_unit) +
+                      shift(along_normal(at.bias_x, at.bias_y, at.bias_z), static_cast<float>(b >> 30),
+                            edge_count(b) > 0 ? folds_of(words.peek(edge_count(b) - 1)) : 0);
   if (!(depth > 0)) {
     words.skip(edge_count(b));
     return 1;

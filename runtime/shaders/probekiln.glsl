@@ -236,6 +236,9 @@ float pk_passes(inout uint word, vec3 p, vec3 bias) {
   word = edge + ((b >> 26u) & 7u);
   vec3 face = vec3(pk_signed(a, 0, 12), pk_signed(a, 12, 12), pk_signed(b, 0, 12));
   float depth = dot(face, p - bias * (0.28 * float(b >> 30u))) / 2047.0 - pk_signed(b, 12, 14) / 2048.0;
+  uint last = edge < word ? pk_word(word - 1u) : 1u;
+  if ((last << 8u) == 0u)
+    depth += (1.0 - pk_signed(last, 24, 8) / 128.0) * clamp(dot(face, bias) * (128.0 / 2047.0), -1.0, 1.0);
   if (depth <= 0.0) return 1.0;
   float outside = edge < word ? -1e9 : 0.0;
   for (; edge < word; ++edge) {

@@ -60,16 +60,25 @@ inline Lanes Shadowing::four_pass(std::size_t start) const {
               y = offset_.spread<1>() + signed_fields<1, 1>(corners),
               z = offset_.spread<2>() + signed_fields<2, 1>(corners);
 
-  const Lanes back = Lanes(_mm_srli_epi32(b, 30)) * Lanes(visibility::pull_back),
-              along = signed_fields<0, 12>(a) * (x - back * bias_.spread<0>()) +
-                      signed_fields<12, 12>(a) * (y - back * bias_.spread<1>()) +
-                      signed_fields<0, 12>(b) * (z - back * bias_.spread<2>()),
-              depth = (along * Lanes(1 / visibility::normal_unit) -
-                       signed_fields<12, 14>(b) * Lanes(1 / visibility::distance_unit))
-                          .at_least({}),
+  const __m128i counts = _mm_and_si128(_mm_srli_epi32(b, 26), _mm_set1_epi32(7)),
+                last = _mm_castps_si128(edges[3]),
+                has_folds = _mm_andnot_si128(_mm_cmpeq_epi32(counts, _mm_setzero_si128()),
+                                             _mm_cmpeq_epi32(_mm_slli_epi32(last, 8), _mm_setzero_si128()));
+  const auto along_normal = [&](Lanes px, Lanes py, Lanes pz) {
+    return (signed_fields<0, 12>(a) * px + signed_fields<12, 12>(a) * py + signed_fields<0, 12>(b) * pz) *
+           Lanes(1 / visibility::normal_unit);
+  };
+  const Lanes crossing = along_normal(bias_.spread<0>(), bias_.spread<1>(), bias_.spread<2>()),
+              folds = Lanes(1.0F) - signed_fields<24, 8>(last) * Lanes(1 / visibility::fold_unit),
+              push = folds *
+                     (crossing * Lanes(visibility::fold_gain)).at_least(Lanes(-1.0F)).at_most(Lanes(1.0F)),
+              depth =
+                  (along_normal(x, y, z) - signed_fields<12, 14>(b) * Lanes(1 / visibility::distance_unit) +
+                   Lanes(_mm_and_ps(_mm_castsi128_ps(has_folds), push.raw())) -
+                   Lanes(_mm_srli_epi32(b, 30)) * Lanes(visibility::pull_back) * crossing)
+                      .at_least({}),
               ramp = Lanes(_mm_srli_epi32(a, 24)) * Lanes(1 / visibility::ramp_unit),
-              outside =
-                  furthest_outside(edges, _mm_and_si128(_mm_srli_epi32(b, 26), _mm_set1_epi32(7)), x, y, z);
+              outside = furthest_outside(edges, counts, x, y, z);
   const __m128 hole_sign = _mm_castsi128_ps(_mm_slli_epi32(_mm_srli_epi32(b, 29), 31));
   const Lanes open = Lanes(_mm_xor_ps(outside.raw(), hole_sign)).at_least({});
   return Lanes(1.0F) - depth / (depth.at_least(ramp) + open).at_least(Lanes(1e-30F));

@@ -143,12 +143,12 @@ TEST_CASE("light changes smoothly through a doorway") {
   }
 }
 
-// A sheet from floor to ceiling, across the room, that waves between x = 0 and 0.2. It glows toward -x.
-void add_curtain(Scene& scene, float phase) {
+// A sheet from floor to ceiling, across the room, that waves between x = 0 and `depth`. It glows toward -x.
+void add_curtain(Scene& scene, float phase, float depth = 0.2F, float wavelength = 0.45F) {
   constexpr int strips = 120;
   const auto hem = [&](int i) {
     const float z = room_half.z * (2 * static_cast<float>(i) / strips - 1);
-    return glm::vec3(0.1F + 0.1F * std::sin(2 * pi * (z / 0.45F + phase)), 0, z);
+    return glm::vec3(depth / 2 * (1 + std::sin(2 * pi * (z / wavelength + phase))), 0, z);
   };
   for (int i = 0; i < strips; ++i) {
     const glm::vec3 center = (hem(i) + hem(i + 1)) / 2.0F, along = (hem(i + 1) - hem(i)) * 0.5001F;
@@ -180,6 +180,29 @@ TEST_CASE("little light crosses a folded curtain, even with probes in its folds"
   }));
   CHECK(leaked < 0.001F);
   CHECK(lost < 0.001F);
+}
+
+TEST_CASE("each side of a curtain has its own light, to the bottom of its folds") {
+  constexpr int cases = 16, points = 1000;
+  float leaked = 0, lost = 0;
+  CHECK(holds_for(cases, [&] {
+    Scene scene = TwoRooms{.wall = 0}.scene();
+    scene.instances.erase(scene.instances.begin());
+    add_curtain(scene, any_share(), 0.1F + 0.35F * any_share(), 0.35F + 0.4F * any_share());
+    const glm::dvec3 origin{any_share() - 4, any_share() - 2.4, any_share() - 2.8};
+    const Runtime runtime(scene, {.name = "g", .origin = origin, .counts = {9, 5, 6}});
+    const TracedScene traced(scene);
+    for (std::uint32_t i = 0; i < points; ++i) {
+      const glm::vec2 at = (Sampler(3, i).next2() * 1.96F - 0.98F) * glm::vec2(room_half.y, room_half.z);
+      const SurfacePoint front =
+          first_contact(traced, traced.geometry.from_world({-1, at}), {1, 0, 0}).value().surface;
+      const glm::vec3 place = traced.geometry.to_world(front.position);
+      leaked += runtime.light(place, -front.normal).g > 0.02F ? 1.0F / (cases * points) : 0;
+      lost += runtime.light(place, front.normal).g < 0.7F ? 1.0F / (cases * points) : 0;
+    }
+  }));
+  CHECK(leaked < 0.012F);
+  CHECK(lost < 0.002F);
 }
 
 TEST_CASE("something that faces a thin wall from close by has the light of its own side") {

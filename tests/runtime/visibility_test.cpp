@@ -96,6 +96,7 @@ VisibilityWords any_visibility(glm::ivec3 cell) {
           words.end(),
           {bits() | 16 << 24, (bits() & 0xe0000fff) | (below(2048) - 1024) % (1 << 14) << 12 | edges << 26});
       for (std::uint32_t e = 0; e < edges; ++e) words.push_back(bits());
+      if (edges > 0 && below(3) == 0) words.back() = (64 + below(64)) << 24;  // Folds.
     }
   }
   return words;

@@ -10,7 +10,7 @@ namespace probekiln {
 namespace {
 
 constexpr struct {
-  std::size_t planes_a_round = 4;
+  std::size_t planes_a_round = 4, fewest_facets = 3;
   // In the units of a sample's weight, where a whole wall half a cell away is worth about 1.5.
   float cost_of_word = 0.015F, worth_of_pull_back = 0.002F;
   // A shadow that is over half within this many cells of an opening shows as a step, at this cost by area.
@@ -89,18 +89,26 @@ class Fitting {
     if (leak < 2 * fitting.cost_of_word) return false;
 
     const std::vector<Group> groups = group_lines();
-    for (std::size_t i = 0;
-         i < std::min(groups.size(), fitting.planes_a_round) && best_gain_ < groups[i].leak; ++i) {
+    // Facets would each hide a little of such a sheet, and cut into the folds on the probe's own side.
+    if (groups.size() >= fitting.fewest_facets) {
+      if (const auto sheet = folded_sheet(view_, rough_plane(view_, leaks_, *groups[0].line)))
+        try_plane(*sheet, sheet->folds, occluders);
+    }
+    const std::size_t planes = best_gain_ > 0 ? 0 : std::min(groups.size(), fitting.planes_a_round);
+    for (std::size_t i = 0; i < planes && best_gain_ < groups[i].leak; ++i) {
       const ProbeView::Line& line = *groups[i].line;
-      try_plane(line.face, ProbeView::flat, occluders);
+      try_plane({line.face}, ProbeView::flat, occluders);
       if (i == 0 && groups[i].leak < leak / 4)
-        try_plane(rough_plane(view_, leaks_, line), fitting.rough, occluders);
+        try_plane({rough_plane(view_, leaks_, line)}, fitting.rough, occluders);
     }
     if (best_gain_ == 0) return false;
 
-    if (view_.is_wall(best_.face)) choose_pull_backs(best_);
+    if (best_.folds == 0 && view_.is_wall(best_.face)) choose_pull_backs(best_);
     occluders.push_back(best_);
-    for (ProbeView::Sample& sample : samples_) sample.shade(1 - best_.shadow(sample.point));
+    for (ProbeView::Sample& sample : samples_) {
+      sample.shade(1 - best_.shadow(sample.point, sample.bias));
+      if (best_.folds > 0 && is_behind_a_fold(best_, sample)) sample.hidden = 0;
+    }
     std::erase_if(samples_, [](const ProbeView::Sample& s) { return s.hidden == 0 && s.seen == 0; });
     return true;
   }
@@ -127,6 +135,16 @@ class Fitting {
     }
     std::ranges::stable_sort(groups, std::greater(), &Group::leak);
     return groups;
+  }
+
+  // A fold hides the next from the probe, though both are on its side.
+  [[nodiscard]] bool is_behind_a_fold(const Occluder& sheet, const ProbeView::Sample& sample) const {
+    const ProbeView::Line& line = view_.lines()[sample.line];
+    if (sample.hidden == 0 || sheet.depth(sample.point, sample.bias) > 0 ||
+        std::abs(sheet.face.depth(view_.hit_point(line))) > sheet.folds)
+      return false;
+    const glm::vec3 out = -sheet.face.normal * (sheet.face.depth(sample.point) + sheet.folds);
+    return view_.is_clear(sample.point, sample.point + out) && view_.sees(sample.point + out);
   }
 
   // As many as leave the surfaces that are there as well off. Panels set into the wall need the bias.
@@ -161,12 +179,13 @@ class Fitting {
     return std::clamp(0.97F * *thin, 0.0F, fitting.longest_ramp);
   }
 
-  void try_plane(const Plane& face, float tolerance, const std::vector<Occluder>& earlier) {
+  void try_plane(Occluder whole, float tolerance, const std::vector<Occluder>& earlier) {
+    const Plane& face = whole.face;
     if (!(face.depth(view_.eye()) < 0)) return;
     behind_.clear();
     float most_gain = -2 * fitting.cost_of_word;
     for (const ProbeView::Sample& sample : samples_) {
-      const float depth = face.depth(sample.point);
+      const float depth = whole.depth(sample.point, sample.bias);
       if (depth <= 0) continue;
       behind_.add(sample, depth);
       most_gain += sample.hidden;
@@ -180,15 +199,17 @@ class Fitting {
       for (const Occluder& occluder : earlier) spot.weight *= 1 - occluder.shadow(spot.point);
       steps_.push_back(spot);
     }
-    const float ramp = ramp_behind(face, tolerance);
-    try_occluder({face, ramp});
+    whole.ramp = whole.folds > 0 ? 0 : ramp_behind(face, tolerance);
+    try_occluder(whole);
     if (steps_.empty()) return;
     for (const bool is_hole : {false, true}) {
-      Outline outline = survey.outline(is_hole);
-      if (outline.count == 0) continue;
-      try_occluder({face, ramp, outline});
-      for (Plane& edge : outline.edges) edge.distance += is_hole ? -fitting.spare_edge : fitting.spare_edge;
-      try_occluder({face, ramp, outline});
+      Occluder cut = whole;
+      cut.outline = survey.outline(is_hole, visibility::most_edges + 2 - whole.words());
+      if (cut.outline.count == 0) continue;
+      try_occluder(cut);
+      for (Plane& edge : cut.outline.edges)
+        edge.distance += is_hole ? -fitting.spare_edge : fitting.spare_edge;
+      try_occluder(cut);
     }
   }
 

@@ -13,6 +13,9 @@ std::vector<Occluder> fit_occluders(const ProbeView& view);
 // where `center` ends. `leaks` has a weight for each of the view's lines, and that of `center` is positive.
 Plane rough_plane(const ProbeView& view, std::span<const float> leaks, const ProbeView::Line& center);
 
+// The sheet that waves about a rough plane, as a curtain does, if there is one.
+std::optional<Occluder> folded_sheet(const ProbeView& view, Plane plane);
+
 // A plane that stands for foliage, folds or clutter has a sharp shadow in the open air. This lengthens its
 // ramp, as far as that is worth the light that it lets through.
 void soften(const ProbeView& view, std::vector<Occluder>& occluders);

@@ -19,7 +19,7 @@ VisibilityWords encode(const Occluder& occluder) {
   VisibilityWords words = {
       field(normal.x, 0, 12) | field(normal.y, 12, 12) | ramp << 24,
       field(normal.z, 0, 12) | field(occluder.face.distance * visibility::distance_unit, 12, 14) |
-          static_cast<std::uint32_t>(outline.count) << 26 | (outline.is_hole ? 1U << 29 : 0) |
+          static_cast<std::uint32_t>(occluder.words() - 2) << 26 | (outline.is_hole ? 1U << 29 : 0) |
           static_cast<std::uint32_t>(occluder.pull_backs) << 30};
   for (const Plane& edge : std::span(outline.edges).first(outline.count)) {
     const glm::vec3 along = edge.normal * visibility::edge_normal_unit;
@@ -27,7 +27,17 @@ VisibilityWords encode(const Occluder& occluder) {
                     field(edge.distance * visibility::edge_distance_unit, 24, 8));
   }
   std::sort(words.begin() + 2, words.end());
+  if (occluder.folds > 0) words.push_back(field((1 - occluder.folds) * visibility::fold_unit, 24, 8));
   return words;
+}
+
+bool has_folds(const VisibilityWords& words) {
+  for (std::size_t next = 1; next < words.size();) {
+    const std::uint32_t edges = visibility::edge_count(words[next + 1]);
+    next += 2 + edges;
+    if (edges > 0 && visibility::folds_of(words[next - 1]) > 0) return true;
+  }
+  return false;
 }
 
 }  // namespace
@@ -54,7 +64,8 @@ bool is_full(const VisibilityWords& words) {
 
 void mark_clear_cells(VisibilityWords& words) {
   const std::uint32_t head = words[0];
-  for (int corner = 0; head != 0 && head == (head & visibility::count_bits) && corner < 8; ++corner) {
+  if (head == 0 || head != (head & visibility::count_bits) || has_folds(words)) return;
+  for (int corner = 0; corner < 8; ++corner) {
     bool is_clear = true;
     for (int point = 0; point < 8; ++point) {
       const glm::vec3 at(corner_step(point) - corner_step(corner));

@@ -34,12 +34,17 @@ struct Occluder {
   float ramp = 0;
   Outline outline;
   int pull_backs = 0;
+  float folds = 0;  // How far the sheet strays to each side of the face. It takes the word of one edge.
 
-  [[nodiscard]] float shadow(glm::vec3 point, glm::vec3 bias = glm::vec3(0)) const {
-    const float depth = face.depth(point - bias * (static_cast<float>(pull_backs) * visibility::pull_back));
-    return depth > 0 ? visibility::shadow(depth, ramp, outline.opening(point)) : 0;
+  [[nodiscard]] float depth(glm::vec3 point, glm::vec3 bias) const {
+    return face.depth(point) +
+           visibility::shift(glm::dot(face.normal, bias), static_cast<float>(pull_backs), folds);
   }
-  [[nodiscard]] int words() const { return 2 + outline.count; }
+  [[nodiscard]] float shadow(glm::vec3 point, glm::vec3 bias = glm::vec3(0)) const {
+    const float behind = depth(point, bias);
+    return behind > 0 ? visibility::shadow(behind, ramp, outline.opening(point)) : 0;
+  }
+  [[nodiscard]] int words() const { return 2 + outline.count + (folds > 0 ? 1 : 0); }
 };
 
 inline visibility::Lookup lookup(glm::vec3 point, glm::vec3 bias) {

@@ -18,10 +18,12 @@ bool is_bare(const ProbeView& view, const Plane& face, float side) {
     const float depth = side * face.depth(point);
     return depth > low && depth < high;
   };
-  return std::ranges::none_of(view.contacts(),
-                              [&](glm::vec3 point) {
-                                return is_within(point, thickening.on_the_sheet, thickening.near_the_sheet);
-                              }) &&
+  return std::ranges::none_of(
+             view.crossings(),
+             [&](glm::vec3 point) {
+               return is_within(point, thickening.on_the_sheet, thickening.near_the_sheet);
+             },
+             &ProbeView::Crossing::point) &&
          std::ranges::none_of(view.errors(), [&](const FitError& error) {
            return is_within(error.point, 0, thickening.skin);
          });
@@ -43,12 +45,12 @@ bool is_outdoors(const ProbeView& view, glm::vec3 point, glm::vec3 away) {
 void thicken_outer_skin(const ProbeView& view, std::vector<Occluder>& occluders) {
   for (Occluder& occluder : occluders) {
     Plane& face = occluder.face;
-    const auto spot = std::ranges::find_if(view.contacts(), [&](glm::vec3 point) {
-      return std::abs(face.depth(point)) < thickening.on_the_sheet;
+    const auto spot = std::ranges::find_if(view.crossings(), [&](const ProbeView::Crossing& crossing) {
+      return std::abs(face.depth(crossing.point)) < thickening.on_the_sheet;
     });
-    if (occluder.ramp > 0 || spot == view.contacts().end()) continue;
-    const bool is_outside = is_outdoors(view, *spot, -face.normal);
-    if (is_outside == is_outdoors(view, *spot, face.normal)) continue;
+    if (occluder.ramp > 0 || occluder.folds > 0 || spot == view.crossings().end()) continue;
+    const bool is_outside = is_outdoors(view, spot->point, -face.normal);
+    if (is_outside == is_outdoors(view, spot->point, face.normal)) continue;
     const float side = is_outside ? -1 : 1;
     if (!is_bare(view, face, side)) continue;
     face.distance += side * thickening.skin;

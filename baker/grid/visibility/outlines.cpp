@@ -71,7 +71,7 @@ bool PlaneSurvey::is_open(glm::vec3 point) const {
   return view_.sees(point + face_.normal * tolerance_);
 }
 
-Outline PlaneSurvey::outline(bool is_hole) const {
+Outline PlaneSurvey::outline(bool is_hole, int most_edges) const {
   const std::vector<Spot>& inner = is_hole ? open_ : wall_;
   std::vector<Spot> outer = is_hole ? wall_ : open_;
   if (is_hole) outer.insert(outer.end(), screened_.begin(), screened_.end());
@@ -94,7 +94,7 @@ Outline PlaneSurvey::outline(bool is_hole) const {
     const glm::vec2 at = in_plane(spot);
     for (int i = 0; i < packet_size; ++i) distances[i] = std::max(along(at, i) + 1e-3F, distances[i]);
   }
-  while (result.count < visibility::most_edges && !outer.empty()) {
+  while (result.count < most_edges && !outer.empty()) {
     Packet<float> weights{};
     for (const Spot& spot : outer) {
       const glm::vec2 at = in_plane(spot);

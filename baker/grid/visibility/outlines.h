@@ -19,7 +19,7 @@ class PlaneSurvey {
   [[nodiscard]] const std::vector<Spot>& openings() const { return open_; }
 
   // Edges around the wall, or around the openings.
-  [[nodiscard]] Outline outline(bool is_hole) const;
+  [[nodiscard]] Outline outline(bool is_hole, int most_edges) const;
 
  private:
   [[nodiscard]] bool is_open(glm::vec3 point) const;

@@ -121,6 +121,12 @@ bool ProbeView::is_clear(glm::vec3 from, glm::vec3 to) const {
   return is_in_view(scene_, in_tracer(from), in_tracer(to));
 }
 
+std::optional<ProbeView::Crossing> ProbeView::crossing(glm::vec3 from, glm::vec3 to) const {
+  const auto contact = first_contact(scene_, in_tracer(from), lattice_.axes * (to - from), 1);
+  if (!contact) return {};
+  return Crossing{glm::mix(from, to, contact->distance), plane_of(contact->surface).normal};
+}
+
 bool ProbeView::reaches_sky(glm::vec3 from, glm::vec3 direction) const {
   return !scene_.intersector.is_blocked({in_tracer(from), lattice_.axes * direction, infinity, mask::solid});
 }
@@ -150,7 +156,7 @@ void ProbeView::follow(std::uint32_t index, const Hit& first) {
     const SurfacePoint& surface = contact->surface;
     const glm::vec3 point = eye_ + lattice_.inverse * (surface.position - position_),
                     normal = plane_of(surface).normal;
-    contacts_.push_back(point);
+    crossings_.push_back({point, normal});
     if (crossed == 0) note_first_hit(line, *contact);
     const glm::vec3 bias = lattice_.bias(surface.normal);
     const float area = square(end) / std::max(glm::dot(normal, line.direction), 0.2F);

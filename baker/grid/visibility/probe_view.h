@@ -39,6 +39,11 @@ class ProbeView {
     float thickness = 0;
   };
 
+  // Where a line meets a surface.
+  struct Crossing {
+    glm::vec3 point, normal;
+  };
+
   // A place that may be looked up: on a surface, or in the air.
   struct Sample {
     glm::vec3 point, bias;
@@ -74,8 +79,8 @@ class ProbeView {
   // Whether it is a broad, flat surface, and not a facet of a fold or a stand-in for clutter.
   [[nodiscard]] bool is_wall(const Plane& face) const;
 
-  // Where lines meet surfaces, hidden ones too.
-  [[nodiscard]] const std::vector<glm::vec3>& contacts() const { return contacts_; }
+  // Hidden ones too.
+  [[nodiscard]] const std::vector<Crossing>& crossings() const { return crossings_; }
 
   [[nodiscard]] const TracedScene& scene() const { return scene_; }
   [[nodiscard]] glm::vec3 in_tracer(glm::vec3 point) const {
@@ -83,6 +88,7 @@ class ProbeView {
   }
   [[nodiscard]] bool sees(glm::vec3 point) const { return is_clear(eye_, point); }
   [[nodiscard]] bool is_clear(glm::vec3 from, glm::vec3 to) const;
+  [[nodiscard]] std::optional<Crossing> crossing(glm::vec3 from, glm::vec3 to) const;  // The first.
   [[nodiscard]] bool reaches_sky(glm::vec3 from, glm::vec3 direction) const;
 
  private:
@@ -99,7 +105,7 @@ class ProbeView {
   std::vector<Sample> samples_;
   // Of things that face a surface from behind. Those of thin walls join the rest.
   std::vector<Sample> facing_;
-  std::vector<glm::vec3> contacts_;
+  std::vector<Crossing> crossings_;
   std::vector<glm::vec3> in_huts_;  // The probes nearby that are, in the tracer's space.
 };
 

@@ -2,6 +2,8 @@
 // fitted to their places, by least squares over a narrowing band.
 #include "baker/grid/visibility/fit_occluders.h"
 
+#include "baker/grid/visibility/plane_fit.h"
+
 namespace probekiln {
 namespace {
 
@@ -9,26 +11,15 @@ namespace {
 constexpr float setback = 0.015F;
 
 Plane fitted_to_hits(const ProbeView& view, const Plane& plane, glm::vec3 middle, float band) {
-  const Frame frame(plane.normal);
-  glm::mat3 moments(0);
-  glm::vec3 depths(0);
+  PlaneFit fit(plane, middle);
   for (const ProbeView::Line& line : view.lines()) {
     if (!std::isfinite(line.hit)) continue;
-    const glm::vec3 from = view.hit_point(line) - middle,
-                    terms(glm::dot(from, frame.x), glm::dot(from, frame.y), 1);
     // Far hits are sparse and count for more, but those far from the middle may be of something else.
-    const float depth = plane.depth(view.hit_point(line)),
-                weight = std::max(1 - square(depth / band), 0.0F) * line.hit / (0.3F + glm::dot(from, from));
-    moments += glm::outerProduct(terms, terms) * weight;
-    depths += terms * (depth * weight);
+    const glm::vec3 point = view.hit_point(line), from = point - middle;
+    fit.add(point,
+            std::max(1 - square(plane.depth(point) / band), 0.0F) * line.hit / (0.3F + glm::dot(from, from)));
   }
-  const float total = moments[2][2];
-  if (!(total > 0)) return plane;
-  // Hits along one line leave the tilt across it as it was.
-  const glm::vec3 fit = glm::inverse(moments / total + glm::mat3(0.003F, 0, 0, 0, 0.003F, 0, 0, 0, 0)) *
-                        (depths / total),
-                  normal = glm::normalize(plane.normal - frame.x * fit.x - frame.y * fit.y);
-  return {normal, glm::dot(normal, middle + plane.normal * (fit.z - plane.depth(middle)))};
+  return fit.plane();
 }
 
 }  // namespace

@@ -26,8 +26,8 @@ class Softening {
     find_edges(view);
     if (edges_.empty()) return;
     for (ProbeView::Sample sample : view.samples()) {
-      if (occluder.face.depth(sample.point) <= 0) continue;
-      const float passed = others_pass(sample.point);
+      if (occluder.depth(sample.point, sample.bias) <= 0) continue;
+      const float passed = others_pass(sample.point, sample.bias);
       sample.shade(passed);
       if (passed > 0) behind_.push_back(sample);
     }
@@ -45,16 +45,16 @@ class Softening {
   }
 
  private:
-  [[nodiscard]] float others_pass(glm::vec3 point) const {
+  [[nodiscard]] float others_pass(glm::vec3 point, glm::vec3 bias = glm::vec3(0)) const {
     float passed = 1;
-    for (const Occluder& other : all_) passed *= &other == &occluder_ ? 1 : 1 - other.shadow(point);
+    for (const Occluder& other : all_) passed *= &other == &occluder_ ? 1 : 1 - other.shadow(point, bias);
     return passed;
   }
 
   void find_edges(const ProbeView& view) {
     constexpr float step = softening.square_width / softening.side_spots;
     const Frame frame(occluder_.face.normal);
-    const glm::vec3 across = occluder_.face.normal * softening.edge_depth;
+    const glm::vec3 across = occluder_.face.normal * std::max(softening.edge_depth, occluder_.folds);
     SightLines lines(view.scene());
     std::vector<std::pair<glm::vec3, float>> spots;
     for (int i = 0; i < softening.side_spots * softening.side_spots; ++i) {
@@ -74,9 +74,11 @@ class Softening {
   }
 
   [[nodiscard]] float cost_with(float ramp) const {
-    const Occluder softer{occluder_.face, ramp, occluder_.outline};
+    Occluder softer = occluder_;
+    softer.ramp = ramp;
     float cost = 0;
-    for (const ProbeView::Sample& sample : behind_) cost -= sample.gain(softer.shadow(sample.point));
+    for (const ProbeView::Sample& sample : behind_)
+      cost -= sample.gain(softer.shadow(sample.point, sample.bias));
     for (const auto& [point, area] : edges_)
       cost += softening.cost_of_edge * area * square(softer.shadow(point));
     return cost;
