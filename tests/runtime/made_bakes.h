@@ -85,8 +85,8 @@ inline BakedGrid make_grid(const GridSpec& spec, const std::function<glm::vec3(g
 }
 
 // Five cells along x, a unit apart, in narrow records: red, blue, green, none and green. The first two are
-// parted by a sheet at x = 0.5, which the first sees past where y > 0.25. The first is the group "lamp". The
-// third is blind, and falls back on the fifth.
+// parted by a sheet at x = 0.5, which the first sees past where y > 0.25, and which has folds of 0.25 to the
+// second. The first is the group "lamp". The third is blind, and falls back on the fifth.
 inline BakedGrid walled_grid(const std::string& name, glm::dvec3 origin) {
   const auto face = [](int normal_x, std::uint32_t edges) {
     return std::array{static_cast<std::uint32_t>(normal_x * 2047) & 0xfff, 1024U << 12 | edges << 26};
@@ -96,7 +96,7 @@ inline BakedGrid walled_grid(const std::string& name, glm::dvec3 origin) {
           .probes = {uniform_sh(red), uniform_sh(blue), uniform_sh(green), uniform_sh(green)},
           .valid = {1, 1, 0, 1},
           .visibility_words = {{1, face(1, 1)[0], face(1, 1)[1], 127 << 8 | 16 << 24},
-                               {1, face(-1, 0)[0], face(-1, 0)[1]},
+                               {1, face(-1, 1)[0], face(-1, 1)[1], 96 << 24},
                                {32 | 8, 16 | 2 << 8},
                                {0}},
           .layers = {{"lamp", {uniform_sh(red), {}, {}, {}}},

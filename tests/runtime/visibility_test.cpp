@@ -150,6 +150,9 @@ TEST_CASE("occluders, fallbacks and missing cells weigh as the format says") {
   // A point on the sheet belongs to the side that it faces.
   CHECK(error(pk_bake_irradiance(bake.get(), {0.5F, 0, 0}, {-1, 0, 0}), pi * red) < 1e-3);
   CHECK(error(pk_bake_irradiance(bake.get(), {0.5F, 0, 0}, {1, 0, 0}), pi * blue) < 1e-3);
+  // Among folds, so does one that is short of it. The first probe has none, and sees it too.
+  CHECK(error(pk_bake_irradiance(bake.get(), {0.24F, 0, 0}, {0.6F, 0.8F, 0}),
+              pi * (0.7F * red + 0.3F * blue)) < 1e-3);
 }
 
 TEST_CASE("at the edge of a sparse grid, what its probes do not see goes to the light below") {

@@ -105,10 +105,8 @@ class Fitting {
 
     if (best_.folds == 0 && view_.is_wall(best_.face)) choose_pull_backs(best_);
     occluders.push_back(best_);
-    for (ProbeView::Sample& sample : samples_) {
-      sample.shade(1 - best_.shadow(sample.point, sample.bias));
-      if (best_.folds > 0 && is_behind_a_fold(best_, sample)) sample.hidden = 0;
-    }
+    for (ProbeView::Sample& sample : samples_)
+      sample.shade(1 - best_.shadow(sample.point, sample.bias_for(best_)));
     std::erase_if(samples_, [](const ProbeView::Sample& s) { return s.hidden == 0 && s.seen == 0; });
     return true;
   }
@@ -135,16 +133,6 @@ class Fitting {
     }
     std::ranges::stable_sort(groups, std::greater(), &Group::leak);
     return groups;
-  }
-
-  // A fold hides the next from the probe, though both are on its side.
-  [[nodiscard]] bool is_behind_a_fold(const Occluder& sheet, const ProbeView::Sample& sample) const {
-    const ProbeView::Line& line = view_.lines()[sample.line];
-    if (sample.hidden == 0 || sheet.depth(sample.point, sample.bias) > 0 ||
-        std::abs(sheet.face.depth(view_.hit_point(line))) > sheet.folds)
-      return false;
-    const glm::vec3 out = -sheet.face.normal * (sheet.face.depth(sample.point) + sheet.folds);
-    return view_.is_clear(sample.point, sample.point + out) && view_.sees(sample.point + out);
   }
 
   // As many as leave the surfaces that are there as well off. Panels set into the wall need the bias.

@@ -17,9 +17,10 @@ constexpr struct {
   int rounds = 5;
   // It is tried at spots this many cells apart. Cloth may have two layers, within so many cells.
   float spot_gap = 0.29F, thickest = 0.05F;
-  // Of the spots: the fewest on it, and the fractions of those that may find more, or lie in one plane.
+  // Of the spots: the fewest on it, and the fraction of those that may find more behind.
   int fewest_spots = 6;
-  float most_layered = 0.25F, most_flat = 0.4F;
+  float most_layered = 0.25F;
+  float least_bent = 0.08F, most_flat = 0.3F;  // Of the pairs of them.
 } folding;
 
 std::vector<glm::vec3> points_near(const ProbeView& view, const Plane& plane) {
@@ -32,11 +33,35 @@ std::vector<glm::vec3> points_near(const ProbeView& view, const Plane& plane) {
   return points;
 }
 
-// Whether it is one surface, with a height at each spot, and not a few flat walls.
+using Crossing = ProbeView::Crossing;
+
+// The fraction of the pairs of spots that pass a test.
+template <typename Test>
+float of_pairs(std::span<const Crossing> spots, Test test) {
+  float count = 0;
+  for (const Crossing& a : spots)
+    count += static_cast<float>(std::ranges::count_if(spots, [&](const Crossing& b) { return test(a, b); }));
+  return count / square(static_cast<float>(spots.size()));
+}
+
+// Flat walls, and shells that bend only one way, are better served by their own planes.
+bool is_wavy(std::span<const Crossing> spots) {
+  const auto bends = [&](float way) {
+    return of_pairs(spots, [way](const Crossing& a, const Crossing& b) {
+             return way * glm::dot(a.normal - b.normal, a.point - b.point) > ProbeView::flat;
+           }) > folding.least_bent;
+  };
+  return bends(1) && bends(-1) && of_pairs(spots, [](const Crossing& a, const Crossing& b) {
+                                    return glm::dot(a.normal, b.normal) > 0.995F &&
+                                           std::abs(glm::dot(a.normal, a.point - b.point)) < ProbeView::flat;
+                                  }) < folding.most_flat;
+}
+
+// Whether it is one surface, with a height at each spot.
 bool is_one_wavy_surface(const ProbeView& view, const Occluder& sheet) {
   const Frame frame(sheet.face.normal);
   const glm::vec3 across = sheet.face.normal * (2 * sheet.folds);
-  std::vector<std::pair<glm::vec3, Plane>> found;
+  std::vector<Crossing> found;
   float layered = 0;
   for (int i = 0; i < 16; ++i) {
     const glm::vec2 step = (glm::vec2(glm::ivec2(i % 4, i / 4)) - 1.5F) * folding.spot_gap;
@@ -44,19 +69,12 @@ bool is_one_wavy_surface(const ProbeView& view, const Occluder& sheet) {
                     near = spot - across / 2.0F;
     const auto front = view.crossing(near, near + across);
     if (!front) continue;
-    found.emplace_back(front->point, Plane{front->normal, glm::dot(front->normal, front->point)});
+    found.push_back(*front);
     const glm::vec3 behind = front->point + sheet.face.normal * folding.thickest;
     layered += view.is_clear(behind, behind + across) ? 0 : 1;
   }
-  const auto count = static_cast<float>(found.size());
-  const auto is_wall = [&](const auto& one) {
-    return static_cast<float>(std::ranges::count_if(found, [&](const auto& other) {
-             return glm::dot(one.second.normal, other.second.normal) > 0.995F &&
-                    std::abs(one.second.depth(other.first)) < ProbeView::flat;
-           })) > folding.most_flat * count;
-  };
-  return std::ssize(found) >= folding.fewest_spots && layered <= folding.most_layered * count &&
-         std::ranges::none_of(found, is_wall);
+  return std::ssize(found) >= folding.fewest_spots &&
+         layered <= folding.most_layered * static_cast<float>(found.size()) && is_wavy(found);
 }
 
 }  // namespace

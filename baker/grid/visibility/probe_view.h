@@ -55,6 +55,10 @@ class ProbeView {
       return hidden * (1 - std::sqrt(1 - shadow)) - seen * shadow;
     }
     [[nodiscard]] float gain(float shadow) const { return gain(hidden, seen, shadow); }
+    // Only folds go by the normal while planes are chosen. A wall's pull-backs are chosen to suit the rest.
+    [[nodiscard]] glm::vec3 bias_for(const Occluder& occluder) const {
+      return occluder.folds > 0 ? bias : glm::vec3(0);
+    }
     void shade(float passed) {
       hidden *= std::sqrt(passed);
       seen *= passed;

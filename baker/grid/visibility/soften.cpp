@@ -26,8 +26,8 @@ class Softening {
     find_edges(view);
     if (edges_.empty()) return;
     for (ProbeView::Sample sample : view.samples()) {
-      if (occluder.depth(sample.point, sample.bias) <= 0) continue;
-      const float passed = others_pass(sample.point, sample.bias);
+      if (occluder.depth(sample.point, sample.bias_for(occluder)) <= 0) continue;
+      const float passed = others_pass(sample);
       sample.shade(passed);
       if (passed > 0) behind_.push_back(sample);
     }
@@ -45,9 +45,10 @@ class Softening {
   }
 
  private:
-  [[nodiscard]] float others_pass(glm::vec3 point, glm::vec3 bias = glm::vec3(0)) const {
+  [[nodiscard]] float others_pass(const ProbeView::Sample& sample) const {
     float passed = 1;
-    for (const Occluder& other : all_) passed *= &other == &occluder_ ? 1 : 1 - other.shadow(point, bias);
+    for (const Occluder& other : all_)
+      passed *= &other == &occluder_ ? 1 : 1 - other.shadow(sample.point, sample.bias_for(other));
     return passed;
   }
 
@@ -63,7 +64,7 @@ class Softening {
           softening.square_width / 2;
       const glm::vec3 point = frame.to_world({at, occluder_.face.distance});
       if (tent(point) == 0 || occluder_.shadow(point + across) < 0.2F) continue;
-      const float passed = others_pass(point + across);
+      const float passed = others_pass({point + across});
       if (!(passed > 0.02F)) continue;
       lines.ask(view.in_tracer(point - across), view.in_tracer(point + across));
       spots.emplace_back(point + across, step * step * std::sqrt(tent(point) * passed));
@@ -78,7 +79,7 @@ class Softening {
     softer.ramp = ramp;
     float cost = 0;
     for (const ProbeView::Sample& sample : behind_)
-      cost -= sample.gain(softer.shadow(sample.point, sample.bias));
+      cost -= sample.gain(softer.shadow(sample.point, sample.bias_for(softer)));
     for (const auto& [point, area] : edges_)
       cost += softening.cost_of_edge * area * square(softer.shadow(point));
     return cost;
