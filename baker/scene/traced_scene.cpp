@@ -113,8 +113,8 @@ glm::vec3 TracedScene::weighted_sky(const PathVertex& previous, glm::vec3 direct
 glm::vec3 TracedScene::weighted_emission(const PathVertex& previous, const Hit& hit,
                                          const SurfacePoint& surface) const {
   const Material& material = *geometry.parts()[hit.part].material;
-  const bool emits = material.unlit || material.emission != glm::vec3(0);
-  if (!emits || !(surface.is_front || material.double_sided) || !groups_.admits(material.group))
+  if (material.glow() == glm::vec3(0) || !(surface.is_front || material.double_sided) ||
+      !groups_.admits(material.group))
     return glm::vec3(0);
   return geometry.mesh_point(hit).emission() *
          power_heuristic(previous.density, emitters.density(previous.from, hit, surface));

@@ -71,6 +71,9 @@ struct Material {
             &transmission_texture, &clearcoat_texture,          &clearcoat_roughness_texture,
             &occlusion_texture};
   }
+
+  // Its radiance where its textures are white.
+  [[nodiscard]] glm::vec3 glow() const { return unlit ? glm::vec3(base_color) : emission; }
 };
 
 }  // namespace probekiln

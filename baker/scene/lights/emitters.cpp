@@ -13,14 +13,35 @@ namespace {
 // share at least.
 constexpr double most_looks = 1 << 25;
 
+// Whether a hundredth of its texels give half of its light.
+bool is_spotty(const Image& image) {
+  std::array<double, 256> counts{};
+  for (const glm::u8vec4 texel : image.texels) ++counts[std::max({texel.r, texel.g, texel.b})];
+  double all = 0, brightest = 0, left = static_cast<double>(image.texels.size()) / 100;
+  for (int value = 255; value > 0; --value) {
+    all += counts[value] * value * value;
+    brightest += std::clamp(left, 0.0, counts[value]) * value * value;
+    left -= counts[value];
+  }
+  return brightest > all / 2;
+}
+
 }  // namespace
 
 Emitters::Emitters(const Geometry& geometry, const GroupFilter& groups) : geometry_(geometry) {
   std::vector<std::pair<std::uint32_t, std::uint32_t>> glowing;
+  std::vector<std::optional<bool>> are_spotty(geometry.scene().images.size());
+  const auto has_spots = [&](const Texture& texture) {
+    if (!texture) return false;
+    std::optional<bool>& known = are_spotty[texture.image];
+    if (!known) known = is_spotty(geometry.scene().images[texture.image]);
+    return *known;
+  };
   for (std::uint32_t index = 0; index < geometry.parts().size(); ++index) {
     const Part& part = geometry.parts()[index];
-    if (part.material->unlit || part.material->emission == glm::vec3(0) ||
-        !groups.admits(part.material->group))
+    const Material& material = *part.material;
+    if (material.glow() == glm::vec3(0) || !groups.admits(material.group) ||
+        (material.unlit && !has_spots(material.base_color_texture)))
       continue;
     for (std::uint32_t triangle = 0; triangle < part.mesh->triangles.size(); ++triangle)
       glowing.emplace_back(index, triangle);

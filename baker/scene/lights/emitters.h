@@ -6,8 +6,8 @@
 
 namespace probekiln {
 
-// Unlit materials, and the parts of a texture that seem black, are left to scattered rays. Their
-// density is zero, so those rays count them in full.
+// Unlit materials with no bright spots, and the parts of a texture that seem black, are left to scattered
+// rays. Their density is zero, so those rays count them in full.
 class Emitters {
  public:
   explicit Emitters(const Geometry& geometry, const GroupFilter& groups = {});

@@ -2,6 +2,7 @@
 // would take much noise out of sampling by area.
 #include "baker/scene/lights/glow_map.h"
 
+#include "baker/math/sampler.h"
 #include "baker/math/warps.h"
 
 namespace probekiln {
@@ -23,7 +24,7 @@ glm::mat2 texel_metric(const MeshPoint& point, const Scene& scene) {
   const bool has_alpha = material.alpha_mode != AlphaMode::opaque;
   glm::mat2 finest(has_alpha ? static_cast<float>(std::sqrt(2 * glowing.alpha_looks)) : 0);
   for (const Texture& texture :
-       {material.emission_texture, has_alpha ? material.base_color_texture : Texture()}) {
+       {material.emission_texture, has_alpha || material.unlit ? material.base_color_texture : Texture()}) {
     const std::vector<glm::vec2>* uvs = texture ? point.uvs(texture) : nullptr;
     if (!uvs) continue;
     const Image& image = scene.images[texture.image];
@@ -49,7 +50,7 @@ class GlowMap::Builder {
       : geometry_(geometry),
         at_(triangle),
         metric_(texel_metric(geometry.mesh_point(triangle), geometry.scene())),
-        unit_(mean_component(geometry.parts()[triangle.part].material->emission)),
+        unit_(mean_component(geometry.parts()[triangle.part].material->glow())),
         nodes_(nodes),
         pieces_(pieces),
         first_piece_(pieces.size()) {}
@@ -107,7 +108,11 @@ class GlowMap::Builder {
       const std::array<GlowPiece, 2> halves = cut(piece);
       return join(measure(halves[0], cuts - 1), measure(halves[1], cuts - 1));
     }
-    at_.weights = piece.at(glm::vec2(1.0F / 3));
+    // Where looks are sparse, a regular pattern of them could miss the same spot in every tile of a texture.
+    const bool is_sparse =
+        std::abs(glm::determinant(metric_)) * piece.fraction / 2 > 2 * glowing.texels_a_look;
+    at_.weights = piece.at(is_sparse ? sample_triangle(Sampler(hash(at_.triangle, ++looks_), 0).next2())
+                                     : glm::vec2(1.0F / 3));
     const float value = mean_component(geometry_.mesh_point(at_).emission()) / unit_;
     return {value, square(value), value};
   }
@@ -119,6 +124,7 @@ class GlowMap::Builder {
   std::vector<Node>& nodes_;
   std::vector<GlowPiece>& pieces_;
   std::size_t first_piece_;
+  std::uint64_t looks_ = 0;
 };
 
 // A sliver of a texture takes a look for each texel along it.

@@ -33,6 +33,16 @@ TEST_CASE("a small spot in an emissive texture lights as a quad of its size woul
   }));
 }
 
+TEST_CASE("so does a spot in an unlit material") {
+  Scene scene = spotted_panel(glm::ivec2(508), 8);
+  Material& panel = scene.materials.back();
+  panel = matte(glm::vec3(1));
+  panel.unlit = true;
+  panel.base_color_texture = {.image = 0};
+  CHECK(mean_radiance(light_at(scene, {}, Method::fast, 0.02F)).g ==
+        within(square(8.0F / 512) / (4 * pi), 0.06));
+}
+
 TEST_CASE("a triangle's pieces are found from their own points, and hold its light") {
   CHECK(holds_for(20, [] {
     const int side = *rc::gen::inRange(4, 30);
@@ -64,6 +74,17 @@ TEST_CASE("a lamp shines through the small bulb that it is shut in, in any unit"
   }
 }
 
+TEST_CASE("a lamp shines through a bulb in a globe") {
+  for (const float globe : {0.045F, 0.12F}) {
+    Scene scene = under_sky(0);
+    add_box(scene, {}, glm::vec3(4), Facing::inward, matte({}));
+    for (const float half : {0.04F, globe})
+      add_box(scene, {0, 1, 0}, glm::vec3(half), Facing::outward, plaster);
+    add_light(scene, LightType::point, {0, 1, 0}, LightMode::baked);
+    CHECK(mean_radiance(light_at(scene, {}, Method::fast)).g == within(1 / (4 * pi), 0.02));
+  }
+}
+
 TEST_CASE("a lamp in a shut closet lights nothing of the hall around it") {
   Scene scene = under_sky(0);
   add_box(scene, {0, 5, 0}, {20, 5, 20}, Facing::inward, plaster);
@@ -73,8 +94,8 @@ TEST_CASE("a lamp in a shut closet lights nothing of the hall around it") {
 }
 
 // Half its light lands on the ceiling, which sends it on as one small matte source.
-TEST_CASE("a lamp just under a ceiling gives all its bounce") {
-  for (const float gap : {0.001F, 0.0001F}) {
+TEST_CASE("a lamp just under a ceiling, or in it, gives all its bounce") {
+  for (const float gap : {0.001F, 0.0001F, 0.0F}) {
     Scene scene = under_sky(0);
     add_quad(scene, {0, 2, 0}, {3, 0, 0}, {0, 0, 3}, plaster);
     add_light(scene, LightType::point, {0.1, 2 - gap, 0.2}, LightMode::indirect);
