@@ -77,6 +77,7 @@ struct SeenError {
 struct Overhang {
   float cells = 0;
   bool is_closed = false;  // Then it needs no margin.
+  bool is_far = false;     // Then any other grid that is there serves better.
 };
 
 struct BakedGrid {

@@ -3,6 +3,7 @@
 
 #include "baker/cpu/parallel.h"
 #include "baker/grid/bake_grid.h"
+#include "baker/grid/sites/overhang.h"
 #include "baker/lightmap/bake_surface.h"
 #include "formats/files/bake_files.h"
 #include "formats/files/surface_files.h"
@@ -211,6 +212,7 @@ Lighting assemble(const Recipe& recipe, const Store& store, JobReport& report, s
     report.grids[i] = {grid.spec, grid.accuracy,           grid.check,     grid.probes.size(), grid.moved,
                        filled,    report.grids[i].reasons, grid.seen_error};
   }
+  yield_to_other_grids(lighting.grids);
   for (std::size_t i = 0; i < recipe.reflections.size(); ++i)
     report.reflections[i].accuracy =
         lighting.reflections.emplace_back(reader.cube(recipe.reflections[i])).accuracy;

@@ -33,7 +33,7 @@ PROBEKILN_FIELDS(LightmapRequest, size, is_all_in_maps)
 PROBEKILN_FIELDS(Audience, height, eyes)
 
 PROBEKILN_FIELDS(ProbeSite, cell, position, is_buried, is_moved, is_in_hut)
-PROBEKILN_FIELDS(Overhang, cells, is_closed)
+PROBEKILN_FIELDS(Overhang, cells, is_closed, is_far)
 PROBEKILN_FIELDS(GridLayout, sites, buried, visibility_words, fills, links, blocks, overhangs)
 PROBEKILN_FIELDS(BlockLight, probes, accuracies, comparisons, dim, points, sun)
 PROBEKILN_FIELDS(CubeImage, size, texels)

@@ -2,12 +2,14 @@
 import base64
 import itertools
 import json
+import unittest
 
 import numpy as np
 
-from harness import Case
+from harness import HERE, Case
 
 X, Y, Z = np.eye(3)
+CORPUS = HERE.parents[2] / "shared/corpus"
 
 
 def matte(albedo, emission=0):
@@ -52,6 +54,20 @@ class Defaults(Case):
                      for a, b in itertools.product((-0.95, -0.3, 0.4, 0.95), repeat=2)]
             found = [answer["irradiance"] for answer in self.query("rooms.probes", *lines)]
             np.testing.assert_allclose(found, np.pi * emission / 0.5, rtol=0.05)
+
+    @unittest.skipUnless(CORPUS.exists(), "the corpus is absent")
+    def test_a_matte_living_room_with_sun_on_its_floor_is_no_brighter_than_the_reference(self):
+        grid = {"name": "g", "origin": [1.2, 1.2, -2.6], "spacing": [1.4, 1, 1.4], "counts": [3, 2, 2], "dering": False}
+        self.write("room.json", {"scene": str(CORPUS / "levels/living-room/living-room-matte.gltf"), "grids": [grid],
+                                 "sky": {"image": str(CORPUS / "skies/kloppenheim_05_1k.hdr")}, "reflections": []})
+        lines = [" ".join(map(str, [*place, *normal])) for normal in (X, -X, Y, -Y, Z, -Z)
+                 for place in itertools.product((1.2, 2.6, 4), (1.2, 2.2), (-2.6, -1.2))]
+        means = []
+        for flags in [], ["--reference", "--error", 0.01]:
+            self.call("bake", "room.json", *flags)
+            found = [answer["irradiance"] for answer in self.query("room.probes", *lines)]
+            means.append(np.reshape(found, (6, 12, 3)).mean((0, 2)))
+        self.assertLess(abs(np.mean(means[0] / means[1]) - 1), 0.018)
 
     def test_a_caustic_that_the_fast_method_blurs_away_is_reported(self):
         # A polished sheet throws the sun on to a card. The probe stands by the card, out of the beam.

@@ -103,7 +103,8 @@ class Lights(EditCase):
         self.write("bare.gltf", level(square("floor", [0, 0, 0], 0.6)))
         shown = []
         for scene, rules in ("level.gltf", [{"match": "lid", "contribute": False}]), ("bare.gltf", []):
-            self.bake("--sky", 3, scene=scene, nodes=rules, error=0.05)
+            self.bake("--sky", 3, scene=scene, nodes=rules, error=0.05,
+                      grids=[{"name": "g", "origin": [-0.5, 0.25, -0.5], "spacing": 0.5, "counts": [3, 3, 3]}])
             done = self.call("preview", scene, "--bake", "out", "-o", "p.png", "--from", "0,2,1", "--to", "0,0,0",
                              "--width", 32)
             self.assertNotIn("other-sky", done.stderr)

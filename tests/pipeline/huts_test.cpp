@@ -57,6 +57,28 @@ TEST_CASE("a hut of one sheet is dark inside and lit outside, with a probe in it
   }));
 }
 
+TEST_CASE("a sealed cavity between the probes is dark, with walls of any kind") {
+  int lit = 0;
+  CHECK(holds_for(24, [&] {
+    const float half = 0.2F + 0.3F * any_share(), wall = *rc::gen::element(0.02F, 0.1F);
+    Material paint = matte({});
+    paint.double_sided = *rc::gen::element(false, true);
+    Scene scene = under_sky(1);
+    add_box(scene, {}, glm::vec3(half), Facing::inward, paint);
+    add_box(scene, {}, glm::vec3(half + wall), Facing::outward, paint);
+    add_floor(scene, -half - wall, 30, matte({}));
+    add_box(scene, {9, 1, 0}, {2, 1.5F, 2}, Facing::inward, paint);
+    const Runtime runtime(scene, any_grid(1));
+    for (int i = 0; i < 6; ++i) {
+      glm::vec3 out(0);
+      out[i / 2] = i % 2 ? 1 : -1;
+      lit += runtime.light(out * half, -out).g > 0.01F ? 1 : 0;
+      RC_ASSERT(out.y < 0 || runtime.light(out * (half + wall), out).g > 0.3F);
+    }
+  }));
+  CHECK(lit <= 2);
+}
+
 TEST_CASE("a closed crate as large as a hut is still a solid") {
   const Runtime runtime(
       hut_on_the_ground(Facing::outward, false, true),

@@ -1,4 +1,5 @@
 // From a level to what the runtime gives on its surfaces, at the defaults, against closed forms.
+#include "baker/grid/sites/overhang.h"
 #include "baker/math/quantile.h"
 #include "tests/baker/buildings.h"
 #include "tests/pipeline/loaded_grid.h"
@@ -151,6 +152,24 @@ TEST_CASE("a grid that stops short of a dark room's floor and walls lets in no d
       RC_ASSERT(shown(light, {x, 3.2F, 0}, upward, upward).g > 300);
     }
   }));
+}
+
+TEST_CASE("a fine grid in the middle of a dark room reaches its walls, unless another grid does") {
+  Scene scene = under_sky(100);
+  add_room(scene, {small_room.low, small_room.high, false});
+  const GridSpec spec{
+      .name = "g", .origin = {-1.5, 0.8, -1}, .spacing = glm::dvec3(0.25), .counts = {13, 5, 9}};
+  std::vector grids = {bake(scene, spec, {Method::fast, 0.1F})};
+  yield_to_other_grids(grids);
+  const pk::Bake light = load_grid(scene, grids[0]);
+  CHECK(shown(light, {2.99F, 0, 1.99F}, upward, upward).g < 0.01F);
+  CHECK(shown(light, {0, 3.2F, 0}, upward, upward).g > 300);
+
+  grids.push_back(
+      {{.name = "beside", .origin = {2, 1, 0}, .spacing = glm::dvec3(0.25), .counts = {3, 2, 2}}});
+  yield_to_other_grids(grids);
+  CHECK(!grids[0].volume().box.holds({2.2, 1, 0}));
+  CHECK(grids[0].volume().box.holds({-2.99, 0, 0}));
 }
 
 }  // namespace

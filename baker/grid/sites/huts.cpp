@@ -11,6 +11,7 @@ namespace {
 constexpr struct {
   float least_height = 0.75F, least_width = 0.4F;  // In heights of the player.
   // In a listed grid, a space whose faces all look inward was made to be seen, if it is this many cells wide.
+  // Double-sided walls must have an outer face too, or it may be a solid that is wound inside out.
   float least_made_width = 0.3F;
   int compass_points = 6;
   // A larger part is a piece of the level, and is not searched for a base.
@@ -177,8 +178,12 @@ std::optional<glm::vec3> middle_of_hut(const TracedScene& scene, const Lattice& 
 
   const Surroundings around(scene, point);
   if (!around.is_enclosed()) return {};
-  if (std::min(width, height) >= least_made &&
-      std::ranges::all_of(around.contacts(), &Contact::is_sure_front))
+  const auto looks_inward = [&](const Contact& contact) {
+    return contact.is_sure_front() ||
+           (contact.surface.is_front &&
+            (!is_steep(contact.surface.normal) || thickness_behind(scene, contact, width, width) > 0));
+  };
+  if (std::min(width, height) >= least_made && std::ranges::all_of(around.contacts(), looks_inward))
     return point;
   if (height < hutting.least_height * player || width < hutting.least_width * player) return {};
   // Single-sided backs are not drawn. With a base they are a crate, and with sloping sides a rock.
