@@ -8,6 +8,7 @@ namespace {
 
 constexpr struct {
   std::size_t most_eyes = 1024, near_eyes = 8, far_eyes = 16;
+  int plain_sight = 3;
   // In heights of the player: how low and high eyes are, the spacing of points, and how far off is still
   // close.
   float lowest = 0.45F, highest = 0.95F, spacing = 0.25F, close = 6;
@@ -32,10 +33,13 @@ std::vector<glm::vec3> eyes_to_try(const Audience& audience, glm::vec3 point) {
   return eyes;
 }
 
-bool any_sees(const TracedScene& scene, std::span<const glm::vec3> eyes, glm::vec3 point, glm::vec3 normal) {
-  return std::ranges::any_of(eyes, [&](glm::vec3 eye) {
-    return glm::dot(eye - point, normal) > 0 && is_in_view(scene, point, eye);
-  });
+bool is_seen_by(const TracedScene& scene, std::span<const glm::vec3> eyes, glm::vec3 point, glm::vec3 normal,
+                int wanted = 1) {
+  for (const glm::vec3& eye : eyes) {
+    wanted -= glm::dot(eye - point, normal) > 0 && is_in_view(scene, point, eye) ? 1 : 0;
+    if (wanted == 0) return true;
+  }
+  return false;
 }
 
 }  // namespace
@@ -51,7 +55,12 @@ Audience gather_audience(const Reach& reach) {
 }
 
 bool is_in_sight(const TracedScene& scene, const Audience& audience, glm::vec3 point, glm::vec3 normal) {
-  return any_sees(scene, eyes_to_try(audience, point), point, normal);
+  return is_seen_by(scene, eyes_to_try(audience, point), point, normal);
+}
+
+bool is_in_plain_sight(const TracedScene& scene, const Audience& audience, glm::vec3 point,
+                       glm::vec3 normal) {
+  return is_seen_by(scene, eyes_to_try(audience, point), point, normal, regarding.plain_sight);
 }
 
 Regard regard(const TracedScene& scene, const Audience& audience, std::span<const PartTriangle> triangles) {
@@ -80,8 +89,8 @@ Regard regard(const TracedScene& scene, const Audience& audience, std::span<cons
       is_seen_lit |= is_lit;
       return is_lit ? 1 : regarding.dark_vote;
     };
-    fronts += any_sees(scene, eyes, front.above(), front.normal) ? vote(front) : 0;
-    backs += any_sees(scene, eyes, front.below(), -front.normal) ? vote(front.other_side()) : 0;
+    fronts += is_seen_by(scene, eyes, front.above(), front.normal) ? vote(front) : 0;
+    backs += is_seen_by(scene, eyes, front.below(), -front.normal) ? vote(front.other_side()) : 0;
     is_lit_behind = is_lit_behind || (!is_seen_lit && fronts > 0 && is_double_sided &&
                                       finds_light(scene, front.other_side(), sampler));
     nearness +=

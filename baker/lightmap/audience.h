@@ -18,6 +18,9 @@ struct Regard {
 // Whether an eye before the point sees it. It is just off its surface.
 bool is_in_sight(const TracedScene& scene, const Audience& audience, glm::vec3 point, glm::vec3 normal);
 
+// Of several eyes, and not of one that peers through a crack.
+bool is_in_plain_sight(const TracedScene& scene, const Audience& audience, glm::vec3 point, glm::vec3 normal);
+
 struct PartTriangle {
   std::uint32_t instance, triangle;
 };

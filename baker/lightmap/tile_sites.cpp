@@ -18,6 +18,8 @@ constexpr struct {
   std::size_t tests = 8;
   std::uint32_t rays = 8, long_rays = 3;  // A room shows at least so many that are long.
   float long_ray = 0.4F;                  // In heights of the player.
+  // Something is close over a texel within so many of its widths, and so many heights of the player.
+  float cover_texels = 3, cover_heights = 0.05F;
 } hiding;
 
 // Texels of one chart that are joined.
@@ -57,6 +59,14 @@ bool is_in_a_room(const TracedScene& scene, const Audience& audience, const Site
   return long_rays >= hiding.long_rays;
 }
 
+// As behind a picture. Its darkness would be taken for that of a room beyond a wall.
+bool is_covered(const TracedScene& scene, const Audience& audience, const SiteSet& set) {
+  const float reach = std::min(hiding.cover_texels * set.width, hiding.cover_heights * audience.height);
+  const Site& site = set.sites[0];
+  return first_contact(scene, site.origin, site.face_normal, reach) &&
+         !is_in_plain_sight(scene, audience, site.origin, site.face_normal);
+}
+
 // A room that no eye is in keeps its own light.
 void bury_hidden_islands(const TracedScene& scene, const Audience& audience, TileSites& tile) {
   const auto passes = [&](const Island& island, auto test) {
@@ -88,6 +98,10 @@ TileSites find_tile_sites(const TracedScene& scene, const Audience& audience,
                           std::span<const MappedTriangle> triangles, glm::ivec2 corner, glm::ivec2 extent) {
   const glm::ivec2 size = extent + 2 * TileSites::rim;
   TileSites tile{size, texel_sites(scene, audience, triangles, corner - TileSites::rim, size)};
+  parallel_each(audience.eyes.empty() ? 0 : tile.sets.size(), [&](std::size_t i) {
+    SiteSet& set = tile.sets[i];
+    if (set.is_seen && !set.sites.empty() && is_covered(scene, audience, set)) set.sites.clear();
+  });
   tile.links.resize(tile.sets.size());
   parallel_each(size.y, [&](std::size_t y) {
     for (std::size_t i = y * size.x, end = i + size.x; i < end; ++i) {

@@ -163,7 +163,7 @@ void preview(const JobRequest& request, const PreviewSettings& settings, const J
         settings.has_reference
             ? draw_pair(baked, trace_view(level, camera, settings.width, settings.samples, each))
             : draw_alone(shade_view(level, camera, settings.width, settings.samples, baked, each));
-    const float exposure = settings.exposure.value_or(choose_exposure(row.levels));
+    const float exposure = settings.exposure ? *settings.exposure : choose_exposure(row.levels);
     for (const glm::vec3& pixel : row.pixels)
       picture.emplace_back(glm::round(glm::convertLinearToSRGB(roll_off(pixel * exposure)) * 255.0F));
     report.rows.push_back({name, exposure, row.differences.empty() ? 0 : quantile(row.differences, 0.5F)});

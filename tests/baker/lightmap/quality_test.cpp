@@ -26,6 +26,19 @@ TEST_CASE("no light passes under the wall of a sealed hut, however thin it is an
   }));
 }
 
+TEST_CASE("the dark behind a frame does not spread to the floor around it") {
+  CHECK(holds_for(6, [] {
+    const float half = 0.4F + 0.1F * any_share();
+    Scene scene = under_sky(1);
+    add_floor(scene, 0, 1, matte({}));
+    add_box(scene, {0, 0.02F, 0}, {half, 0.04F, half}, Facing::inward, matte({}));
+    const LitLevel lit(scene, 40, {1.8F, {{1, 1.6F, 0}, {-1, 1.6F, 1}, {0, 1.6F, -1}}});
+    // It hides no more than half of the sky.
+    for (int i = -10; i <= 10; ++i)
+      RC_ASSERT(lit.seen({half + 0.003F, 1, 0.037F * static_cast<float>(i)}, down) > 0.45F * pi);
+  }));
+}
+
 TEST_CASE("tiles that are separate nodes have no step between them") {
   Scene scene = under_sky(0.3F);
   add_quad(scene, {-1, 0, 0}, {0, 0, 1}, {1, 0, 0}, matte(glm::vec3(0.5F)));
