@@ -75,9 +75,9 @@ Regard regard(const TracedScene& scene, const Audience& audience, std::span<cons
       std::clamp(static_cast<float>(by_area.total()) / square(regarding.spacing * audience.height),
                  regarding.fewest_points, regarding.most_points));
   const bool is_double_sided = scene.geometry.parts()[triangles[0].instance].material->double_sided;
-  float fronts = 0, backs = 0;
-  float nearness = 0;
-  bool is_outdoors = false, is_seen_lit = false, is_lit_behind = false;
+  float fronts = 0, backs = 0, nearness = 0;
+  int lit_votes = 0, dark_votes = 0, lit_unseen = 0;
+  bool is_outdoors = false;
   for (std::uint32_t i = 0; i < count; ++i) {
     Sampler sampler(0, i);
     const auto [instance, triangle] = triangles[by_area.pick(sampler.next()).index];
@@ -85,22 +85,22 @@ Regard regard(const TracedScene& scene, const Audience& audience, std::span<cons
         scene.geometry.front_at({instance, triangle, sample_triangle(sampler.next2())});
     const std::vector<glm::vec3> eyes = eyes_to_try(audience, front.position);
     const auto vote = [&](const SurfacePoint& side) {
+      if (!is_seen_by(scene, eyes, side.above(), side.normal)) return 0.0F;
       const bool is_lit = finds_light(scene, side, sampler);
-      is_seen_lit |= is_lit;
+      ++(is_lit ? lit_votes : dark_votes);
+      lit_unseen += !is_lit && is_double_sided && finds_light(scene, side.other_side(), sampler) ? 1 : 0;
       return is_lit ? 1 : regarding.dark_vote;
     };
-    fronts += is_seen_by(scene, eyes, front.above(), front.normal) ? vote(front) : 0;
-    backs += is_seen_by(scene, eyes, front.below(), -front.normal) ? vote(front.other_side()) : 0;
-    is_lit_behind = is_lit_behind || (!is_seen_lit && fronts > 0 && is_double_sided &&
-                                      finds_light(scene, front.other_side(), sampler));
+    fronts += vote(front);
+    backs += vote(front.other_side());
     nearness +=
         square(std::min(regarding.close * audience.height / glm::distance(eyes[0], front.position), 1.0F)) /
         static_cast<float>(count);
     is_outdoors =
         is_outdoors || (fronts == 0 && !first_contact(scene, front.above(), front.normal + upward * 0.9F));
   }
-  // Eyes in the dark may be in a box that is wound inward, whose top those outside cannot see.
-  if (is_lit_behind && !is_seen_lit) fronts = backs = 0;
+  // Eyes in the dark may be in a box or an attic, whose top those outside cannot see.
+  if (lit_unseen > 0 && lit_votes < dark_votes) fronts = backs = 0;
   const bool may_turn = is_double_sided || (fronts == 0 && backs >= regarding.points_to_turn);
   const Side side = backs > fronts && may_turn ? Side::back : fronts > 0 ? Side::front : Side::unseen;
   const float weight = std::sqrt(nearness) * (side != Side::unseen ? 1

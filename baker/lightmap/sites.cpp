@@ -1,5 +1,4 @@
-// As for probes, a point is buried only when two signs agree: it sees back faces, and finds no light. One
-// that players see is not.
+// As for probes, a point is buried only when two signs agree: it sees back faces, and finds no light.
 #include "baker/lightmap/sites.h"
 
 #include "baker/cpu/parallel.h"
@@ -132,10 +131,7 @@ std::vector<Site> open_sites(const TracedScene& scene, const Audience& audience,
     const glm::vec3 eye = surface.above() + surface.normal * gap;
     auto group =
         std::ranges::find_if(groups, [&](const Group& other) { return is_in_view(scene, other.eye, eye); });
-    if (group == groups.end())
-      group = groups.insert(
-          group, {eye, is_buried(scene, surface) && !is_in_plain_sight(scene, audience, eye, surface.normal),
-                  is_center});
+    if (group == groups.end()) group = groups.insert(group, {eye, is_buried(scene, surface), is_center});
     if (!group->is_buried) group->sites.push_back(site_at(scene, hit, surface));
   }
   std::erase_if(groups, [](const Group& group) { return group.is_buried; });

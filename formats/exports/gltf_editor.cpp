@@ -91,13 +91,20 @@ std::size_t GltfEditor::add_indices(std::span<const std::uint32_t> indices) {
                               {"type", "SCALAR"}});
 }
 
-std::size_t GltfEditor::add_page(ByteSpan png) {
+std::size_t GltfEditor::add_page(ByteSpan png, ByteSpan radiance_file) {
   const std::size_t image = append("images", {{"bufferView", add_view(png)}, {"mimeType", "image/png"}}),
                     sampler = append("samplers", {{"minFilter", gl_linear},
                                                   {"magFilter", gl_linear},
                                                   {"wrapS", gl_clamp_to_edge},
                                                   {"wrapT", gl_clamp_to_edge}});
-  return append("textures", {{"source", image}, {"sampler", sampler}});
+  Json texture = {{"source", image}, {"sampler", sampler}};
+  if (!radiance_file.empty()) {
+    constexpr const char* rgbe = "MOZ_texture_rgbe";
+    use_extension(rgbe, false);
+    texture["extensions"][rgbe]["source"] =
+        append("images", {{"bufferView", add_view(radiance_file)}, {"mimeType", "image/vnd.radiance"}});
+  }
+  return append("textures", std::move(texture));
 }
 
 void GltfEditor::use_extension(const char* name, bool is_required) {

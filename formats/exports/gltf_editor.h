@@ -36,7 +36,7 @@ class GltfEditor {
   std::size_t add_attribute(Json accessor,
                             ByteSpan elements);  // The accessor needs only its types and its count.
   std::size_t add_indices(std::span<const std::uint32_t> indices);
-  std::size_t add_page(ByteSpan png);  // As a texture.
+  std::size_t add_page(ByteSpan png, ByteSpan radiance_file = {});  // As a texture.
 
   template <int N>
   std::size_t add_attribute(const std::vector<glm::vec<N, float>>& values) {

@@ -134,7 +134,8 @@ class Lighter {
     const std::uint32_t index = scene_.instances[instance].mesh;
     const Mesh& mesh = scene_.meshes[index];
     if (!textures_.contains(light.info.page))
-      textures_[light.info.page] = gltf_.add_page(pages_.pngs[light.info.page]);
+      textures_[light.info.page] =
+          gltf_.add_page(pages_.pngs[light.info.page], pages_.radiance_files[light.info.page]);
     Json texture = {{"index", textures_[light.info.page]}, {"texCoord", light.info.uv_set}};
     if (is_plain_) {
       give_new_vertices(index, file_mesh, primitive);

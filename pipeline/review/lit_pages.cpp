@@ -9,6 +9,7 @@
 #include "baker/scene/geometry/geometry.h"
 #include "baker/scene/materials/bsdf.h"
 #include "baker/unwrap/uv_triangle.h"
+#include "formats/exports/radiance_file.h"
 #include "formats/files/png.h"
 
 namespace probekiln {
@@ -85,14 +86,14 @@ bool needs_more_bits(const Canvas& canvas) {
       return max_component(color) > 0 && max_component(color) <= level;
     });
   };
-  return 20 * count_under(darkest_in_a_byte) > count_under(1);
+  return 100 * count_under(darkest_in_a_byte) > count_under(1);
 }
 
 }  // namespace
 
 LitPages draw_irradiance(const pk::Bake& bake, const Scene& scene, std::span<const OwnLight> lights) {
   constexpr std::uint32_t nobody = 0xffffffff;
-  LitPages pages{{}, std::vector(lights.size(), 1e-20F)};
+  LitPages pages{{}, {}, std::vector(lights.size(), 1e-20F)};
   for (std::uint32_t page = 0; page < pk_bake_page_count(bake.get()); ++page) {
     Canvas canvas{static_cast<int>(page_texture(bake, page).resolution)};
     std::vector owners(canvas.colors.size(), nobody);
@@ -123,6 +124,9 @@ LitPages draw_irradiance(const pk::Bake& bake, const Scene& scene, std::span<con
     pad(canvas);
     pages.pngs.push_back(is_deep ? encode_canvas<std::uint16_t>(canvas)
                                  : encode_canvas<std::uint8_t>(canvas));
+    for (glm::vec3& color : canvas.colors) color = glm::max(color, 0.0F);
+    pages.radiance_files.push_back(
+        is_deep ? encode_radiance_file({canvas.side, canvas.side, std::move(canvas.colors)}) : Bytes());
   }
   return pages;
 }
@@ -176,6 +180,7 @@ LitPages draw_looks(const pk::Bake& bake, const Scene& scene, std::span<const Ow
     for (glm::vec3& color : canvas.colors) color = color.r < 0 ? color : roll_off(color * exposure);
     pad(canvas);
     pages.pngs.push_back(encode_canvas<std::uint8_t>(canvas));
+    pages.radiance_files.emplace_back();
   }
   return pages;
 }

@@ -7,8 +7,9 @@
 namespace probekiln {
 
 struct LitPages {
-  std::vector<Bytes> pngs;         // In sRGB.
-  std::vector<float> intensities;  // For each instance: the irradiance of white.
+  std::vector<Bytes> pngs;            // In sRGB.
+  std::vector<Bytes> radiance_files;  // Linear. Empty for a page that 8 bits can hold.
+  std::vector<float> intensities;     // For each instance: the irradiance of white.
 };
 
 // Irradiance, with each instance's brightest texel as white.

@@ -1,6 +1,6 @@
 """Run inside Blender: Cycles' own bake into the same atlas as ours, twice.
 
-Reads {"scene", "sky", "manifest", "samples"} from the JSON file named last on the command line. Writes the two
+Reads {"scene", "sky", "side", "samples"} from the JSON file named last on the command line. Writes the two
 pictures of irradiance, and the seconds for one sample of every texel, to a .npz file beside it.
 """
 import json
@@ -19,14 +19,17 @@ from cycles_scene import set_up  # noqa: E402
 def make_lambertian(tree: Any) -> None:
     """The principled shader's diffuse lobe is brighter than Lambert's when it is rough, and its back glows."""
     given = tree.nodes["Principled BSDF"].inputs
-    matte, glow, face, front, both = (tree.nodes.new("ShaderNode" + kind) for kind in (
-        "BsdfDiffuse", "Emission", "NewGeometry", "MixShader", "AddShader"))
-    matte.inputs["Color"].default_value = given["Base Color"].default_value
-    glow.inputs["Color"].default_value = given["Emission"].default_value
-    glow.inputs["Strength"].default_value = given["Emission Strength"].default_value
+    matte, glow, face, front, both, clear, cut = (tree.nodes.new("ShaderNode" + kind) for kind in (
+        "BsdfDiffuse", "Emission", "NewGeometry", "MixShader", "AddShader", "BsdfTransparent", "MixShader"))
+    for name, target in (("Base Color", matte.inputs["Color"]), ("Emission", glow.inputs["Color"]),
+                         ("Emission Strength", glow.inputs["Strength"]), ("Alpha", cut.inputs[0])):
+        target.default_value = given[name].default_value
+        for link in given[name].links:
+            tree.links.new(link.from_socket, target)
     tree.links.new(face.outputs["Backfacing"], front.inputs[0])
     for source, target in ((glow, front.inputs[1]), (front, both.inputs[0]), (matte, both.inputs[1]),
-                           (both, tree.nodes["Material Output"].inputs["Surface"])):
+                           (clear, cut.inputs[1]), (both, cut.inputs[2]),
+                           (cut if given["Alpha"].links else both, tree.nodes["Material Output"].inputs["Surface"])):
         tree.links.new(source.outputs[0], target)
 
 
@@ -34,8 +37,7 @@ def main() -> None:
     path = Path(sys.argv[-1])
     job = json.loads(path.read_text())
     set_up(job)
-    lightmaps = json.loads(Path(job["manifest"]).read_text())["lightmaps"]
-    side = lightmaps["pages"][0]["size"]
+    side = job["side"]
     image = bpy.data.images.new("page", side, side, alpha=True, float_buffer=True)
     for material in bpy.data.materials:
         material.use_nodes = True
@@ -46,12 +48,11 @@ def main() -> None:
         nodes.active = page
 
     bpy.ops.object.select_all(action="DESELECT")
-    for entry in lightmaps["nodes"]:
-        mesh = bpy.context.view_layer.objects.active = bpy.data.objects[entry["name"]]
-        mesh.select_set(True)
-        for corner in mesh.data.uv_layers[0].data:
-            # Blender's V runs upward, and so do its rows.
-            corner.uv = np.array([corner.uv[0], 1 - corner.uv[1]]) * entry["scale"] + entry["offset"]
+    for mesh in bpy.data.objects:
+        if mesh.type == "MESH":
+            bpy.context.view_layer.objects.active = mesh
+            mesh.data.uv_layers.active_index = 1
+            mesh.select_set(True)
     bpy.ops.object.join()
 
     def bake(samples: int, seed: int) -> tuple[Any, float]:

@@ -1,5 +1,6 @@
 """Holds a lightmap against Cycles' bake of the same texels. docs/performance.md explains the figures."""
 import argparse
+import base64
 import json
 import tempfile
 from pathlib import Path
@@ -9,8 +10,8 @@ import numpy as np
 import numpy.typing as npt
 import OpenImageIO as oiio
 
+from lit_file import LitFile
 from run import HERE, bake, read_bake_file, run
-from unwrap import write_unwrapped
 
 BLOCK = 6
 Array = npt.NDArray[Any]
@@ -31,28 +32,44 @@ def noise(pair: Array) -> float:
     return float(np.sqrt(np.mean(np.square(pair[0] - pair[1])) / 2))
 
 
+def write_for_cycles(lit: LitFile, path: Path) -> None:
+    """Each vertex's place in the page becomes its second UV. What has no lightmap gets one point."""
+    level, data = lit.json, bytearray(lit.data)
+    for primitive in (primitive for mesh in level["meshes"] for primitive in mesh["primitives"]):
+        attributes = primitive["attributes"]
+        uvs = np.zeros((level["accessors"][attributes["POSITION"]]["count"], 2))
+        if lightmap := level["materials"][primitive["material"]].get("extensions", {}).get("MOZ_lightmap"):
+            move = lightmap["extensions"]["KHR_texture_transform"]
+            uvs = lit.accessor(attributes[f"TEXCOORD_{lightmap['texCoord']}"]) * move["scale"] + move["offset"]
+        level["bufferViews"].append({"buffer": 0, "byteOffset": len(data), "byteLength": 8 * len(uvs)})
+        level["accessors"].append({"bufferView": len(level["bufferViews"]) - 1, "componentType": 5126, "type": "VEC2",
+                                   "count": len(uvs)})
+        # Blender's V runs upward, and so do its rows.
+        data += (uvs * [1, -1] + [0, 1]).astype("<f4").tobytes()
+        added = len(level["accessors"]) - 1
+        kept = {name: attributes[name] for name in ("POSITION", "NORMAL", "TEXCOORD_0") if name in attributes}
+        primitive["attributes"] = {"TEXCOORD_0": added} | kept | {"TEXCOORD_1": added}
+    uri = "data:application/octet-stream;base64," + base64.b64encode(data).decode()
+    path.write_text(json.dumps(level | {"buffers": [{"byteLength": len(data), "uri": uri}]}))
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("bake_file", type=Path, help="of a matte .gltf with no textures")
-    parser.add_argument("--density", type=float, default=8)
-    parser.add_argument("--samples", type=int, default=512, help="for each of Cycles' two bakes")
-    parser.add_argument("--leave-out", default="", help="a pattern for nodes that get no lightmap")
+    parser.add_argument("bake_file", type=Path, help="of a matte level")
+    parser.add_argument("--samples", type=int, default=128, help="for each of Cycles' two bakes")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         work, config = Path(folder), read_bake_file(arguments.bake_file)
-        write_unwrapped(Path(config["scene"]), work / "level.gltf", 2.5 / arguments.density)
-        rules = ["*", *[{"match": arguments.leave_out, "lighting": "none"}] * bool(arguments.leave_out)]
-        config |= {"scene": str(work / "level.gltf"), "grids": [], "reflections": [],
-                   "lights": [{"name": "*", "mode": "baked"}],
-                   "lightmaps": {"density": arguments.density, "nodes": rules}}
+        config |= {"grids": [], "reflections": [], "lights": [{"name": "*", "mode": "baked"}]}
         pages = []
         for seed in (1, 2):
-            seconds = bake(config, work, "--seed", seed).seconds
+            seconds = bake(config, work, "--seed", seed, "--gltf", work / "lit.glb").seconds
             page = oiio.ImageInput.open(str(work / "out" / "lightmap.0.exr"))
             pages.append(page.read_image("float").mean(-1) * page.spec().getattribute("probekiln.scale"))
         job = work / "cycles.json"
-        manifest = work / "out" / "manifest.json"
-        job.write_text(json.dumps(config | {"manifest": str(manifest), "samples": arguments.samples}))
+        write_for_cycles(LitFile(work / "lit.glb"), work / "level.gltf")
+        job.write_text(json.dumps(config | {"scene": str(work / "level.gltf"), "side": len(pages[0]),
+                                            "samples": arguments.samples}))
         run(*"blender -b --factory-startup --python-exit-code 1 --python".split(),
             HERE / "cycles_lightmap.py", "--", job)
         saved = np.load(job.with_suffix(".npz"))

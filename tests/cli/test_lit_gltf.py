@@ -192,3 +192,15 @@ class LitGltf(Case):
         script = f"return (await drawn).irradiance({WALL}, [0, 0, 1])"
         said = json.loads(self.call(HERE / "browse.mjs", self.folder / "lit.html", script, program="node").stdout)
         self.assert_near(said["found"], [np.pi * open_share(WALL, Z)] * 3, 0.07)
+
+    @unittest.skipUnless(os.path.exists("/usr/bin/chromium") and HAS_NPM, "run scripts/packages test browser")
+    def test_three_has_the_dim_end_of_a_floor_that_is_too_dark_for_a_byte(self):
+        lamp = {"name": "lamp", "type": "point", "position": [-3, 0.2, 0], "intensity": 1, "mode": "baked"}
+        self.write("floor.gltf", level_with(ground=[(0 * X, 4 * Z, 4 * X, matte(0))]))
+        self.write("floor.json", {"scene": "floor.gltf", "sky": {"color": [0, 0, 0]}, "lights": [lamp]})
+        self.light("floor.json")
+        shutil.copy(HERE / "lit.html", self.folder)
+        script = "return (await drawn).irradiance([3, 0, 0], [0, 1, 0])"
+        said = json.loads(self.call(HERE / "browse.mjs", self.folder / "lit.html", script, program="node").stdout)
+        self.assert_near(said["found"], [0.2 / np.hypot(6, 0.2) ** 3] * 3, 0.05)
+        self.light("lit.glb", "again.glb")

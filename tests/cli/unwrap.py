@@ -2,7 +2,7 @@
 
     unwrap.py LEVEL.gltf COPY.gltf
 
-It is for the benchmark and the tests. The level must have one buffer, tight accessors and no textures.
+The level must have one buffer, tight accessors and no textures.
 """
 import base64
 import json
