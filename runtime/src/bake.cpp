@@ -127,9 +127,12 @@ const char* pk_bake_grid_name(const pk_bake* bake, uint32_t grid) {
 }
 
 uint32_t pk_bake_group_count(const pk_bake* bake) {
-  return first_grid(bake) ? first_grid(bake)->layer_count : 0;
+  return first_grid(bake) ? first_grid(bake)->layer_count
+         : bake           ? static_cast<uint32_t>(bake->surface_groups.size())
+                          : 0;
 }
 
 const char* pk_bake_group_name(const pk_bake* bake, uint32_t group) {
-  return group < pk_bake_group_count(bake) ? first_grid(bake)->layers[group].group : nullptr;
+  if (group >= pk_bake_group_count(bake)) return nullptr;
+  return first_grid(bake) ? first_grid(bake)->layers[group].group : bake->surface_groups[group].name;
 }

@@ -69,6 +69,13 @@ pk_surface_info surface_at(const pk_bake* bake, std::uint32_t index) {
   return info;
 }
 
+bool has_own_layer(const pk_bake* bake, const char* group) {
+  pk_texture texture{sizeof texture};
+  std::size_t count = 0;
+  return pk_bake_group_page(bake, group, 0, &texture, nullptr) == PK_OK ||
+         pk_bake_group_vertex_light(bake, group, 0, 0, &count);
+}
+
 }  // namespace
 
 BakedLight::BakedLight(const std::filesystem::path& folder) : folder_(probekiln::to_utf8(folder)) {}
@@ -159,14 +166,41 @@ GLuint upload_pages(std::uint32_t count, Find find) {
   return pages;
 }
 
+pk_result BakedLight::find_page(std::size_t layer, std::uint32_t page, pk_texture* texture,
+                                float* scale) const {
+  const char* group = layers_[layer].first;
+  return group ? pk_bake_group_page(bake(), group, page, texture, scale)
+               : pk_bake_page_texture(bake(), page, texture, scale);
+}
+
+std::vector<glm::vec4> BakedLight::vertex_light(std::uint32_t surface, std::uint32_t primitive) const {
+  std::vector<glm::vec4> sum;
+  for (const auto& [group, gain] : layers_) {
+    std::size_t count = 0;
+    const float* light = group ? pk_bake_group_vertex_light(bake(), group, surface, primitive, &count)
+                               : pk_bake_vertex_light(bake(), surface, primitive, &count);
+    sum.resize(std::max(sum.size(), count), glm::vec4(0));
+    for (std::size_t i = 0; i < count; ++i, light += 4)
+      sum[i] = {glm::vec3(sum[i]) + glm::vec3(light[0], light[1], light[2]) * gain, light[3]};
+  }
+  return sum;
+}
+
 void BakedLight::upload_surfaces() {
   glDeleteTextures(1, &pages_);
   glDeleteTextures(1, &slopes_);
   glDeleteBuffers(1, &vertices_);
   const std::uint32_t count = pk_bake_page_count(bake());
-  pages_ = upload_pages(count, [this](std::uint32_t page, pk_texture* texture) {
-    return pk_bake_page_texture(bake(), page, texture, nullptr);
-  });
+  layers_.clear();
+  for (std::uint32_t i = 0; i < pk_bake_group_count(bake()); ++i) {
+    const char* group = pk_bake_group_name(bake(), i);
+    if (has_own_layer(bake(), group)) layers_.emplace_back(group, 1);
+  }
+  if (layers_.empty()) layers_.emplace_back(nullptr, 1);
+  pages_ = upload_pages(count * static_cast<std::uint32_t>(layers_.size()),
+                        [&](std::uint32_t index, pk_texture* texture) {
+                          return find_page(index / count, index % count, texture, nullptr);
+                        });
   slopes_ = upload_pages(count, [this](std::uint32_t page, pk_texture* texture) {
     return pk_bake_page_slopes(bake(), page, texture);
   });
@@ -190,21 +224,23 @@ void BakedLight::describe_surface(const Program& program, std::int64_t node, std
   program.set("has_own_light", int{has_light});
   program.set("has_own_occlusion", int{has_occlusion});
   if (!has_light && !has_occlusion) return;
-  std::size_t count = 0;
-  const float* light = pk_bake_vertex_light(bake(), found->second, primitive, &count);
-  program.set("page", light || surface.page == PK_NO_PAGE ? -1 : static_cast<int>(surface.page));
+  const std::vector<glm::vec4> light = vertex_light(found->second, primitive);
+  program.set("page", !light.empty() || surface.page == PK_NO_PAGE ? -1 : static_cast<int>(surface.page));
+  program.set("page_count", static_cast<int>(pk_bake_page_count(bake())));
+  program.set("layer_count", static_cast<int>(layers_.size()));
   program.set("has_slopes", int{slopes_ != 0});
   program.set("page_transform",
               glm::vec4(surface.scale[0], surface.scale[1], surface.offset[0], surface.offset[1]));
-  pk_texture texture{sizeof texture};
-  float scale = 1;
-  pk_bake_page_texture(bake(), surface.page, &texture, &scale);
-  program.set("page_scale", scale);
-  if (light) {
-    glBindBuffer(GL_SHADER_STORAGE_BUFFER, vertices_);
-    glBufferData(GL_SHADER_STORAGE_BUFFER, static_cast<GLsizeiptr>(count * 4 * sizeof(float)), light,
-                 GL_STREAM_DRAW);
+  for (std::size_t layer = 0; layer < layers_.size(); ++layer) {
+    pk_texture texture{sizeof texture};
+    float scale = 1;
+    find_page(layer, surface.page, &texture, &scale);
+    program.set("layer_scales[" + std::to_string(layer) + "]", scale * layers_[layer].second);
   }
+  if (light.empty()) return;
+  glBindBuffer(GL_SHADER_STORAGE_BUFFER, vertices_);
+  glBufferData(GL_SHADER_STORAGE_BUFFER, static_cast<GLsizeiptr>(light.size() * sizeof light[0]),
+               light.data(), GL_STREAM_DRAW);
 }
 
 void BakedLight::describe_lantern(const Program& program) const {
@@ -224,6 +260,8 @@ void BakedLight::apply_switches(const Controls& controls) {
   }
   for (const auto& [group, gain] : controls.groups)
     pk_set_tint_group(set_.get(), group.c_str(), {gain, gain, gain});
+  for (auto& [group, gain] : layers_)
+    gain = group && controls.groups.contains(group) ? controls.groups.at(group) : 1;
 }
 
 void BakedLight::carry_lantern(const Controls& controls, const Camera& camera, float brightness) {

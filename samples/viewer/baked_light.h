@@ -69,6 +69,8 @@ class BakedLight {
   void adopt(pk::Bake fresh);
   const pk_cube* make_cubes_alike();
   void upload_surfaces();
+  pk_result find_page(std::size_t layer, std::uint32_t page, pk_texture* texture, float* scale) const;
+  [[nodiscard]] std::vector<glm::vec4> vertex_light(std::uint32_t surface, std::uint32_t primitive) const;
   void apply_switches(const Controls& controls);
   void carry_lantern(const Controls& controls, const Camera& camera, float brightness);
 
@@ -83,6 +85,8 @@ class BakedLight {
   pk_light_desc flame_{};
   std::vector<Lamp> lamps_;
   std::map<std::pair<std::uint32_t, std::uint32_t>, std::uint32_t> surfaces_;  // By node and copy.
+  std::vector<std::pair<const char*, float>>
+      layers_;  // Of the surfaces: each group and its gain, or one with no name.
   GLuint pages_ = 0, slopes_ = 0, vertices_ = 0;
   float time_ = 0;
 };

@@ -2,16 +2,13 @@
 import base64
 import json
 import shutil
-import sys
 import unittest
 
 import numpy as np
 import OpenImageIO as oiio
 
 from harness import HERE, Case, room_gltf
-
-sys.path.append(str(HERE.parent / "bench"))
-from unwrap import write_unwrapped  # noqa: E402
+from unwrap import write_unwrapped
 
 
 class Lightmaps(Case):

@@ -1,15 +1,12 @@
 """Shots of the demo room from the sample viewer."""
 import os
 import subprocess
-import sys
 
 import numpy as np
 import OpenImageIO as oiio
 
 from harness import HERE, Case, textured_room_gltf
-
-sys.path.append(str(HERE.parent / "bench"))
-from unwrap import write_unwrapped  # noqa: E402
+from unwrap import write_unwrapped
 
 VIEWER = os.environ["VIEWER"]
 WIDTH, HEIGHT = 240, 136
@@ -95,6 +92,12 @@ class Viewer(Case):
             with self.subTest(flags):
                 changed = np.abs(self.shoot(*flags) - plain).max(-1) > 0.02
                 self.assertTrue(0.002 < changed.mean() < 0.9 + ("panel" in flags), changed.mean())
+
+    def test_a_light_group_dims_its_share_of_a_lightmap(self):
+        self.bake_room(materials=[{"match": "red glow", "group": "red"}], lightmaps={"density": 1})
+        plain, dimmed = (self.shoot("--off", "grid,reflections,props", *flags) for flags in ([], ["--group", "red=0"]))
+        self.assertGreater(at(plain - dimmed, [-8, 5, -6])[0], 0.03)
+        self.assertLess(np.abs(at(plain - dimmed, [9, 3, -3])).max(), 0.03)
 
     def test_a_lightmap_is_shown_and_agrees_with_the_probes(self):
         # The lowest probes are at the floor, which has a sixth more light than the air half a metre up.

@@ -17,9 +17,10 @@ uniform mat3x2 map_transforms[4];
 uniform vec4 base_factor;
 uniform vec4 surface_factors;  // Metallic, roughness, specular and transmission.
 uniform vec3 emission_factor;
-uniform float normal_scale, alpha_cutoff, page_scale;
+uniform float normal_scale, alpha_cutoff;
 uniform bool is_blended, is_unlit, has_own_light, has_own_occlusion;
-uniform int page;
+uniform int page, page_count, layer_count;  // Each light group is a layer, with all the pages.
+uniform float layer_scales[16];
 uniform bool has_slopes;
 
 vec2 map_uv(int map) { return map_transforms[map] * vec3(map_sets[map] == 1 ? vertex.uvs.zw : vertex.uvs.xy, 1.0); }
@@ -48,6 +49,12 @@ vec3 read_normal(vec3 face_normal) {
 }
 
 vec4 read_baked() {
-  return page < 0 ? vertex.own_light : texture(pages, vertex.own_light.xyz) * vec4(vec3(page_scale), 1.0);
+  if (page < 0) return vertex.own_light;
+  vec4 sum = vec4(0.0);
+  for (int layer = 0; layer < layer_count; ++layer) {
+    vec4 texel = texture(pages, vertex.own_light.xyz + vec3(0.0, 0.0, layer * page_count));
+    sum = vec4(sum.rgb + texel.rgb * layer_scales[layer], texel.a);
+  }
+  return sum;
 }
 float read_own_occlusion() { return has_own_occlusion ? read_baked().a : 1.0; }
