@@ -28,8 +28,8 @@ def block_means(values: Array, used: Array) -> Array:
 
 
 def noise(pair: Array) -> float:
-    """Of one of two, RMS."""
-    return float(np.sqrt(np.mean(np.square(pair[0] - pair[1])) / 2))
+    """Of one of two: the mean size, which the few texels in cracks do not rule as they would an RMS."""
+    return float(np.abs(pair[0] - pair[1]).mean() / np.sqrt(2))
 
 
 def write_for_cycles(lit: LitFile, path: Path) -> None:
@@ -49,14 +49,35 @@ def write_for_cycles(lit: LitFile, path: Path) -> None:
         added = len(level["accessors"]) - 1
         kept = {name: attributes[name] for name in ("POSITION", "NORMAL", "TEXCOORD_0") if name in attributes}
         primitive["attributes"] = {"TEXCOORD_0": added} | kept | {"TEXCOORD_1": added}
+    for material in level["materials"]:
+        material.get("extensions", {}).pop("KHR_materials_specular", None)  # Blender would make a picture for each.
     uri = "data:application/octet-stream;base64," + base64.b64encode(data).decode()
     path.write_text(json.dumps(level | {"buffers": [{"byteLength": len(data), "uri": uri}]}))
+
+
+def compare(ours: Array, seconds: float, theirs: Array, cycles_seconds: float) -> None:
+    """Each has two pages, and the time for one."""
+    # Cycles leaves texels black outside the charts and under walls and furniture, and darkens those that reach there.
+    lit = theirs.mean(0) > np.median(theirs[theirs > 0]) / 50
+    used = np.all([np.roll(lit, (y, x), (0, 1)) for y in (-1, 0, 1) for x in (-1, 0, 1)], axis=0)
+    # All is relative to our mean, since a noisy divisor would add a bias of its own.
+    used &= ours.min(0) > 0
+    ours, theirs = (pair / np.where(used, ours.mean(0), 1) for pair in (ours, theirs))
+    differences = block_means(ours[0] - theirs.mean(0), used)
+    chance = block_means((theirs[0] - theirs[1]) / 2, used)
+    own = noise(ours[:, used])
+    error = np.hypot(own, np.sqrt(max(np.abs(differences).mean() ** 2 - np.abs(chance).mean() ** 2, 0)))
+    ratios = [cycles_seconds * (noise(theirs[:, used]) / level) ** 2 / seconds for level in (own, error)]
+    print("| Texels | Time | Noise | Mean difference | By chance | Bias | Error | Ratio at our noise | At our error |")
+    print("|---" * 9 + "|")
+    print(f"| {used.sum():,} | {seconds:.0f} s | {own:.1%} | {np.abs(differences).mean():.1%} | "
+          f"{np.abs(chance).mean():.1%} | {differences.mean():+.1%} | {error:.1%} | {ratios[0]:.0f} | {ratios[1]:.0f} |")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("bake_file", type=Path, help="of a matte level")
-    parser.add_argument("--samples", type=int, default=128, help="for each of Cycles' two bakes")
+    parser.add_argument("--samples", type=int, default=96, help="for each of Cycles' two bakes")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         work, config = Path(folder), read_bake_file(arguments.bake_file)
@@ -73,23 +94,8 @@ def main() -> None:
         run(*"blender -b --factory-startup --python-exit-code 1 --python".split(),
             HERE / "cycles_lightmap.py", "--", job)
         saved = np.load(job.with_suffix(".npz"))
-        ours, theirs = np.array(pages), saved["pages"].mean(-1)
-
-    # Cycles leaves texels black outside the charts and under walls and furniture, and darkens those that reach there.
-    lit = theirs.mean(0) > np.median(theirs[theirs > 0]) / 50
-    used = np.all([np.roll(lit, (y, x), (0, 1)) for y in (-1, 0, 1) for x in (-1, 0, 1)], axis=0)
-    # All is relative to our mean, since a noisy divisor would add a bias of its own.
-    used &= ours.min(0) > 0
-    ours, theirs = (pair / np.where(used, ours.mean(0), 1) for pair in (ours, theirs))
-    differences = block_means(ours[0] - theirs.mean(0), used)
-    chance = block_means((theirs[0] - theirs[1]) / 2, used)
-    error = np.hypot(noise(ours[:, used]), np.sqrt(max(np.mean(differences**2) - np.mean(chance**2), 0)))
-    cycles = float(saved["seconds"]) * arguments.samples * (noise(theirs[:, used]) / error) ** 2
-    print("| Texels | Time | Noise | Mean difference | By chance | Bias | Error | Cycles | Ratio |")
-    print("|---" * 9 + "|")
-    print(f"| {used.sum()} | {seconds:.1f} s | {noise(ours[:, used]):.1%} | {np.abs(differences).mean():.1%} | "
-          f"{np.abs(chance).mean():.1%} | {differences.mean():+.1%} | {error:.1%} | {cycles:.0f} s | "
-          f"{cycles / seconds:.0f} |")
+        compare(np.array(pages), seconds, saved["pages"].mean(-1), float(saved["seconds"]) * arguments.samples)
 
 
-main()
+if __name__ == "__main__":
+    main()
