@@ -182,7 +182,7 @@ CLI::App* add_export(CLI::App& app, Options& options) {
            "The folder to write (default: NAME.ENGINE beside the bake)");
   command.add_flag("-q,--quiet", options.quiet, "Show no progress");
   command.footer(
-      "Examples:\n  probekiln export level.probes --for three\n  probekiln export level.probes --for "
+      "Examples:\n  probekiln export level.probes --for bevy\n  probekiln export level.probes --for "
       "panorama --rotation 90");
   return &command;
 }

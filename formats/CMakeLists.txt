@@ -1,8 +1,3 @@
-file(READ exports/three/probekiln.js adapter)
-file(READ exports/three/index.html page)
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS exports/three/probekiln.js exports/three/index.html)
-configure_file(exports/three_files.cpp.in three_files.cpp @ONLY)
-
 add_library(probekiln_formats STATIC
   bake_file/bake_file.cpp bake_file/field.cpp bake_file/names.cpp bake_file/placements.cpp
   bake_file/light_entries.cpp bake_file/lightmap_entries.cpp bake_file/scene_edits.cpp bake_file/starter_file.cpp
@@ -11,9 +6,7 @@ add_library(probekiln_formats STATIC
   files/png.cpp files/stored_cube.cpp files/writer.cpp files/surface_files.cpp
   files/bc6h.cpp files/careful_rounding.cpp files/contents.cpp files/packed_image.cpp
   exports/engines.cpp exports/gltf_editor.cpp exports/gltf_occlusion.cpp exports/radiance_file.cpp exports/volumes.cpp
-  ${CMAKE_CURRENT_BINARY_DIR}/three_files.cpp
   report/html.cpp report/page.cpp report/pictures.cpp)
-set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/three_files.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_link_libraries(probekiln_formats
   PUBLIC probekiln_baker_model probekiln_input
   PRIVATE OpenEXR::OpenEXR PkgConfig::xxHash PNG::PNG)

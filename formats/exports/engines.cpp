@@ -6,7 +6,6 @@
 #include <numbers>
 
 #include "formats/exports/radiance_file.h"
-#include "formats/exports/three_files.h"
 #include "formats/files/exr.h"
 #include "formats/files/json_output.h"
 #include "formats/files/ktx.h"
@@ -14,8 +13,6 @@
 
 namespace probekiln {
 namespace {
-
-constexpr const char *adapter_name = "probekiln.js", *page_name = "index.html";
 
 constexpr int diffuse_side = 32, cluster_side = 16;
 
@@ -73,10 +70,11 @@ EnginePreset preset_for(Engine engine) {
   switch (engine) {
     case Engine::three: return {CubeSettings{0, 8, Curve::quadratic, Flip::x}};
     case Engine::filament: return {CubeSettings{0, 16, Curve::quadratic, Flip::none, Format::r11g11b10}};
-    case Engine::bevy: return {CubeSettings{0, 8, Curve::linear, Flip::z, Format::rgb9e5}};
-    case Engine::khronos: return {CubeSettings{0, 16, Curve::linear}};
+    case Engine::bevy: return {CubeSettings{0, 8, Curve::linear, Flip::z, Format::rgb9e5}, nullptr, 0, true};
+    case Engine::khronos: return {CubeSettings{0, 16, Curve::linear}, ".hdr"};
     case Engine::babylon: return {{}, ".hdr", 90};
     case Engine::godot: return {{}, ".exr", 90};
+    case Engine::unity: return {{}, ".exr", 180};
     case Engine::unreal: return {{}, ".hdr"};
     case Engine::sh: return {};
     default: return {{}, ".exr"};
@@ -99,8 +97,6 @@ std::set<std::string> Exporter::files_in_listing(ByteSpan bytes) {
   std::set<std::string> names =
       strings_under_keys(json, {"specular", "skybox", "diffuse", "panorama", "volume", "lightmap"});
   names.emplace(listing_name);
-  if (json["engine"] == engine_names[static_cast<std::size_t>(Engine::three)])
-    names.insert({adapter_name, page_name});
   return names;
 }
 
@@ -186,10 +182,6 @@ void Exporter::add(const ExportedSurface& surface) {
 }
 
 void Exporter::finish(glm::quat panorama_rotation) {
-  if (engine_ == Engine::three) {
-    sink_(adapter_name, as_bytes(three_adapter));
-    sink_(page_name, as_bytes(three_page));
-  }
   sink_(listing_name,
         as_bytes(to_text({{"version", layout::format_version},
                           {"engine", engine_names[static_cast<std::size_t>(engine_)]},

@@ -12,11 +12,12 @@ enum class Engine { three, filament, bevy, khronos, babylon, godot, unity, unrea
 constexpr std::array<const char*, 10> engine_names = {"three", "filament", "bevy",   "khronos",  "babylon",
                                                       "godot", "unity",    "unreal", "panorama", "sh"};
 
-// An engine takes either prefiltered cubes or a panorama, which it filters itself.
+// An engine takes prefiltered cubes, or a panorama that it filters itself.
 struct EnginePreset {
   std::optional<CubeSettings> cube;  // But for the resolution.
   const char* panorama_extension = nullptr;
   float panorama_degrees = 0;
+  bool turns_cubes = false;  // It samples a probe's cube in the axes of its box.
 };
 
 EnginePreset preset_for(Engine engine);

@@ -51,6 +51,14 @@ void write_export(const fs::path& folder, const ExportedFiles& files, std::set<s
   for (const auto& [name, bytes] : files) disk.replace(folder / path_from_utf8(name), bytes);
 }
 
+// As seen in the axes that `rotation` turns into the world's.
+void turn_texels(const pk_cube* cube, glm::quat rotation, CubeImage& sharp) {
+  for (int i = 0; i < std::ssize(sharp.texels); ++i) {
+    const auto [x, y, z] = cube::direction_of_texel(i, sharp.size);
+    sharp.texels[i] = to_glm(pk_cube_radiance(cube, to_pk(rotation * glm::vec3(x, y, z)), 0));
+  }
+}
+
 ExportedProbe export_probe(const pk_probe_info& probe, const ExportSettings& settings,
                            const Progress& progress) {
   const EnginePreset preset = preset_for(settings.engine);
@@ -59,6 +67,9 @@ ExportedProbe export_probe(const pk_probe_info& probe, const ExportSettings& set
   ExportedProbe exported{{spec}};
   if (preset.cube) {
     CubeImage sharp = read_level(probe.cube, 0);
+    const glm::quat axes = spec.volume.box.rotation;
+    if (preset.turns_cubes && glm::vec3(axes.x, axes.y, axes.z) != glm::vec3(0))
+      turn_texels(probe.cube, axes, sharp);
     spec.cube = *preset.cube;
     spec.cube.resolution = sharp.size;
     spec.cube.smallest_level =
@@ -69,7 +80,7 @@ ExportedProbe export_probe(const pk_probe_info& probe, const ExportSettings& set
     const glm::quat turn = glm::angleAxis(glm::radians(preset.panorama_degrees), glm::vec3(0, 1, 0));
     exported.panorama =
         draw_panorama(probe.cube, {.rotation = turn * settings.rotation.value_or(glm::quat(1, 0, 0, 0))});
-    progress.advance(1);
+    if (!preset.cube) progress.advance(1);
   }
   exported.cube.deringed_sh = to_sh(probe.sh);
   return exported;

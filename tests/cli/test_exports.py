@@ -107,6 +107,16 @@ class Exports(Case):
         self.assert_near(decode(volume["levels"][0], 97).reshape(6, 2, 3)[:, 0], self.irradiances() / np.pi, 0.03)
 
     @needs_readers
+    def test_bevy_gets_a_turned_probe_in_the_axes_of_its_box(self):
+        box = {"half_size": [1, 1, 1], "rotation": [0, 0.5 ** 0.5, 0, 0.5 ** 0.5]}
+        self.write_room(resolution=32, reflections=[{"name": "room", "position": [0, 0, 0], "box": box}])
+        self.bake()
+        name = self.export("bevy")["reflections"][0]["specular"]
+        cube = as_cube(decode(self.ktx2(f"room.bevy/{name}")["levels"][0], 123))
+        # The box's +X is the world's -Z, and its +Z the world's +X.
+        self.assert_near([look(cube, AXES[0]), look(cube, -AXES[4])], WALLS[[5, 0]], 0.05)
+
+    @needs_readers
     def test_a_diffuse_cube_holds_the_cosine_of_a_sun(self):
         image = np.zeros((64, 128, 3))
         image[0] = 1000
@@ -120,7 +130,8 @@ class Exports(Case):
 
     def test_panoramas_are_turned_for_their_engine_and_as_asked(self):
         for engine, flags, middle, three_quarters in [
-                ("babylon", [], 4, 1), ("godot", [], 4, 1), ("unity", [], 0, 4), ("unreal", [], 0, 4),
+                ("babylon", [], 4, 1), ("godot", [], 4, 1), ("unity", [], 1, 5), ("unreal", [], 0, 4),
+                ("khronos", [], 0, 4),
                 ("panorama", ["--rotation", 180], 1, 5), ("panorama", ["--rotation", "0,0,1,1"], 3, 4)]:
             name = self.export(engine, *flags)["reflections"][0]["panorama"]
             image = oiio.ImageInput.open(str(self.folder / f"room.{engine}" / name)).read_image("float")

@@ -89,9 +89,9 @@ class Inputs(Careful):
             return ["export", "room.probes", "-o", "out", "--for", engine]
 
         self.call(*export("bevy"))
-        self.write("out/index.html", "mine")
-        self.assert_refused(export("three"), "index.html")
-        (self.folder / "out/index.html").unlink()
+        self.write("out/sky.hdr", "mine")
+        self.assert_refused(export("unreal"), "sky.hdr")
+        (self.folder / "out/sky.hdr").unlink()
         for engine in ("three", "filament", "bevy", "three"):
             self.call(*export(engine))
 
