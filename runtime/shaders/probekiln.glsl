@@ -251,7 +251,8 @@ float pk_passes(inout uint word, vec3 p, vec3 bias) {
 }
 
 // Adds the light of a probe's own set of occluders, or else of its fallback sets, and returns their weight.
-float pk_add_probe(PkGrid grid, uvec3 cell, uint probe, vec3 p, vec3 bias, float share, bool fallbacks,
+// `clear_bit` is the bit by which the probe may promise that nothing shades this cell.
+float pk_add_probe(PkGrid grid, uvec3 cell, uint probe, vec3 p, vec3 bias, float share, bool fallbacks, uint clear_bit,
                    inout PkSh sh) {
   uint word = grid.words.y + pk_word(grid.words.x + probe);
   float total = 0.0;
@@ -259,7 +260,9 @@ float pk_add_probe(PkGrid grid, uvec3 cell, uint probe, vec3 p, vec3 bias, float
     uint head = pk_word(word);
     ++word;
     float weight = (head & 32u) != 0u || (fallbacks && index == 0) ? 0.0 : share;
-    for (uint i = 0u; i < (head & 7u); ++i) weight *= pk_passes(word, p, bias);
+    if (index == 0 && fallbacks && (head & 8u) == 0u) break;
+    uint count = index == 0 && (head & clear_bit) != 0u ? 0u : head & 7u;
+    for (uint i = 0u; i < count && (fallbacks || weight > 0.0); ++i) weight *= pk_passes(word, p, bias);
     vec3 there = vec3(cell) + pk_bytes(head).yzw;
     uint source = !fallbacks                                  ? probe
                   : min(there.x, min(there.y, there.z)) < 0.0 ? PK_NO_PROBE
@@ -307,7 +310,8 @@ float pk_sample_grid(uint entry, vec3 position, vec3 face_normal, out PkSh sh, o
       continue;
     }
     if (turn < 16u) {
-      total += pk_add_probe(grid, cell, probe, at - vec3(cell), bias, trilinear * need, turn >= 8u, sh);
+      uint clear_bit = dot(at - inside, at - inside) > 0.0 ? 0u : 256u << (turn & 7u);
+      total += pk_add_probe(grid, cell, probe, at - vec3(cell), bias, trilinear * need, turn >= 8u, clear_bit, sh);
     } else {
       pk_add_record(grid, probe, trilinear, sh);
       total += trilinear;
