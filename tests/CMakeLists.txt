@@ -29,3 +29,7 @@ add_subdirectory(pipeline)
 add_subdirectory(cli)
 add_subdirectory(fuzz)
 add_subdirectory(bench)
+
+# web/build makes this into WebAssembly. Here it meets the same warnings and checks as the rest.
+add_library(web_bindings OBJECT ../web/native/bindings.cpp)
+target_link_libraries(web_bindings PRIVATE probekiln::runtime)

@@ -1,9 +1,11 @@
-// For the three.js adapter and the tests' scripts.
+// For the web package and the tests' scripts.
 import js from '@eslint/js';
 import globals from 'globals';
+import typescript from 'typescript-eslint';
 
 export default [
   js.configs.recommended,
-  {files: ['formats/**'], languageOptions: {globals: globals.browser}},
+  ...typescript.configs.recommended.map((config) => ({...config, files: ['web/**/*.ts']})),
   {files: ['tests/**'], languageOptions: {globals: globals.node}},
+  {files: ['tests/cli/web/**'], languageOptions: {globals: globals.browser}},
 ];
