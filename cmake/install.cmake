@@ -8,6 +8,7 @@ set(made ${PROJECT_BINARY_DIR}/install)
 install(TARGETS probekiln_runtime EXPORT probekiln INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(FILES runtime/include/probekiln.h TYPE INCLUDE)
 install(DIRECTORY runtime/shaders ${PROJECT_BINARY_DIR}/runtime/joined DESTINATION ${data})
+install(DIRECTORY samples/opengl samples/print_light DESTINATION ${data})
 install(FILES README.md CHANGELOG.md LICENSE TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
 

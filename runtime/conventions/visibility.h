@@ -92,30 +92,55 @@ inline float shadow(float depth, float ramp, float open) {
   return depth / (std::max(depth, ramp) + std::max(open, 0.0F));
 }
 
-// Reads one occluder, and returns the share of a probe's weight that it lets through.
-inline float passes(Cursor& words, const Lookup& at) {
-  const auto field = [](std::uint32_t word, int first, int count) {
+// Its distances are in cells.
+class StoredOccluder {
+ public:
+  // Steps over it.
+  explicit StoredOccluder(Cursor& words) : first_(words.next()), second_(words.next()), edges_(words) {
+    words.skip(edge_count(second_));
+  }
+
+  [[nodiscard]] float along(float x, float y, float z) const {
+    return (field(first_, 0, 12) * x + field(first_, 12, 12) * y + field(second_, 0, 12) * z) *
+           (1 / normal_unit);
+  }
+  [[nodiscard]] float depth(float x, float y, float z) const {
+    return along(x, y, z) - field(second_, 12, 14) * (1 / distance_unit);
+  }
+
+  [[nodiscard]] float ramp() const { return static_cast<float>(first_ >> 24) * (1 / ramp_unit); }
+
+  // How far to the side of it a point is. Not positive behind it.
+  [[nodiscard]] float opening(float x, float y, float z) const {
+    float outside = edge_count(second_) > 0 ? -1e9F : 0;
+    for (std::uint32_t i = 0; i < edge_count(second_); ++i) {
+      const std::uint32_t e = edges_.peek(i);
+      const float out = field(e, 0, 8) * x + field(e, 8, 8) * y + field(e, 16, 8) * z;
+      outside = std::max(outside, out * (1 / edge_normal_unit) - field(e, 24, 8) * (1 / edge_distance_unit));
+    }
+    return second_ >> 29 & 1 ? -outside : outside;
+  }
+
+  // The share of a probe's weight that it lets through.
+  [[nodiscard]] float passes(const Lookup& at) const {
+    const float folds = edge_count(second_) > 0 ? folds_of(edges_.peek(edge_count(second_) - 1)) : 0,
+                behind = depth(at.x, at.y, at.z) + shift(along(at.bias_x, at.bias_y, at.bias_z),
+                                                         static_cast<float>(second_ >> 30), folds);
+    return behind > 0 ? 1 - shadow(behind, ramp(), opening(at.x, at.y, at.z)) : 1;
+  }
+
+ private:
+  static float field(std::uint32_t word, int first, int count) {
     return static_cast<float>(signed_bits(word, first, count));
-  };
-  const std::uint32_t a = words.next(), b = words.next();
-  const auto along_normal = [&](float x, float y, float z) {
-    return (field(a, 0, 12) * x + field(a, 12, 12) * y + field(b, 0, 12) * z) * (1 / normal_unit);
-  };
-  const float depth = along_normal(at.x, at.y, at.z) - field(b, 12, 14) * (1 / distance_unit) +
-                      shift(along_normal(at.bias_x, at.bias_y, at.bias_z), static_cast<float>(b >> 30),
-                            edge_count(b) > 0 ? folds_of(words.peek(edge_count(b) - 1)) : 0);
-  if (!(depth > 0)) {
-    words.skip(edge_count(b));
-    return 1;
   }
-  float outside = edge_count(b) > 0 ? -1e9F : 0;
-  for (std::uint32_t i = 0; i < edge_count(b); ++i) {
-    const std::uint32_t e = words.next();
-    const float along = field(e, 0, 8) * at.x + field(e, 8, 8) * at.y + field(e, 16, 8) * at.z;
-    outside = std::max(outside, along * (1 / edge_normal_unit) - field(e, 24, 8) * (1 / edge_distance_unit));
-  }
-  const bool is_hole = (b >> 29 & 1) != 0;
-  return 1 - shadow(depth, static_cast<float>(a >> 24) * (1 / ramp_unit), is_hole ? -outside : outside);
+
+  std::uint32_t first_, second_;
+  Cursor edges_;
+};
+
+// Reads one occluder.
+inline float passes(Cursor& words, const Lookup& at) {
+  return StoredOccluder(words).passes(at);
 }
 
 // Calls visit(first word, weight) for each set of a probe that sees the point, as if in full need.

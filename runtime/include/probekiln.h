@@ -86,7 +86,8 @@ typedef struct pk_memory_file {
 typedef pk_result (*pk_read_function)(void* user, const char* name, void* destination, size_t capacity,
                                       size_t* size);
 
-/* Give exactly one source: `folder`, `files` or `read`. Nothing here is used after the load returns. */
+/* Give exactly one source: `folder`, `files` or `read`. Nothing here is used after the load returns, but
+ * for the `data` of files that are borrowed. */
 typedef struct pk_load_desc {
   size_t struct_size;
   const char* folder; /* UTF-8. */
@@ -97,6 +98,9 @@ typedef struct pk_load_desc {
   pk_allocator allocator;
   char* failed_file; /* Optional. After a failure it holds the name of the file at fault. */
   size_t failed_file_capacity;
+  /* With `files`: their data is used in place, and must stay as it is until the bake is freed. It is only
+   * read. Data whose address is not a multiple of 4 is still copied. */
+  int borrow_files;
 } pk_load_desc;
 
 /* Reads probes.index and the files that it names, and checks every byte. On failure *bake is null. */
@@ -137,6 +141,15 @@ PK_API pk_rgb pk_bake_irradiance(const pk_bake* bake, pk_vec3 position, pk_vec3 
  * the air, such as on a character. Unlike the SH9 functions, these two keep a sun's light sharp. */
 PK_API pk_rgb pk_bake_shaded_irradiance(const pk_bake* bake, pk_vec3 position, pk_vec3 face_normal,
                                         pk_vec3 normal);
+
+typedef struct pk_point {
+  pk_vec3 position;
+  pk_vec3 face_normal;
+  pk_vec3 normal;
+} pk_point;
+
+/* The same for each of `count` points. */
+PK_API void pk_bake_irradiances(const pk_bake* bake, const pk_point* points, size_t count, pk_rgb* light);
 
 /* The light that arrives at `position` from `direction`, prefiltered for a perceptual roughness from 0 to
  * 1: reflection probes, box-projected and blended over the sky. */
@@ -453,11 +466,11 @@ PK_API pk_result pk_set_capture(pk_set* set, pk_id probe, const pk_capture* capt
  * accepted, since its bake may come later. */
 PK_API pk_result pk_set_tint_group(pk_set* set, const char* group, pk_rgb tint);
 
-/* A light that is added to the grid probes near it. Walls do not stop it. Both kinds are multiplied by
- * (1 - (distance / range)^2)^2. */
+/* A light that is added to the grid probes near it. The walls that they know of stop it. Both kinds are
+ * multiplied by (1 - (distance / range)^2)^2. */
 enum {
-  PK_LIGHT_AMBIENT = 0,    /* The same radiance from all around. */
-  PK_LIGHT_DIRECTIONAL = 1 /* A point light, in candela, blurred enough to be nowhere negative. */
+  PK_LIGHT_AMBIENT = 0, /* The same radiance from all around. */
+  PK_LIGHT_POINT = 1    /* A point light, in candela, blurred enough to be nowhere negative. */
 };
 
 typedef struct pk_light_desc {
@@ -481,6 +494,7 @@ PK_API pk_sh9 pk_set_surface_sh9(const pk_set* set, pk_vec3 position, pk_vec3 no
 PK_API pk_rgb pk_set_irradiance(const pk_set* set, pk_vec3 position, pk_vec3 normal);
 PK_API pk_rgb pk_set_shaded_irradiance(const pk_set* set, pk_vec3 position, pk_vec3 face_normal,
                                        pk_vec3 normal);
+PK_API void pk_set_irradiances(const pk_set* set, const pk_point* points, size_t count, pk_rgb* light);
 
 /* As pk_bake_lightmap, with the tints of the light groups, and a normal in the world. */
 PK_API pk_rgb pk_set_lightmap(const pk_set* set, pk_id bake, uint32_t surface, float u, float v,
@@ -533,12 +547,22 @@ PK_API pk_slot pk_slots_get(const pk_slots* slots, uint32_t slot);
 
 /* ---- Each frame ------------------------------------------------------------------------------------- */
 
+typedef struct pk_view {
+  pk_vec3 eye;
+  pk_vec3 forward;
+  float field_of_view;
+} pk_view;
+
 typedef struct pk_frame {
   size_t struct_size;
   float seconds; /* Since the last update, or PK_SETTLE. */
   pk_vec3 eye;
   pk_vec3 forward;     /* With none, every direction counts alike. */
   float field_of_view; /* From corner to corner, in radians. A right angle by default. */
+  /* Further cameras that share the slots, as in a split screen. A probe counts as in the view that needs it
+   * most. */
+  const pk_view* other_views;
+  size_t other_view_count;
 } pk_frame;
 
 /* Applies tints and lights, and gives the slots to the probes that cover most of the view. It allocates only
@@ -567,6 +591,12 @@ PK_API uint32_t pk_set_row_count(const pk_set* set);
 
 /* The next run of rows, from row `from` on, that the last update changed. Its count is 0 at the end. */
 PK_API pk_rows pk_set_changed_rows(const pk_set* set, uint32_t from);
+
+/* How many updates there have been. Keep it with each copy of the rows, as for frames in flight. */
+PK_API uint32_t pk_set_update_count(const pk_set* set);
+
+/* As pk_set_changed_rows, for all the updates since the count was `update_count`. 0 gives every row. */
+PK_API pk_rows pk_set_changed_rows_since(const pk_set* set, uint32_t update_count, uint32_t from);
 
 /* Writes rows.count * PK_ROW_BYTES bytes. */
 PK_API pk_result pk_set_copy_rows(const pk_set* set, pk_rows rows, void* destination);

@@ -74,6 +74,11 @@ pk_rgb pk_bake_shaded_irradiance(const pk_bake* bake, pk_vec3 position, pk_vec3 
   return blended_irradiance(bake, position, unit_or_zero(face_normal), unit_or_up(normal));
 }
 
+void pk_bake_irradiances(const pk_bake* bake, const pk_point* points, size_t count, pk_rgb* light) {
+  for (size_t i = 0; points && light && i < count; ++i)
+    light[i] = pk_bake_shaded_irradiance(bake, points[i].position, points[i].face_normal, points[i].normal);
+}
+
 pk_rgb pk_bake_radiance(const pk_bake* bake, pk_vec3 position, pk_vec3 direction, float roughness) {
   pk_rgb sum{};
   if (!bake) return sum;
@@ -109,7 +114,7 @@ uint32_t pk_bake_probe_count(const pk_bake* bake) {
   return bake ? static_cast<uint32_t>(bake->probes.size()) : 0;
 }
 
-pk_result pk_bake_probe_info(const pk_bake* bake, uint32_t probe, pk_probe_info* info) {
+PK_COLD pk_result pk_bake_probe_info(const pk_bake* bake, uint32_t probe, pk_probe_info* info) {
   const Probe* found = find_probe(bake, probe);
   return found ? hand_out(found->info, info) : PK_ERROR_ARGUMENT;
 }

@@ -145,6 +145,9 @@ PK_NOT_INLINE void add_fallbacks(const GridView& grid, const CellAround& cell, C
 
 CornerWeights::CornerWeights(const GridView& grid, const pk_vec3& position, const pk_vec3& normal) {
   CellAround cell(grid.info, position - grid.info.origin, normal * grid.normal_bias);
+  std::array<float, 4> lanes;
+  cell.offset.store(lanes.data());
+  offset = {lanes[0], lanes[1], lanes[2]};
   const float absent = find_corners(grid, cell, *this);
   if (coverage == 0) {
     count = 0;

@@ -14,6 +14,7 @@ struct CornerWeights {
   Shadowing::Weights weights;
   std::size_t count = 8;  // A multiple of 4.
   float total = 0, coverage = 1;
+  pk_vec3 offset;  // In cells, from corner 0. The first eight probes are the corners.
 };
 
 }  // namespace probekiln::runtime

@@ -27,12 +27,12 @@ pk_rgb read_texel(const pk_cube& cube, std::uint32_t level, std::size_t texel) {
 
 using namespace probekiln::runtime;
 
-pk_result pk_cube_load(const void* data, size_t size, const pk_allocator* allocator, pk_cube** cube) {
+PK_COLD pk_result pk_cube_load(const void* data, size_t size, const pk_allocator* allocator, pk_cube** cube) {
   return load_copy(data, size, allocator, cube, parse_cube);
 }
 
-pk_result pk_cube_create(const pk_cube_info* info, const void* texels, size_t size,
-                         const pk_allocator* allocator, pk_cube** cube) {
+PK_COLD pk_result pk_cube_create(const pk_cube_info* info, const void* texels, size_t size,
+                                 const pk_allocator* allocator, pk_cube** cube) {
   const pk_result result = load_copy(texels, size, allocator, cube, [info](pk_cube& made) {
     made.info = take_in(info);
     if (made.info.scale == 0) made.info.scale = 1;
@@ -41,7 +41,7 @@ pk_result pk_cube_create(const pk_cube_info* info, const void* texels, size_t si
   return result == PK_ERROR_DAMAGED ? PK_ERROR_ARGUMENT : result;
 }
 
-pk_result pk_cube_get_texture(const pk_cube* cube, pk_texture* texture) {
+PK_COLD pk_result pk_cube_get_texture(const pk_cube* cube, pk_texture* texture) {
   static_assert(PK_MAX_LEVELS == probekiln::cube::max_levels);
   if (!cube) return PK_ERROR_ARGUMENT;
   const probekiln::texels::Layout& format = probekiln::texels::layouts[cube->info.texels];
@@ -63,11 +63,11 @@ pk_result pk_cube_get_texture(const pk_cube* cube, pk_texture* texture) {
   return hand_out(found, texture);
 }
 
-void pk_cube_free(pk_cube* cube) {
+PK_COLD void pk_cube_free(pk_cube* cube) {
   destroy_object(cube);
 }
 
-pk_result pk_cube_get_info(const pk_cube* cube, pk_cube_info* info) {
+PK_COLD pk_result pk_cube_get_info(const pk_cube* cube, pk_cube_info* info) {
   return cube ? hand_out(cube->info, info) : PK_ERROR_ARGUMENT;
 }
 

@@ -131,16 +131,16 @@ PK_COLD pk_result parse_grid(pk_grid& grid, Checksum sum) {
 
 using namespace probekiln::runtime;
 
-pk_result pk_grid_load(const void* data, size_t size, const pk_allocator* allocator, pk_grid** grid) {
+PK_COLD pk_result pk_grid_load(const void* data, size_t size, const pk_allocator* allocator, pk_grid** grid) {
   return load_copy(data, size, allocator, grid,
                    [](pk_grid& made) { return parse_grid(made, Checksum::check); });
 }
 
-void pk_grid_free(pk_grid* grid) {
+PK_COLD void pk_grid_free(pk_grid* grid) {
   destroy_object(grid);
 }
 
-pk_result pk_grid_get_info(const pk_grid* grid, pk_grid_info* info) {
+PK_COLD pk_result pk_grid_get_info(const pk_grid* grid, pk_grid_info* info) {
   return grid ? hand_out(grid->info, info) : PK_ERROR_ARGUMENT;
 }
 

@@ -59,6 +59,14 @@ class Array {
     return true;
   }
 
+  // Takes elements that outlast it, and that nothing will write to.
+  void borrow(const T* data, std::size_t count) {
+    clear();
+    allocator_ = {nullptr, [](void*, void*) {}, nullptr};
+    data_ = const_cast<T*>(data);
+    size_ = count;
+  }
+
   [[nodiscard]] std::size_t size() const { return size_; }
   T* begin() { return data_; }
   T* end() { return data_ + size_; }
@@ -101,9 +109,12 @@ class List {
   void remove_if(Test test) {
     for (T* kept_end = std::remove_if(begin(), end(), test); end() != kept_end;) room_[--size_] = T();
   }
-  void clear() {
-    remove_if([](const T&) { return true; });
+  // There must be room.
+  void resize(std::size_t count) {
+    while (size_ > count) room_[--size_] = T();
+    size_ = count;
   }
+  void clear() { resize(0); }
 
   [[nodiscard]] std::size_t size() const { return size_; }
   T* begin() { return room_.begin(); }

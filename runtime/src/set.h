@@ -103,7 +103,8 @@ struct pk_set {
   List<pk_claim> claims;
   probekiln::runtime::Array<probekiln::runtime::SlotContent> contents;  // The slots, and then the skies.
   probekiln::runtime::Array<std::uint32_t> gpu_head;                    // Whole rows.
-  List<std::uint8_t> changed_rows;                                      // A flag for every row.
+  List<std::uint32_t> row_updates;  // For every row, the last that changed it.
+  std::uint32_t update_count = 0;
 };
 
 namespace probekiln::runtime {

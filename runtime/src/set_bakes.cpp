@@ -152,7 +152,7 @@ PK_COLD pk_result pk_set_remove_bake(pk_set* set, pk_id bake) {
   return PK_OK;
 }
 
-pk_result pk_set_place_bake(pk_set* set, pk_id bake, const pk_placement* placement) {
+PK_COLD pk_result pk_set_place_bake(pk_set* set, pk_id bake, const pk_placement* placement) {
   SetBake* found = set ? find_id(set->bakes, bake) : nullptr;
   pk_placement taken;
   if (!found || !take_placement(placement, taken)) return PK_ERROR_ARGUMENT;
@@ -163,7 +163,7 @@ pk_result pk_set_place_bake(pk_set* set, pk_id bake, const pk_placement* placeme
   return PK_OK;
 }
 
-pk_result pk_set_weigh_bake(pk_set* set, pk_id bake, float weight) {
+PK_COLD pk_result pk_set_weigh_bake(pk_set* set, pk_id bake, float weight) {
   SetBake* found = set ? find_id(set->bakes, bake) : nullptr;
   if (!found || !(weight >= 0 && weight <= 1)) return PK_ERROR_ARGUMENT;
   if ((std::exchange(found->weight, weight) > 0) != (weight > 0)) place_parts(*set, *found);
@@ -175,7 +175,7 @@ pk_result pk_set_weigh_bake(pk_set* set, pk_id bake, float weight) {
   return PK_OK;
 }
 
-pk_result pk_set_replace_bake(pk_set* set, pk_id bake, const pk_bake* replacement) {
+PK_COLD pk_result pk_set_replace_bake(pk_set* set, pk_id bake, const pk_bake* replacement) {
   SetBake* found = set ? find_id(set->bakes, bake) : nullptr;
   if (!found || !replacement) return PK_ERROR_ARGUMENT;
   if (!make_room_for(*set, *replacement)) return PK_ERROR_MEMORY;

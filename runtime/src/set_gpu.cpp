@@ -124,7 +124,7 @@ class HeadWriter {
   explicit HeadWriter(pk_set& set) : set_(set) {}
 
   void put(std::size_t at, std::uint32_t word) {
-    if (std::exchange(set_.gpu_head[at], word) != word) set_.changed_rows[at / row_words] = 1;
+    if (std::exchange(set_.gpu_head[at], word) != word) set_.row_updates[at / row_words] = set_.update_count;
   }
 
   void add(const GpuEntry& entry) {
@@ -163,7 +163,7 @@ PK_COLD bool lay_out_rows(pk_set& set) {
                       head = std::max(rows_for(head_bytes), old_head);
   std::size_t rows = head;
   for (const SetGrid& grid : set.grids) rows += rows_of(grid.view);
-  if (!set.changed_rows.reserve(set.allocator, rows)) return false;
+  if (!set.row_updates.reserve(set.allocator, rows)) return false;
   if (head > old_head) {
     Array<std::uint32_t> larger;
     if (!larger.reset(set.allocator, head * row_words)) return false;
@@ -171,18 +171,21 @@ PK_COLD bool lay_out_rows(pk_set& set) {
     set.gpu_head = std::move(larger);
   }
 
-  set.changed_rows.clear();
-  for (std::uint32_t row = 0; row < head; ++row) set.changed_rows.add(head > old_head ? 1 : 0);
+  ++set.update_count;
+  set.row_updates.resize(rows);
+  if (head > old_head) std::fill_n(set.row_updates.begin(), head, set.update_count);
+  std::uint32_t first = head;
   for (SetGrid& grid : set.grids) {
-    const auto first = static_cast<std::uint32_t>(set.changed_rows.size());
-    const bool has_moved = std::exchange(grid.first_row, first) != first;
-    for (std::uint32_t row = 0; row < rows_of(grid.view); ++row) set.changed_rows.add(has_moved ? 1 : 0);
+    if (std::exchange(grid.first_row, first) != first)
+      std::fill_n(set.row_updates.begin() + first, rows_of(grid.view), set.update_count);
+    first += rows_of(grid.view);
   }
   return true;
 }
 
 void note_changed_record(pk_set& set, const SetGrid& grid, std::uint32_t probe) {
-  set.changed_rows[grid.first_row + std::size_t{probe} * grid.view.record_bytes / PK_ROW_BYTES] = 1;
+  set.row_updates[grid.first_row + std::size_t{probe} * grid.view.record_bytes / PK_ROW_BYTES] =
+      set.update_count;
 }
 
 void write_gpu_head(pk_set& set) {
@@ -214,16 +217,25 @@ void write_gpu_head(pk_set& set) {
 using namespace probekiln::runtime;
 
 uint32_t pk_set_row_count(const pk_set* set) {
-  return set ? static_cast<uint32_t>(set->changed_rows.size()) : 0;
+  return set ? static_cast<uint32_t>(set->row_updates.size()) : 0;
 }
 
-pk_rows pk_set_changed_rows(const pk_set* set, uint32_t from) {
+uint32_t pk_set_update_count(const pk_set* set) {
+  return set ? set->update_count : 0;
+}
+
+pk_rows pk_set_changed_rows_since(const pk_set* set, uint32_t update_count, uint32_t from) {
   const uint32_t count = pk_set_row_count(set);
   pk_rows rows{std::min(from, count), 0};
   if (!set) return rows;
-  while (rows.first < count && !set->changed_rows[rows.first]) ++rows.first;
-  while (rows.first + rows.count < count && set->changed_rows[rows.first + rows.count]) ++rows.count;
+  const auto has_changed = [&](uint32_t row) { return set->row_updates[row] > update_count; };
+  while (rows.first < count && !has_changed(rows.first)) ++rows.first;
+  while (rows.first + rows.count < count && has_changed(rows.first + rows.count)) ++rows.count;
   return rows;
+}
+
+pk_rows pk_set_changed_rows(const pk_set* set, uint32_t from) {
+  return pk_set_changed_rows_since(set, pk_set_update_count(set) - 1, from);
 }
 
 pk_result pk_set_copy_rows(const pk_set* set, pk_rows rows, void* destination) {

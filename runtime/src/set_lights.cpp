@@ -2,6 +2,7 @@
 // builds up, and one that nothing changes gets its own bytes back.
 #include "handles.h"
 #include "set.h"
+#include "sight.h"
 #include "sun.h"
 
 namespace probekiln::runtime {
@@ -9,7 +10,7 @@ namespace {
 
 bool take_light(const pk_light_desc* given, pk_light_desc& light) {
   light = take_in(given);
-  return light.kind <= PK_LIGHT_DIRECTIONAL && is_in_range(light.position) && is_in_range(light.intensity) &&
+  return light.kind <= PK_LIGHT_POINT && is_in_range(light.position) && is_in_range(light.intensity) &&
          light.range > 0 && is_in_range(pk_vec3{light.range, light.step, 0}, 0);
 }
 
@@ -80,18 +81,18 @@ class Relighter {
           if (probe == no_probe) continue;
           const pk_vec3 position = cell_position(info, cell);
           if (within && !(length(within->position - position) < within->range)) continue;
-          with_record_type(baked_, [&](auto type) { remake_probe<decltype(type)>(probe, position); });
+          with_record_type(baked_, [&](auto type) { remake_probe<decltype(type)>(probe, cell, position); });
         }
       }
     }
   }
 
   template <typename Record>
-  void remake_probe(std::uint32_t probe, pk_vec3 position) {
+  void remake_probe(std::uint32_t probe, const Cell& cell, pk_vec3 position) {
     auto stored = element<Record>(baked_.records, probe);
     record::Light light;
     bool is_lit = false;
-    for (const SetLight& lamp : set_.lights) is_lit |= add_lamp(lamp.shown, position, light);
+    for (const SetLight& lamp : set_.lights) is_lit |= add_lamp(lamp.shown, cell, position, light);
     if (is_lit || is_tinted_) {
       if (!is_tinted_) record::add_light(stored, {1, 1, 1}, light);
       for (std::size_t i = 0; is_tinted_ && i < layers_.size() && layers_[i].records; ++i)
@@ -106,13 +107,16 @@ class Relighter {
     note_changed_record(set_, grid_, probe);
   }
 
-  bool add_lamp(const pk_light_desc& lamp, pk_vec3 position, record::Light& light) const {
+  PK_NOT_INLINE bool add_lamp(const pk_light_desc& lamp, const Cell& cell, pk_vec3 position,
+                              record::Light& light) const {
     const pk_vec3 offset = lamp.position - position;
     const float distance = length(offset);
     if (!(distance < lamp.range)) return false;
+    const float seen = sight_of(grid_.view, cell, lamp.position);
+    if (seen == 0) return false;
     const float window = 1 - distance / lamp.range * (distance / lamp.range);
     Lobe shape{1 / sh::basis(0, 0, 0)[0]};
-    if (lamp.kind == PK_LIGHT_DIRECTIONAL) {
+    if (lamp.kind == PK_LIGHT_POINT) {
       // A probe stands for its whole cell, so a light within half of one is no brighter, and has less
       // direction.
       const auto spacing = components(baked_.info.spacing);
@@ -122,7 +126,7 @@ class Relighter {
     }
     const std::array<float, 3> color = {lamp.intensity.r, lamp.intensity.g, lamp.intensity.b};
     for (std::size_t i = 0; i < sh::count; ++i) {
-      for (std::size_t c = 0; c < 3; ++c) light.at(i, c) += shape[i] * color[c] * window * window;
+      for (std::size_t c = 0; c < 3; ++c) light.at(i, c) += shape[i] * color[c] * seen * window * window;
     }
     return true;
   }
@@ -197,7 +201,7 @@ PK_COLD pk_result pk_set_tint_group(pk_set* set, const char* group, pk_rgb tint)
   return PK_OK;
 }
 
-pk_result pk_set_add_light(pk_set* set, const pk_light_desc* desc, pk_id* id) {
+PK_COLD pk_result pk_set_add_light(pk_set* set, const pk_light_desc* desc, pk_id* id) {
   if (id) *id = 0;
   SetLight light;
   if (!set || !take_light(desc, light.wanted)) return PK_ERROR_ARGUMENT;
@@ -208,7 +212,7 @@ pk_result pk_set_add_light(pk_set* set, const pk_light_desc* desc, pk_id* id) {
   return PK_OK;
 }
 
-pk_result pk_set_change_light(pk_set* set, pk_id light, const pk_light_desc* desc) {
+PK_COLD pk_result pk_set_change_light(pk_set* set, pk_id light, const pk_light_desc* desc) {
   SetLight* found = set ? find_id(set->lights, light) : nullptr;
   pk_light_desc taken;
   if (!found || found->wanted.range == 0 || !take_light(desc, taken)) return PK_ERROR_ARGUMENT;
@@ -216,7 +220,7 @@ pk_result pk_set_change_light(pk_set* set, pk_id light, const pk_light_desc* des
   return PK_OK;
 }
 
-pk_result pk_set_remove_light(pk_set* set, pk_id light) {
+PK_COLD pk_result pk_set_remove_light(pk_set* set, pk_id light) {
   SetLight* found = set ? find_id(set->lights, light) : nullptr;
   if (!found || found->wanted.range == 0) return PK_ERROR_ARGUMENT;
   found->wanted = {};

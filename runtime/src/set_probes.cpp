@@ -92,7 +92,7 @@ void rank_probes(pk_set& set) {
 
 using namespace probekiln::runtime;
 
-pk_result pk_set_choose_sky(pk_set* set, pk_id first, pk_id second, float mix) {
+PK_COLD pk_result pk_set_choose_sky(pk_set* set, pk_id first, pk_id second, float mix) {
   if (!set || !(mix >= 0 && mix <= 1)) return PK_ERROR_ARGUMENT;
   for (const pk_id id : {first, second}) {
     const SetProbe* probe = find_id(set->probes, id);
@@ -104,7 +104,7 @@ pk_result pk_set_choose_sky(pk_set* set, pk_id first, pk_id second, float mix) {
   return PK_OK;
 }
 
-pk_result pk_set_add_probe(pk_set* set, const char* name, const pk_probe_desc* desc, pk_id* id) {
+PK_COLD pk_result pk_set_add_probe(pk_set* set, const char* name, const pk_probe_desc* desc, pk_id* id) {
   if (id) *id = 0;
   SetProbe probe;
   if (!set || !take_name(name, probe.name) || !take_probe_desc(desc, probe.desc)) return PK_ERROR_ARGUMENT;
@@ -116,19 +116,19 @@ pk_result pk_set_add_probe(pk_set* set, const char* name, const pk_probe_desc* d
   return PK_OK;
 }
 
-pk_result pk_set_remove_probe(pk_set* set, pk_id probe) {
+PK_COLD pk_result pk_set_remove_probe(pk_set* set, pk_id probe) {
   if (!set || !find_id(set->probes, probe)) return PK_ERROR_ARGUMENT;
   set->probes.remove_if([probe](const SetProbe& entry) { return entry.id == probe; });
   rank_probes(*set);
   return PK_OK;
 }
 
-pk_result pk_set_get_probe_desc(const pk_set* set, pk_id probe, pk_probe_desc* desc) {
+PK_COLD pk_result pk_set_get_probe_desc(const pk_set* set, pk_id probe, pk_probe_desc* desc) {
   const SetProbe* found = set ? find_id(set->probes, probe) : nullptr;
   return found ? hand_out(found->desc, desc) : PK_ERROR_ARGUMENT;
 }
 
-pk_result pk_set_change_probe(pk_set* set, pk_id probe, const pk_probe_desc* desc) {
+PK_COLD pk_result pk_set_change_probe(pk_set* set, pk_id probe, const pk_probe_desc* desc) {
   SetProbe* found = set ? find_id(set->probes, probe) : nullptr;
   pk_probe_desc taken;
   if (!found || !take_probe_desc(desc, taken) || ((taken.flags ^ found->desc.flags) & PK_PROBE_SKY))
@@ -143,7 +143,7 @@ pk_result pk_set_change_probe(pk_set* set, pk_id probe, const pk_probe_desc* des
   return PK_OK;
 }
 
-pk_id pk_set_find_probe(const pk_set* set, pk_id bake, const char* name) {
+PK_COLD pk_id pk_set_find_probe(const pk_set* set, pk_id bake, const char* name) {
   if (!set || !name) return 0;
   for (const SetProbe& probe : set->probes) {
     if ((bake == 0 || probe.bake == bake) && std::strcmp(probe.name.data(), name) == 0) return probe.id;
@@ -151,7 +151,7 @@ pk_id pk_set_find_probe(const pk_set* set, pk_id bake, const char* name) {
   return 0;
 }
 
-size_t pk_set_list_probes(const pk_set* set, uint32_t flags, pk_id* probes, size_t capacity) {
+PK_COLD size_t pk_set_list_probes(const pk_set* set, uint32_t flags, pk_id* probes, size_t capacity) {
   if (!set) return 0;
   size_t count = 0;
   for (const SetProbe& probe : set->probes) {
@@ -162,14 +162,14 @@ size_t pk_set_list_probes(const pk_set* set, uint32_t flags, pk_id* probes, size
   return count;
 }
 
-pk_result pk_set_get_probe_state(const pk_set* set, pk_id probe, pk_probe_state* state) {
+PK_COLD pk_result pk_set_get_probe_state(const pk_set* set, pk_id probe, pk_probe_state* state) {
   const SetProbe* p = set ? find_id(set->probes, probe) : nullptr;
   if (!p) return PK_ERROR_ARGUMENT;
   return hand_out<pk_probe_state>(
       {0, p->name.data(), p->bake, p->is_baked(), p->position, p->volume, p->sh, p->cube}, state);
 }
 
-pk_result pk_set_capture(pk_set* set, pk_id probe, const pk_capture* capture) {
+PK_COLD pk_result pk_set_capture(pk_set* set, pk_id probe, const pk_capture* capture) {
   SetProbe* found = set ? find_id(set->probes, probe) : nullptr;
   const pk_capture taken = take_in(capture);
   if (!found || !is_sized(capture) || taken.gpu_levels > PK_MAX_LEVELS ||

@@ -113,6 +113,11 @@ pk_rgb pk_set_shaded_irradiance(const pk_set* set, pk_vec3 position, pk_vec3 fac
   return blended_irradiance(set, position, unit_or_zero(face_normal), unit_or_up(normal));
 }
 
+void pk_set_irradiances(const pk_set* set, const pk_point* points, size_t count, pk_rgb* light) {
+  for (size_t i = 0; points && light && i < count; ++i)
+    light[i] = pk_set_shaded_irradiance(set, points[i].position, points[i].face_normal, points[i].normal);
+}
+
 pk_rgb pk_set_radiance(const pk_set* set, pk_vec3 position, pk_vec3 direction, float roughness) {
   if (!set) return {};
   return blended_radiance(*set, position, unit_or_up(direction), roughness,

@@ -12,7 +12,7 @@ constexpr float unseen_share = 0.05F;
 
 // About the share of the view that a volume covers, taken as a sphere and the view as a cone. Nothing says
 // what hides what, so of two that cover alike the nearer counts for more, and one around the eye for most.
-float importance_of(const pk_volume& volume, const pk_frame& frame) {
+PK_NOT_INLINE float importance_of(const pk_volume& volume, const pk_view& frame) {
   const pk_vec3 offset = volume.center - frame.eye;
   const auto local = components(to_local(volume.rotation, offset)), half = components(volume.half_size);
   pk_vec3 beyond{std::max(std::abs(local[0]) - half[0], 0.0F), std::max(std::abs(local[1]) - half[1], 0.0F),
@@ -21,7 +21,9 @@ float importance_of(const pk_volume& volume, const pk_frame& frame) {
   const float gap = is_sphere ? std::max(length(offset) - half[0], 0.0F) : length(beyond);
   const float radius = length(reach_of(volume)) / 1.5F + 1e-20F;
 
-  const float width = std::atan2(radius, gap), view = frame.field_of_view / 2;
+  const float width = std::atan2(radius, gap), view = frame.field_of_view > 0
+                                                          ? std::min(frame.field_of_view / 2, 2 * right_angle)
+                                                          : right_angle / 2;
   float in_view = 1;
   if (length(frame.forward) > 0) {
     const float aside = std::acos(clamp_number(dot(unit_or_up(frame.forward), unit_or_up(offset)), -1, 1));
@@ -39,8 +41,8 @@ using namespace probekiln::runtime;
 
 pk_result pk_set_update(pk_set* set, const pk_frame* frame) {
   if (!set || !frame || !is_sized(frame)) return PK_ERROR_ARGUMENT;
-  pk_frame now = take_in(frame);
-  now.field_of_view = now.field_of_view > 0 ? std::min(now.field_of_view, 4 * right_angle) : right_angle;
+  const pk_frame now = take_in(frame);
+  if (now.other_view_count > 0 && !now.other_views) return PK_ERROR_ARGUMENT;
   if (!set->ranked_grids.index(set->allocator) || !set->ranked_probes.index(set->allocator) ||
       !prepare_lights(*set) || !lay_out_rows(*set))
     return PK_ERROR_MEMORY;
@@ -48,9 +50,12 @@ pk_result pk_set_update(pk_set* set, const pk_frame* frame) {
 
   // Two bakes that crossfade share the slots evenly until one is nearly gone.
   set->claims.clear();
-  for (const Influence& probe : set->ranked_probes.all())
-    set->claims.add(
-        {set->probes[probe.index].id, importance_of(probe.volume, now) * std::sqrt(probe.weight)});
+  for (const Influence& probe : set->ranked_probes.all()) {
+    float importance = importance_of(probe.volume, {now.eye, now.forward, now.field_of_view});
+    for (std::size_t i = 0; i < now.other_view_count; ++i)
+      importance = std::max(importance, importance_of(probe.volume, now.other_views[i]));
+    set->claims.add({set->probes[probe.index].id, importance * std::sqrt(probe.weight)});
+  }
   pk_slots_update(&set->slots, set->claims.begin(), set->claims.size(), now.seconds);
   write_gpu_head(*set);
   return PK_OK;

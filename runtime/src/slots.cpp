@@ -123,7 +123,7 @@ pk_result start_slots(const pk_set_desc& desc, pk_slots& slots) {
 
 using namespace probekiln::runtime;
 
-pk_result pk_slots_create(const pk_set_desc* desc, pk_slots** slots) {
+PK_COLD pk_result pk_slots_create(const pk_set_desc* desc, pk_slots** slots) {
   if (!slots) return PK_ERROR_ARGUMENT;
   *slots = nullptr;
   if (!is_sized(desc)) return PK_ERROR_ARGUMENT;
@@ -132,7 +132,7 @@ pk_result pk_slots_create(const pk_set_desc* desc, pk_slots** slots) {
                        [&](pk_slots& made) { return start_slots(settings, made); });
 }
 
-void pk_slots_free(pk_slots* slots) {
+PK_COLD void pk_slots_free(pk_slots* slots) {
   destroy_object(slots);
 }
 

@@ -144,7 +144,7 @@ uint32_t pk_bake_surface_count(const pk_bake* bake) {
   return bake ? static_cast<uint32_t>(bake->surfaces.entries.size()) : 0;
 }
 
-pk_result pk_bake_surface_info(const pk_bake* bake, uint32_t surface, pk_surface_info* info) {
+PK_COLD pk_result pk_bake_surface_info(const pk_bake* bake, uint32_t surface, pk_surface_info* info) {
   if (surface >= pk_bake_surface_count(bake)) return PK_ERROR_ARGUMENT;
   Reader entry = bake->surfaces.entries[surface];
   return hand_out(read_surface(entry), info);
@@ -184,8 +184,8 @@ pk_rgb pk_set_lightmap(const pk_set* set, pk_id bake, uint32_t surface, float u,
                : pk_rgb{};
 }
 
-pk_result pk_bake_group_page(const pk_bake* bake, const char* group, uint32_t page, pk_texture* texture,
-                             float* scale) {
+PK_COLD pk_result pk_bake_group_page(const pk_bake* bake, const char* group, uint32_t page,
+                                     pk_texture* texture, float* scale) {
   const SurfaceGroup* found = find_surface_group(bake, group);
   if (!found) return PK_ERROR_NOT_FOUND;
   if (page >= found->pages.size()) return PK_ERROR_ARGUMENT;
@@ -193,7 +193,7 @@ pk_result pk_bake_group_page(const pk_bake* bake, const char* group, uint32_t pa
   return pk_cube_get_texture(&found->pages[page], texture);
 }
 
-pk_result pk_bake_page_slopes(const pk_bake* bake, uint32_t page, pk_texture* texture) {
+PK_COLD pk_result pk_bake_page_slopes(const pk_bake* bake, uint32_t page, pk_texture* texture) {
   if (page >= pk_bake_page_count(bake)) return PK_ERROR_ARGUMENT;
   return bake->pages[page].slopes.levels[0] ? pk_cube_get_texture(&bake->pages[page].slopes, texture)
                                             : PK_ERROR_NOT_FOUND;
@@ -203,7 +203,8 @@ uint32_t pk_bake_page_count(const pk_bake* bake) {
   return bake ? static_cast<uint32_t>(bake->pages.size()) : 0;
 }
 
-pk_result pk_bake_page_texture(const pk_bake* bake, uint32_t page, pk_texture* texture, float* scale) {
+PK_COLD pk_result pk_bake_page_texture(const pk_bake* bake, uint32_t page, pk_texture* texture,
+                                       float* scale) {
   if (page >= pk_bake_page_count(bake)) return PK_ERROR_ARGUMENT;
   if (scale) *scale = bake->pages[page].image.info.scale;
   return pk_cube_get_texture(&bake->pages[page].image, texture);

@@ -40,6 +40,9 @@ class Installing(Case):
         flags = self.tool("pkg-config", "--cflags", "--libs", "probekiln", env=search).split()
         self.tool("cc", GAME / "game.c", "-o", "plain", *flags)
         self.assert_game_is_lit("plain", "game/light.probes")
+        self.tool("cc", prefix / "share/probekiln/print_light/light_frames.c", "-o", "frames", *flags)
+        reds = [float(line.split()[0]) for line in self.tool("./frames", "game/light.probes").splitlines()]
+        self.assertGreater(min(reds), self.query("game/light.probes", "0 0 0 0 1 0")[0]["irradiance"][0] + 0.5)
         for name in ("share/bash-completion/completions/probekiln", "share/probekiln/joined/probekiln.cpp"):
             self.assertGreater((prefix / name).stat().st_size, 0)
 

@@ -36,7 +36,7 @@ void sample(const Bytes& index, const Bytes& file) {
   pk_grid_info grid{.struct_size = sizeof grid};
   pk_grid_get_info(pk_bake_grid(bake.get(), 0), &grid);
   const pk::Set set = pk::make_set();
-  const pk_light_desc lantern{sizeof lantern, PK_LIGHT_DIRECTIONAL, grid.origin, {1, 1, 1}, 2};
+  const pk_light_desc lantern{sizeof lantern, PK_LIGHT_POINT, grid.origin, {1, 1, 1}, 2};
   const pk_frame frame{sizeof frame};
   pk_set_add_bake(set.get(), bake.get(), nullptr, nullptr);
   pk_set_add_light(set.get(), &lantern, nullptr);

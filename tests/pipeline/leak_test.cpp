@@ -88,6 +88,66 @@ TEST_CASE("no light crosses a wall, however the grid lies") {
   }));
 }
 
+// What a lantern adds to the floor's light, over what it would add in the open.
+class Lantern {
+ public:
+  Lantern(const Scene& scene, const GridSpec& spec, glm::vec3 position)
+      : bake_(load_grid(scene, bake(scene, spec, {Method::fast, 0.3F}))), position_(position) {
+    const pk_light_desc light{
+        sizeof light, PK_LIGHT_AMBIENT, {position.x, position.y, position.z}, {1, 1, 1}, range};
+    const pk_frame frame{sizeof frame, PK_SETTLE};
+    pk_set_add_bake(set_.get(), bake_.get(), nullptr, nullptr);
+    pk_set_add_light(set_.get(), &light, nullptr);
+    pk_set_update(set_.get(), &frame);
+  }
+
+  [[nodiscard]] float share_at(glm::vec3 point) const {
+    return pk_set_irradiance(set_.get(), {point.x, point.y, point.z}, {0, 1, 0}).g /
+           (pi * square(1 - square(glm::distance(point, position_) / range)));
+  }
+
+ private:
+  static constexpr float range = 12;
+  pk::Bake bake_;
+  pk::Set set_ = pk::make_set();
+  glm::vec3 position_;
+};
+
+TEST_CASE("a moving light fills its own room, and none of it crosses a wall") {
+  CHECK(holds_for(16, [] {
+    const TwoRooms rooms{.wall = *rc::gen::element(0.0F, 0.1F, 0.4F), .degrees = 90 * any_share()};
+    Scene scene = rooms.scene();
+    scene.sky = under_sky(0).sky;
+    for (Material& material : scene.materials) material = matte({});
+    const auto in_room = [&](float side, glm::vec3 at) {
+      return glm::vec3(scene.instances[0].transform * glm::dvec4(rooms.center(side) + at * room_half, 1));
+    };
+    const glm::vec3 spot = glm::vec3(any_share(), any_share(), any_share()) * 1.8F - 0.9F;
+    const glm::dvec3 origin = glm::dvec3(any_share(), any_share(), any_share()) - glm::dvec3(6, 3, 6);
+    const Lantern lantern(scene, {.name = "g", .origin = origin, .counts = {12, 6, 12}}, in_room(-1, spot));
+    int leaks = 0, losses = 0;
+    for (std::uint32_t i = 0; i < 200; ++i) {
+      const glm::vec2 at = Sampler(1, i).next2() * 1.98F - 0.99F;
+      leaks += lantern.share_at(in_room(1, {at.x, -1, at.y})) > 0.01F ? 1 : 0;
+      losses += lantern.share_at(in_room(-1, {at.x, -1, at.y})) < 0.8F ? 1 : 0;
+    }
+    RC_ASSERT(leaks == 0);
+    RC_ASSERT(losses <= 2);
+  }));
+}
+
+TEST_CASE("a moving light shines through a doorway, and not beside it") {
+  Scene scene = under_sky(0);
+  add_box(scene, {}, {4, 1.4F, 4}, Facing::inward, matte({}));
+  for (const float z : {-2.4F, 2.4F})
+    add_box(scene, {0, 0, z}, {0.06F, 1.4F, 1.6F}, Facing::outward, matte({}));
+  const Lantern lantern(
+      scene, {.name = "g", .origin = {-3.8, -1.2, -3.7}, .spacing = glm::dvec3(0.5), .counts = {16, 6, 16}},
+      {-3, 0, 0});
+  CHECK(lantern.share_at({2, -1.4F, 0}) == within(1, 0.1));
+  CHECK(lantern.share_at({1, -1.4F, 3}) < 0.01F);
+}
+
 TEST_CASE("a solid around a lattice point darkens nothing outside it") {
   for (const float half : {0.2F, 0.7F, 1.6F}) {
     Scene scene = under_sky(1);

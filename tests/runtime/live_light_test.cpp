@@ -47,7 +47,7 @@ TEST_CASE("a lantern adds its closed form to the probes in range, in a turned ba
   CHECK(error(light_at(set, {10, 8, 8}), baked + pi * 2 * 0.5625F * red) < 1e-3);
   CHECK(error(light_at(set, {12, 8, 8}), baked) < 1e-3);
 
-  lantern.kind = PK_LIGHT_DIRECTIONAL;
+  lantern.kind = PK_LIGHT_POINT;
   REQUIRE(pk_set_change_light(set.get(), id, &lantern) == PK_OK);
   update(set);
   // SH9 gives one direction 1/4 + cos / 2 + 5 (3 cos^2 - 1) / 32, and each band is blurred.
@@ -120,6 +120,46 @@ TEST_CASE("whatever lights and tints do, partial uploads keep up, and undoing th
     upload_changes(set, gpu);
     RC_ASSERT(std::ranges::equal(gpu, all_rows(set)));
   }));
+}
+
+TEST_CASE("a copy of the rows that was written any number of updates ago can catch up") {
+  const pk::Bake bake = mine(0.01F);
+  CHECK(rc::check([&] {
+    const pk::Set set = pk::make_set();
+    pk_id first = add_bake(set, bake, {{-40, 0, 0}}), id = 0;
+    add_bake(set, bake);
+    pk_light_desc light{sizeof light, PK_LIGHT_AMBIENT, {}, {1, 1, 1}, 1.5F};
+    pk_set_add_light(set.get(), &light, &id);
+    std::array<std::pair<std::uint32_t, Bytes>, 3> copies;
+    for (int frame = 0; frame < 8; ++frame) {
+      light.position = {8, 8, any_between(0, 15)};
+      pk_set_change_light(set.get(), id, &light);
+      if (any_between(0, 1) < 0.1F) pk_set_remove_bake(set.get(), std::exchange(first, add_bake(set, bake)));
+      update(set, 0.01F);
+      auto& [seen, copy] = copies.at(*rc::gen::element(0, 1, 2));
+      copy.resize(std::size_t{pk_set_row_count(set.get())} * PK_ROW_BYTES);
+      for (pk_rows rows{};
+           (rows = pk_set_changed_rows_since(set.get(), seen, rows.first + rows.count)).count > 0;)
+        pk_set_copy_rows(set.get(), rows, &copy[std::size_t{rows.first} * PK_ROW_BYTES]);
+      seen = pk_set_update_count(set.get());
+      RC_ASSERT(std::ranges::equal(copy, all_rows(set)));
+      RC_ASSERT(pk_set_changed_rows_since(set.get(), seen, 0).count == 0U);
+    }
+  }));
+}
+
+TEST_CASE("many points at once each get their own light") {
+  const pk::Bake bake = load(encode({.grids = {walled_grid("g", {})}, .sky = uniform_cube("sky", green)}));
+  const pk::Set set = pk::make_set();
+  add_bake(set, bake);
+  const std::array<pk_point, 3> points = {{{{0.5F, 0, 0}, {-1, 0, 0}, {0, 1, 0}},
+                                           {{0.5F, 0, 0}, {1, 0, 0}, {0, 1, 0}},
+                                           {{9, 9, 9}, {}, {0, 1, 0}}}};
+  std::array<pk_rgb, 3> of_bake{}, of_set{};
+  pk_bake_irradiances(bake.get(), points.data(), points.size(), of_bake.data());
+  pk_set_irradiances(set.get(), points.data(), points.size(), of_set.data());
+  for (const auto& found : {of_bake, of_set})
+    CHECK(error(found[0], pi * red) + error(found[1], pi * blue) + error(found[2], pi * green) < 3e-3);
 }
 
 TEST_CASE("a tint scales its own group, in grids and in the sky") {

@@ -417,5 +417,24 @@ TEST_CASE("the frozen bake with a sun opens whole") {
         0.02);
 }
 
+TEST_CASE("files that are borrowed are used in place, and still checked") {
+  Files files = encode({.grids = {walled_grid("g", {})}, .sky = uniform_cube("sky", green)});
+  Heap heap;
+  pk::Bake bake;
+  REQUIRE(try_load(files, bake, {.allocator = heap.allocator(), .borrow_files = 1}) == PK_OK);
+  pk_probe_info sky{sizeof sky};
+  pk_texture texture{sizeof texture};
+  pk_bake_probe_info(bake.get(), PK_SKY, &sky);
+  pk_cube_get_texture(sky.cube, &texture);
+  const Bytes& cube = files.at("sky.ktx2");
+  CHECK((texture.data >= static_cast<const void*>(cube.data()) &&
+         texture.data <= static_cast<const void*>(&cube.back())));
+  CHECK(error(pk_bake_irradiance(bake.get(), {}, {0, 1, 0}), pi * red) < 1e-3);
+  bake.reset();
+  CHECK(heap.live == 0);
+  files.at("g.sh9").back() ^= 1;
+  CHECK(try_load(files, bake, {.borrow_files = 1}) == PK_ERROR_DAMAGED);
+}
+
 }  // namespace
 }  // namespace probekiln::test

@@ -283,5 +283,25 @@ TEST_CASE("every failed allocation in a set returns a code, changes nothing and 
   }
 }
 
+TEST_CASE("two cameras each get a slot for the room that they are in") {
+  Lighting lighting{.sky = uniform_cube("sky", blue)};
+  for (const int x : {0, 3, 100})
+    lighting.reflections.push_back(
+        uniform_cube("at" + std::to_string(x), red, sphere_volume({x, 0, 0}, 1, 1)));
+  const pk::Bake bake = load(encode(lighting));
+  const pk_set_desc desc{.struct_size = sizeof desc, .slot_count = 2};
+  const pk_view far{{100, 0, 0}};
+  for (const std::size_t others : {0, 1}) {
+    const pk::Set set = pk::make_set(&desc);
+    add_bake(set, bake);
+    const pk_frame frame{
+        .struct_size = sizeof frame, .seconds = PK_SETTLE, .other_views = &far, .other_view_count = others};
+    REQUIRE(pk_set_update(set.get(), &frame) == PK_OK);
+    CHECK(std::set{pk_set_get_slot(set.get(), 0).id, pk_set_get_slot(set.get(), 1).id} ==
+          std::set{pk_set_find_probe(set.get(), 0, "at0"),
+                   pk_set_find_probe(set.get(), 0, others ? "at100" : "at3")});
+  }
+}
+
 }  // namespace
 }  // namespace probekiln::test

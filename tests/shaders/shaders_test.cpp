@@ -102,7 +102,7 @@ struct World {
   }
 
   void add_lantern() const {
-    const pk_light_desc lantern{sizeof lantern, PK_LIGHT_DIRECTIONAL, {1, 0, 0}, {9, 4, 1}, 3};
+    const pk_light_desc lantern{sizeof lantern, PK_LIGHT_POINT, {1, 0, 0}, {9, 4, 1}, 3};
     REQUIRE(pk_set_add_light(set.get(), &lantern, nullptr) == PK_OK);
   }
 
@@ -175,7 +175,7 @@ TEST_CASE("the guide's code is the samples', and it lights a frozen bake") {
     CHECK_MESSAGE(
         source(guide.substr(at + 5, guide.find(" -->", at) - at - 5)).find(code) != std::string::npos, code);
   }
-  CHECK(quoted == 5);
+  CHECK(quoted == 6);
 
   const Gpu gpu;
   LevelLight level;
