@@ -15,7 +15,12 @@ constexpr struct {
   float fewest_points = 2, most_points = 48;
   // That must agree before a single-sided surface is lit on its back.
   float points_to_turn = 4;
-  float dark_vote = 0.05F;  // Eyes can be in a void that the level only encloses by chance.
+  // And it must be part of a room that is wound outward, where this fraction of so many rays end on backs.
+  float outward_room = 0.15F;
+  int room_rays = 8;
+  // Eyes in the dark can be in a void that the level only encloses by chance, or in an attic, whose lit top
+  // those outside cannot see.
+  float dark_vote = 0.05F, vote_beyond = 0.25F;
   // What is unseen from the ground may be seen from the air, if it is outdoors.
   float outdoors = 0.5F, indoors = 0.25F, least_weight = 1.0F / 64;
 } regarding;
@@ -40,6 +45,17 @@ bool is_seen_by(const TracedScene& scene, std::span<const glm::vec3> eyes, glm::
     if (wanted == 0) return true;
   }
   return false;
+}
+
+// Of rays from a surface, the fraction that end on backs.
+float share_of_backs(const TracedScene& scene, const SurfacePoint& surface, Sampler& sampler) {
+  float backs = 0;
+  for (int i = 0; i < regarding.room_rays; ++i) {
+    const auto contact =
+        first_contact(scene, surface.above(), Frame(surface.normal).to_world(sample_cosine(sampler.next2())));
+    backs += contact && !contact->surface.is_front ? 1 : 0;
+  }
+  return backs / regarding.room_rays;
 }
 
 }  // namespace
@@ -75,8 +91,7 @@ Regard regard(const TracedScene& scene, const Audience& audience, std::span<cons
       std::clamp(static_cast<float>(by_area.total()) / square(regarding.spacing * audience.height),
                  regarding.fewest_points, regarding.most_points));
   const bool is_double_sided = scene.geometry.parts()[triangles[0].instance].material->double_sided;
-  float fronts = 0, backs = 0, nearness = 0;
-  int lit_votes = 0, dark_votes = 0, lit_unseen = 0;
+  float fronts = 0, backs = 0, nearness = 0, outward = 0;
   bool is_outdoors = false;
   for (std::uint32_t i = 0; i < count; ++i) {
     Sampler sampler(0, i);
@@ -84,24 +99,27 @@ Regard regard(const TracedScene& scene, const Audience& audience, std::span<cons
     const SurfacePoint front =
         scene.geometry.front_at({instance, triangle, sample_triangle(sampler.next2())});
     const std::vector<glm::vec3> eyes = eyes_to_try(audience, front.position);
-    const auto vote = [&](const SurfacePoint& side) {
-      if (!is_seen_by(scene, eyes, side.above(), side.normal)) return 0.0F;
+    const auto vote = [&](const SurfacePoint& side, float& own, float& other) {
+      if (!is_seen_by(scene, eyes, side.above(), side.normal)) return;
       const bool is_lit = finds_light(scene, side, sampler);
-      ++(is_lit ? lit_votes : dark_votes);
-      lit_unseen += !is_lit && is_double_sided && finds_light(scene, side.other_side(), sampler) ? 1 : 0;
-      return is_lit ? 1 : regarding.dark_vote;
+      own += is_lit ? 1 : regarding.dark_vote;
+      other += !is_lit && is_double_sided && finds_light(scene, side.other_side(), sampler)
+                   ? regarding.vote_beyond
+                   : 0;
     };
-    fronts += vote(front);
-    backs += vote(front.other_side());
+    vote(front, fronts, backs);
+    vote(front.other_side(), backs, fronts);
+    outward += is_double_sided || fronts > 0
+                   ? 0
+                   : share_of_backs(scene, front.other_side(), sampler) / static_cast<float>(count);
     nearness +=
         square(std::min(regarding.close * audience.height / glm::distance(eyes[0], front.position), 1.0F)) /
         static_cast<float>(count);
     is_outdoors =
         is_outdoors || (fronts == 0 && !first_contact(scene, front.above(), front.normal + upward * 0.9F));
   }
-  // Eyes in the dark may be in a box or an attic, whose top those outside cannot see.
-  if (lit_unseen > 0 && lit_votes < dark_votes) fronts = backs = 0;
-  const bool may_turn = is_double_sided || (fronts == 0 && backs >= regarding.points_to_turn);
+  const bool may_turn = is_double_sided || (fronts == 0 && backs >= regarding.points_to_turn &&
+                                            outward > regarding.outward_room);
   const Side side = backs > fronts && may_turn ? Side::back : fronts > 0 ? Side::front : Side::unseen;
   const float weight = std::sqrt(nearness) * (side != Side::unseen ? 1
                                               : is_outdoors        ? regarding.outdoors

@@ -269,6 +269,7 @@ class GroupEstimate {
           estimate.nearness += nearness;
           estimate.nearness_squares += square(nearness);
         });
+    rays.set_parted(group_.is_parted);
     const int axis = (major_axis(estimates_[0].set->sites[0].normal) + 1) % 3;
     for (Estimate& estimate : estimates_) {
       job_.progress.check();

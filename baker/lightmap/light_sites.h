@@ -19,6 +19,7 @@ struct SiteGroup {
   std::vector<std::uint32_t> members;
   float support = 1;  // How many sites the filter can share light among.
   bool is_seen = true;
+  bool is_parted = false;  // A wall runs between some of them.
 };
 
 // The members index both lists. Returns the number of paths.

@@ -9,6 +9,10 @@ namespace {
 
 constexpr struct {
   std::uint32_t test_rays = 8, buried_back_faces = 3, light_walks = 2, sites_a_vertex = 12;
+  std::uint32_t room_rays = 24, far_fronts = 2;
+  float far_heights = 0.5F, far_texels = 6;  // Of the player, or else of the surface.
+  float corner_texels = 2.2F, floor_cosine = 0.7F;
+  std::uint32_t walks = 8, lit_walks = 4;
   int sites_across = 3;
   // Of a texel. A narrower gap, as under furniture that just clears the floor, is as good as a solid.
   float crack_fraction = 0.125F;
@@ -53,15 +57,40 @@ bool is_inside_out(const TracedScene& scene, std::uint32_t instance, std::uint32
          !is_in_the_dark(scene, back);
 }
 
-bool is_buried(const TracedScene& scene, const SurfacePoint& surface) {
+// As a dark room's floor does beside the back of a wall of one sheet. The inside of a solid does not.
+bool sees_far_fronts(const TracedScene& scene, const SurfacePoint& surface, float far) {
+  std::uint32_t found = 0;
+  for (std::uint32_t i = 0; i < probing.room_rays && found < probing.far_fronts; ++i) {
+    const auto contact = first_contact(scene, surface.above(),
+                                       Frame(surface.normal).to_world(sample_cosine(Sampler(1, i).next2())));
+    found += contact && contact->distance > far && contact->surface.is_front == surface.is_front ? 1 : 0;
+  }
+  return found == probing.far_fronts;
+}
+
+// `width` is that of its texel.
+bool is_buried(const TracedScene& scene, const Audience& audience, const Hit& hit,
+               const SurfacePoint& surface, float width) {
   std::uint32_t backs = 0;
+  bool is_at_a_back = false;
   for (std::uint32_t i = 0; i < probing.test_rays; ++i) {
     const auto contact = first_contact(scene, surface.above(),
                                        Frame(surface.normal).to_world(sample_cosine(Sampler(0, i).next2())));
     if (!contact) return false;
-    backs += contact->surface.is_front != surface.is_front ? 1 : 0;
+    if (contact->surface.is_front == surface.is_front) continue;
+    ++backs;
+    is_at_a_back |= glm::dot(surface.position - contact->surface.position, contact->surface.normal) <
+                    probing.corner_texels * width;
   }
-  return backs >= probing.buried_back_faces && is_in_the_dark(scene, surface);
+  if (backs < probing.buried_back_faces) return false;
+  // Double-sided walls often run through each other into an unlit void, whose darkness would show in the
+  // corner.
+  if (is_at_a_back && scene.geometry.parts()[hit.part].material->double_sided &&
+      surface.normal.y < probing.floor_cosine && is_mostly_dark(scene, surface))
+    return true;
+  const float far = audience.height > 0 ? probing.far_heights * audience.height : probing.far_texels * width;
+  return (backs == probing.test_rays || !sees_far_fronts(scene, surface, far)) &&
+         is_in_the_dark(scene, surface);
 }
 
 bool is_lit_behind(const TracedScene& scene, const PartTriangle& triangle, Side side) {
@@ -131,7 +160,8 @@ std::vector<Site> open_sites(const TracedScene& scene, const Audience& audience,
     const glm::vec3 eye = surface.above() + surface.normal * gap;
     auto group =
         std::ranges::find_if(groups, [&](const Group& other) { return is_in_view(scene, other.eye, eye); });
-    if (group == groups.end()) group = groups.insert(group, {eye, is_buried(scene, surface), is_center});
+    if (group == groups.end())
+      group = groups.insert(group, {eye, is_buried(scene, audience, hit, surface, width), is_center});
     if (!group->is_buried) group->sites.push_back(site_at(scene, hit, surface));
   }
   std::erase_if(groups, [](const Group& group) { return group.is_buried; });
@@ -150,6 +180,15 @@ float texel_width(const TracedScene& scene, const MappedTriangle& triangle) {
 }
 
 }  // namespace
+
+bool is_mostly_dark(const TracedScene& scene, const SurfacePoint& surface) {
+  std::uint32_t found = 0;
+  for (std::uint32_t walk = 0; walk < probing.walks && found < probing.lit_walks; ++walk) {
+    Sampler sampler(hash(1, glm::dvec3(surface.position)), walk);
+    found += finds_light(scene, surface, sampler) ? 1 : 0;
+  }
+  return found < probing.lit_walks;
+}
 
 std::vector<SiteSet> texel_sites(const TracedScene& scene, const Audience& audience,
                                  std::span<const MappedTriangle> triangles, glm::ivec2 corner,

@@ -22,6 +22,9 @@ struct SiteSet {
   float width = 0;  // Of what it stands for.
 };
 
+// Whether few random walks from it come to any light. In a void behind the walls, some find a crack.
+bool is_mostly_dark(const TracedScene& scene, const SurfacePoint& surface);
+
 // For the texels from `corner` on, in rows. One that only filtering reaches takes the nearest point.
 std::vector<SiteSet> texel_sites(const TracedScene& scene, const Audience& audience,
                                  std::span<const MappedTriangle> triangles, glm::ivec2 corner,

@@ -16,9 +16,8 @@ using Link = SurfaceTexel::Link;
 
 constexpr struct {
   std::size_t tests = 8;
-  std::uint32_t rays = 8, long_rays = 3;   // A room shows at least so many that are long.
-  std::uint32_t walks = 8, lit_walks = 4;  // And so many of these find light.
-  float long_ray = 0.4F;                   // In heights of the player.
+  std::uint32_t rays = 8, long_rays = 3;  // A room shows at least so many that are long.
+  float long_ray = 0.4F;                  // In heights of the player.
   // Something is close over a texel within so many of its widths, and so many heights of the player.
   float cover_texels = 3, cover_heights = 0.05F;
 } hiding;
@@ -68,16 +67,6 @@ bool is_covered(const TracedScene& scene, const Audience& audience, const SiteSe
          !is_in_plain_sight(scene, audience, site.origin, site.face_normal);
 }
 
-// Eyes can be in a void behind the walls, and a walk from there now and then finds a crack.
-bool is_mostly_dark(const TracedScene& scene, const Site& site) {
-  std::uint32_t found = 0;
-  for (std::uint32_t walk = 0; walk < hiding.walks && found < hiding.lit_walks; ++walk) {
-    Sampler sampler(hash(1, glm::dvec3(site.origin)), walk);
-    found += finds_light(scene, {site.origin, site.face_normal, 0, true}, sampler) ? 1 : 0;
-  }
-  return found < hiding.lit_walks;
-}
-
 // A room that no eye is in keeps its own light.
 void bury_hidden_islands(const TracedScene& scene, const Audience& audience, TileSites& tile) {
   const auto passes = [&](const Island& island, auto test) {
@@ -91,7 +80,7 @@ void bury_hidden_islands(const TracedScene& scene, const Audience& audience, Til
     for (Island& island : islands)
       island.is_seen = passes(island, [&](const Site& site) {
         return is_in_sight(scene, audience, site.origin, site.face_normal) &&
-               !(island.is_narrow && is_mostly_dark(scene, site));
+               !(island.is_narrow && is_mostly_dark(scene, {site.origin, site.face_normal, 0, true}));
       });
     if (std::ranges::none_of(islands, &Island::is_seen)) continue;
     for (const Island& island : islands) {

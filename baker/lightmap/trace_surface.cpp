@@ -37,15 +37,20 @@ SitedPart start_tile(const TracedScene& scene, const SurfaceJob& job, const Surf
     const glm::uvec2 place(i % extent.x, i / extent.x);
     SiteSet& set = tile.sets[tile.at(place)];
     if (set.use == SiteSet::Use::none) continue;
+    SiteGroup& group = groups[{set.chart, place.y / grouping.side, place.x / grouping.side}];
+    group.is_parted |= (set.use == SiteSet::Use::surface && set.sites.empty()) ||
+                       std::ranges::count(tile.links[tile.at(place)], Link::walled) > 0;
     if (!set.sites.empty()) {
-      groups[{set.chart, place.y / grouping.side, place.x / grouping.side}].members.push_back(
-          static_cast<std::uint32_t>(sited.sets.size()));
+      group.members.push_back(static_cast<std::uint32_t>(sited.sets.size()));
       ++chart_texels[set.chart];
     }
     sited.sets.push_back(std::move(set));
     sited.part.texels.push_back({.place = corner + glm::ivec2(place), .links = tile.links[tile.at(place)]});
   }
-  for (auto& [key, group] : groups) sited.groups.push_back({std::move(group.members), chart_texels[key[0]]});
+  for (auto& [key, group] : groups) {
+    group.support = chart_texels[key[0]];
+    if (!group.members.empty()) sited.groups.push_back(std::move(group));
+  }
   return sited;
 }
 

@@ -43,6 +43,8 @@ class GuidedRays {
   GuidedRays& operator=(const GuidedRays&) = delete;
   ~GuidedRays() = default;
 
+  void set_parted(bool is_parted) { packet_.is_parted = is_parted; }
+
   void push(const GuidedSite& site, Sampler sampler, Note note) {
     const std::size_t lane = packet_.count++;
     packet_.rays.origins.set(lane, site.origin);

@@ -260,7 +260,7 @@ std::uint32_t PathTracer::read_looks(const StartPacket& starts, Packet<Twinned>&
     radiances[lane] = radiance_of(patch);
     std::uint32_t& shown = starts.shown[patch % starts.shown.size()];
     const bool is_far = distances[lane] > starts.spread;
-    if (!level.looks[patch].is_alone ||
+    if (!level.looks[patch].is_alone || starts.is_parted ||
         (brightness(radiances[lane]) > tracing.trusted_brightness * starts.typicals[lane] &&
          !(is_far && shown == patch + 1))) {
       // A little way back along the ray is surely in the open.

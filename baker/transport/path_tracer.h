@@ -52,6 +52,7 @@ struct StartPacket {
   // are from each other. This is kept from packet to packet, and holds each patch's number plus one.
   float spread = 0;
   mutable std::array<std::uint32_t, 256> shown{};
+  bool is_parted = false;  // A wall may run between the origins, so neither holds.
 
   // Gives the rest of a lane, all but its hit. Most rays end without it.
   std::function<PathStart(std::size_t)> start_of;

@@ -26,6 +26,22 @@ TEST_CASE("no light passes under the wall of a sealed hut, however thin it is an
   }));
 }
 
+TEST_CASE("a sealed room stays dark behind a wall of one sheet, or of two that are back to back") {
+  for (const bool has_twin : {false, true}) {
+    Scene scene = under_sky(0);
+    add_box(scene, {0, 1.5F, 0}, {3, 1.5F, 3}, Facing::inward, matte(glm::vec3(0.5F)));
+    add_quad(scene, {0.13F, 1.5F, 0}, {0, 0, 3}, {0, 1.5F, 0}, matte(glm::vec3(0.5F)));
+    if (has_twin) add_quad(scene, {0.1301F, 1.5F, 0}, {0, 1.5F, 0}, {0, 0, 3}, matte(glm::vec3(0.5F)));
+    add_light(scene, LightType::point, {-2, 2, 0}, LightMode::baked).intensity = 10;
+    const LitLevel lit(scene, 6, {1.8F, {{-1, 0, 1}, {-2, 0, -1}}}, 0.1F);
+    CHECK(lit.seen({-0.3F, 1, 0}, down) > 0.5F);
+    for (const float z : {-2.9F, 0.0F, 1.7F}) {
+      for (const float x : {0.14F, 0.3F, 0.6F}) CHECK(lit.seen({x, 1, z}, down) < 0.01F);
+      if (has_twin) CHECK(lit.seen({1, 1, z}, {-1, 0, 0}) < 0.01F);
+    }
+  }
+}
+
 TEST_CASE("the dark behind a frame does not spread to the floor around it") {
   CHECK(holds_for(6, [] {
     const float half = 0.4F + 0.1F * any_share();
