@@ -10,8 +10,8 @@
 namespace probekiln {
 namespace {
 
-constexpr int gl_unsigned_short = 5123, gl_unsigned_int = 5125, gl_linear = 9729, gl_clamp_to_edge = 33071,
-              gl_array_buffer = 34962, gl_element_array_buffer = 34963;
+constexpr int gl_unsigned_short = 5123, gl_unsigned_int = 5125, gl_short = 5122, gl_linear = 9729,
+              gl_clamp_to_edge = 33071, gl_array_buffer = 34962, gl_element_array_buffer = 34963;
 constexpr const char* octets = "application/octet-stream";
 
 std::string percent_encode(const std::u8string& path) {
@@ -89,6 +89,27 @@ std::size_t GltfEditor::add_indices(std::span<const std::uint32_t> indices) {
                               {"componentType", is_short ? gl_unsigned_short : gl_unsigned_int},
                               {"count", indices.size()},
                               {"type", "SCALAR"}});
+}
+
+std::optional<std::size_t> GltfEditor::add_element(std::size_t accessor, std::size_t index) {
+  Json one = json["accessors"].at(accessor);
+  if (one.contains("sparse")) return {};
+  if (one.contains("bufferView")) {
+    const std::string type = one.at("type");
+    const int component = one.at("componentType");
+    const std::size_t side = type == "SCALAR" ? 1 : type.back() - '0',
+                      count = type.starts_with("MAT") ? side * side : side,
+                      bytes = component < gl_short          ? 1
+                              : component < gl_unsigned_int ? 2
+                                                            : 4,
+                      stride = json["bufferViews"]
+                                   .at(one["bufferView"].get<std::size_t>())
+                                   .value("byteStride", count * bytes);
+    one["byteOffset"] = one.value("byteOffset", std::size_t{0}) + index * stride;
+  }
+  for (const char* key : {"min", "max"}) one.erase(key);
+  one["count"] = 1;
+  return append("accessors", std::move(one));
 }
 
 std::size_t GltfEditor::add_page(ByteSpan png, ByteSpan radiance_file) {

@@ -35,6 +35,8 @@ class GltfEditor {
   std::size_t append(const char* list, Json item);
   std::size_t add_attribute(Json accessor,
                             ByteSpan elements);  // The accessor needs only its types and its count.
+  // An accessor of one element of another. Nothing if that is sparse.
+  std::optional<std::size_t> add_element(std::size_t accessor, std::size_t index);
   std::size_t add_indices(std::span<const std::uint32_t> indices);
   std::size_t add_page(ByteSpan png, ByteSpan radiance_file = {});  // As a texture.
 

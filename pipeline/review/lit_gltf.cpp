@@ -1,7 +1,7 @@
 // docs/lightmaps.md describes both forms.
 #include "pipeline/review/lit_gltf.h"
 
-#include <glm/gtc/type_ptr.hpp>
+#include <glm/gtc/quaternion.hpp>
 
 #include "pipeline/review/level_copy.h"
 #include "pipeline/review/lit_pages.h"
@@ -28,6 +28,22 @@ int add_uv_set(Json& primitive, std::size_t accessor) {
   int set = 1;
   while (!attributes.emplace(fmt::format("TEXCOORD_{}", set), accessor).second) ++set;
   return set;
+}
+
+// As its parts, since glTF allows no matrix that has a scale of zero.
+Json transform_of(const glm::dmat4& matrix) {
+  glm::dmat3 axes(matrix);
+  glm::dvec3 scale(glm::length(axes[0]), glm::length(axes[1]), glm::length(axes[2]));
+  if (glm::determinant(axes) < 0) scale.x = -scale.x;
+  for (int i = 0; i < 3; ++i) axes[i] /= scale[i] == 0 ? 1 : scale[i];
+  for (int i = 0; i < 3; ++i) {
+    if (scale[i] == 0) axes[i] = glm::cross(axes[(i + 1) % 3], axes[(i + 2) % 3]);
+  }
+  const glm::dquat turn =
+      glm::determinant(axes) > 0 ? glm::normalize(glm::quat_cast(axes)) : glm::dquat(1, 0, 0, 0);
+  return {{"translation", {matrix[3].x, matrix[3].y, matrix[3].z}},
+          {"rotation", {turn.x, turn.y, turn.z, turn.w}},
+          {"scale", {scale.x, scale.y, scale.z}}};
 }
 
 class Lighter {
@@ -90,10 +106,15 @@ class Lighter {
         if (node.contains(name)) child[name] = node[name];
         node.erase(name);
       }
+      const Json attributes = node["extensions"][instancing_name]["attributes"];
       remove_extension(node, instancing_name);
       std::uint32_t copy = 0;
       for (const glm::dmat4& matrix : source_.copies(number)) {
-        child["matrix"] = std::vector(glm::value_ptr(matrix), glm::value_ptr(matrix) + 16);
+        child.update(transform_of(matrix));
+        for (const auto& [name, accessor] : attributes.items()) {
+          if (const auto own = name.starts_with('_') ? gltf_.add_element(accessor, copy) : std::nullopt)
+            child["extensions"][instancing_name]["attributes"][name] = *own;
+        }
         node["children"].push_back(nodes[{number, copy++}] =
                                        static_cast<std::uint32_t>(gltf_.append("nodes", child)));
       }
@@ -164,7 +185,12 @@ class Lighter {
 
   // A black metal takes next to nothing from a viewer's own lights. Its texture stays, for the alpha.
   static void make_glow(Json& material, const Json& texture) {
-    for (const char* key : {"extensions", "normalTexture", "occlusionTexture"}) material.erase(key);
+    for (const char* key : {"normalTexture", "occlusionTexture"}) material.erase(key);
+    const Json extensions = material.value("extensions", Json::object());
+    for (const auto& [name, value] : extensions.items()) {
+      if (name.find("_materials_") != std::string::npos || name == lightmap_name)
+        remove_extension(material, name.c_str());
+    }
     Json& pbr = material["pbrMetallicRoughness"] = material.value("pbrMetallicRoughness", Json::object());
     for (const char* key : {"metallicFactor", "roughnessFactor", "metallicRoughnessTexture"}) pbr.erase(key);
     pbr["baseColorFactor"] = {0, 0, 0, pbr.contains("baseColorFactor") ? pbr["baseColorFactor"][3] : Json(1)};

@@ -20,10 +20,8 @@ UvTriangle triangle_of(const pk_unwrap& unwrap, std::size_t first) {
   return triangle;
 }
 
-}  // namespace
-
-std::vector<std::array<glm::vec3, 2>> sample_surfaces(const std::array<const pk::Bake*, 2>& bakes,
-                                                      std::array<std::uint32_t, 2> surfaces) {
+std::vector<std::array<glm::vec3, 2>> sample_alike(const std::array<const pk::Bake*, 2>& bakes,
+                                                   std::array<std::uint32_t, 2> surfaces) {
   std::vector<std::array<glm::vec3, 2>> samples;
   const auto light = [&](int side, glm::vec2 uv) {
     return to_glm(pk_bake_lightmap(bakes[side]->get(), surfaces[side], uv.x, uv.y, {}));
@@ -58,6 +56,22 @@ std::vector<std::array<glm::vec3, 2>> sample_surfaces(const std::array<const pk:
       }
     }
   }
+  return samples;
+}
+
+}  // namespace
+
+std::vector<std::array<glm::vec3, 2>> sample_surfaces(const std::array<const pk::Bake*, 2>& bakes,
+                                                      std::array<std::uint32_t, 2> surfaces) {
+  std::vector<std::array<glm::vec3, 2>> samples = sample_alike(bakes, surfaces);
+  if (!samples.empty()) return samples;
+  // Surfaces that are laid out in different ways share no points, so their means are compared.
+  std::array<glm::vec3, 2> means{};
+  for (int side = 0; side < 2; ++side) {
+    samples = sample_alike({bakes[side], bakes[side]}, {surfaces[side], surfaces[side]});
+    for (const auto& sample : samples) means[side] += sample[0] / static_cast<float>(samples.size());
+  }
+  std::ranges::fill(samples, means);
   return samples;
 }
 

@@ -185,6 +185,28 @@ class LitGltf(Case):
         self.assertEqual(self.light()["outline_nodes"], ["outline"])
         self.assert_near(irradiance_at(list(LitFile(self.folder / "lit.glb").primitives()), 0.5 * Y), [np.pi] * 3, 0.03)
 
+    def test_copies_keep_their_own_attributes_and_may_have_no_size(self):
+        level, name = yard(), "EXT_mesh_gpu_instancing"
+        colors = [[1, 0, 0], [0, 1, 0], [0, 0, 1]]
+        given = {"SCALE": [[1, 1, 1], [0, 0, 0], [-1, 0, 1]], "TRANSLATION": [[0, 0, 0], [0, 0, 2], [0, 1, -2]],
+                 "_COLOR_0": colors}
+        attributes = {key: add_accessor(level, values, "VEC3") for key, values in given.items()}
+        level["nodes"][1]["extensions"] = {name: {"attributes": attributes}}
+        level["extensionsUsed"].append(name)
+        self.write("yard.gltf", level)
+        self.light()
+        lit = LitFile(self.folder / "lit.glb")
+        copies = [lit.json["nodes"][child] for child in lit.json["nodes"][1]["children"]]
+        self.assertEqual([copy["translation"] for copy in copies], given["TRANSLATION"])
+        self.assertEqual([lit.accessor(copy["extensions"][name]["attributes"]["_COLOR_0"])[0].tolist()
+                          for copy in copies], colors)
+
+    def test_diff_sees_a_change_between_bakes_that_share_no_uvs(self):
+        self.light()
+        self.light("lit.glb", "again.glb", "--sky", 2)
+        said = self.call("diff", "yard.probes", "lit.probes", "--json").stdout
+        self.assertRegex(said, r'"name": ?"lightmaps",[^}]*"change": ?0\.[4-6]')
+
     @unittest.skipUnless(os.path.exists("/usr/bin/chromium") and HAS_NPM, "run scripts/packages test browser")
     def test_three_reads_it_as_the_docs_say(self):
         self.light()
