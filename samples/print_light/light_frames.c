@@ -21,7 +21,8 @@ static void draw_frame(pk_set* set, Frame* frame, float seconds, pk_vec3 eye) {
 
 static pk_result walk(pk_set* set, const pk_bake* bake) {
   static Frame frames[FRAMES_IN_FLIGHT];
-  pk_light_desc lantern = {.struct_size = sizeof lantern, .kind = PK_LIGHT_POINT, .intensity = {9, 5, 1}, .range = 4};
+  pk_light_desc lantern = {
+      .struct_size = sizeof lantern, .kind = PK_LIGHT_POINT, .intensity = {9, 5, 1}, .range = 4};
   pk_id id = 0;
   pk_result result = pk_set_add_bake(set, bake, NULL, NULL);
   if (result == PK_OK) result = pk_set_add_light(set, &lantern, &id);

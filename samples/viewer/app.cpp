@@ -9,6 +9,7 @@
 #include "pipeline/lit_scene.h"
 #include "props.h"
 #include "scenes/gltf/load.h"
+#include "scenes/images/decode.h"
 #include "scenes/input/errors.h"
 
 namespace viewer {
@@ -82,6 +83,12 @@ void App::set_up() {
       pk_bake_sh9(light_.bake(), to_pk(camera.position + camera.forward() * camera.scale)).coefficients[0];
   const float mean = (first.r + first.g + first.b) / 3 * std::numbers::inv_sqrtpi_v<float> / 2;
   brightness_ = mean > 0 ? mean : 1;
+  if (options_.decal.empty()) return;
+  disk.protect(options_.decal);
+  const probekiln::Image picture = probekiln::within(probekiln::to_utf8(options_.decal), [&] {
+    return probekiln::decode_texture(probekiln::read_file(options_.decal));
+  });
+  renderer_.shadows.project(picture, camera, brightness_);
 }
 
 void App::follow_bake(float seconds) {

@@ -10,7 +10,7 @@
 namespace viewer {
 
 struct Options {
-  std::filesystem::path level, bake, shot;
+  std::filesystem::path level, bake, shot, decal;
   std::string gltf_scene;
   std::string room;  // The probe whose volume the props stand in.
   std::optional<glm::vec3> from, to;

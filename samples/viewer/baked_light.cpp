@@ -1,4 +1,4 @@
-// Loading in steps, reloading, switches, light groups, the lantern and lightmaps.
+// Loading in steps, reloading, switches, light groups, carried lights and lightmaps.
 #include "baked_light.h"
 
 #include <algorithm>
@@ -243,10 +243,14 @@ void BakedLight::describe_surface(const Program& program, std::int64_t node, std
                light.data(), GL_STREAM_DRAW);
 }
 
-void BakedLight::describe_lantern(const Program& program) const {
-  const auto [r, g, b] = flame_.intensity;
-  program.set("lantern_place", glm::vec4(to_glm(flame_.position), lantern_ ? flame_.range : 1));
-  program.set("lantern_radiance", lantern_ ? glm::vec3(r, g, b) : glm::vec3(0));
+void BakedLight::describe_carried_lights(const Program& program) const {
+  for (std::size_t i = 0; i < carried_.size(); ++i) {
+    const auto& [id, light] = carried_[i];
+    const std::string index = "[" + std::to_string(i) + "]";
+    program.set("carried_places" + index, glm::vec4(to_glm(light.position), id ? light.range : 1));
+    program.set("carried_radiances" + index,
+                id ? glm::vec3(light.intensity.r, light.intensity.g, light.intensity.b) : glm::vec3(0));
+  }
 }
 
 void BakedLight::apply_switches(const Controls& controls) {
@@ -264,26 +268,24 @@ void BakedLight::apply_switches(const Controls& controls) {
     gain = group && controls.groups.contains(group) ? controls.groups.at(group) : 1;
 }
 
-void BakedLight::carry_lantern(const Controls& controls, const Camera& camera, float brightness) {
-  if (!controls.lantern) {
-    if (lantern_) pk_set_remove_light(set_.get(), std::exchange(lantern_, 0));
-    return;
-  }
+void BakedLight::carry_lights(const Controls& controls, const Camera& camera, float brightness) {
+  const auto carry = [&](std::size_t index, bool is_on, glm::vec3 position, glm::vec3 radiance, float range) {
+    auto& [id, light] = carried_[index];
+    light = {sizeof light,         PK_LIGHT_AMBIENT, to_pk(position), {radiance.r, radiance.g, radiance.b},
+             range * camera.scale, camera.scale / 50};
+    if (is_on) id ? pk_set_change_light(set_.get(), id, &light) : pk_set_add_light(set_.get(), &light, &id);
+    if (!is_on && id) pk_set_remove_light(set_.get(), std::exchange(id, 0));
+  };
   const float flame = 3 * brightness * (1 + 0.15F * std::sin(11 * time_) + 0.1F * std::sin(27 * time_));
-  flame_ = {sizeof flame_,
-            PK_LIGHT_AMBIENT,
-            to_pk(camera.position + camera.forward() * camera.scale),
-            {flame, 0.5F * flame, 0.15F * flame},
-            1.5F * camera.scale,
-            camera.scale / 50};
-  lantern_ ? pk_set_change_light(set_.get(), lantern_, &flame_)
-           : pk_set_add_light(set_.get(), &flame_, &lantern_);
+  carry(0, controls.lantern, camera.position + camera.forward() * camera.scale,
+        glm::vec3(1, 0.5F, 0.15F) * flame, 1.5F);
+  carry(1, controls.headlight, camera.position, glm::vec3(brightness), 2);
 }
 
 void BakedLight::update(const Controls& controls, const Camera& camera, float seconds, float brightness) {
   time_ += std::max(seconds, 0.0F);
   apply_switches(controls);
-  carry_lantern(controls, camera, brightness);
+  carry_lights(controls, camera, brightness);
   gpu_->update({sizeof(pk_frame), seconds, to_pk(camera.position), to_pk(camera.forward()),
                 1.7F * Camera::field_of_view});
 }

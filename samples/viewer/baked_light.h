@@ -16,7 +16,7 @@ namespace viewer {
 
 // One whose direct light the bake leaves to the game.
 struct Lamp {
-  enum Kind { point, spot, sun };
+  enum Kind { point, spot, sun, projector };
 
   Kind kind;
   std::string group;
@@ -49,14 +49,14 @@ class BakedLight {
   float load_step();
   [[nodiscard]] bool has_changed() const;
 
-  // Leaves everything bound. `brightness` is that of the room, for the lantern to match.
+  // Leaves everything bound. `brightness` is that of the room, for the carried lights to match.
   void update(const Controls& controls, const Camera& camera, float seconds, float brightness);
 
   // Sets the uniforms of a node's lightmap or vertex light. A negative node has none.
   void describe_surface(const Program& program, std::int64_t node, std::uint32_t copy,
                         std::uint32_t primitive) const;
 
-  void describe_lantern(const Program& program) const;
+  void describe_carried_lights(const Program& program) const;
 
   [[nodiscard]] bool has_group(const std::string& name) const;
   [[nodiscard]] const pk_bake* bake() const { return bake_.get(); }
@@ -72,7 +72,7 @@ class BakedLight {
   pk_result find_page(std::size_t layer, std::uint32_t page, pk_texture* texture, float* scale) const;
   [[nodiscard]] std::vector<glm::vec4> vertex_light(std::uint32_t surface, std::uint32_t primitive) const;
   void apply_switches(const Controls& controls);
-  void carry_lantern(const Controls& controls, const Camera& camera, float brightness);
+  void carry_lights(const Controls& controls, const Camera& camera, float brightness);
 
   std::string folder_;
   pk_loader* loader_ = nullptr;
@@ -81,8 +81,9 @@ class BakedLight {
   std::vector<pk::Cube> resized_;
   pk::Set set_ = pk::make_set();
   std::unique_ptr<ProbeLighting> gpu_;
-  pk_id bake_id_ = 0, lantern_ = 0;
-  pk_light_desc flame_{};
+  pk_id bake_id_ = 0;
+  std::array<std::pair<pk_id, pk_light_desc>, 2>
+      carried_{};  // The lantern and the headlight. One that is off has no id.
   std::vector<Lamp> lamps_;
   std::map<std::pair<std::uint32_t, std::uint32_t>, std::uint32_t> surfaces_;  // By node and copy.
   std::vector<std::pair<const char*, float>>

@@ -34,26 +34,18 @@ struct Camera {
 
 struct Controls {
   bool reflections = true, grid = true, projection = true, lightmaps = true;
-  bool ssr = true, gtao = true, shadows = true, culling = true, props = true;
-  bool probes = false, volumes = false, lantern = false, panel = false;
+  bool ssr = true, gtao = true, shadows = true, culling = true, props = true, decal = true;
+  bool probes = false, volumes = false, lantern = false, headlight = false, panel = false;
   float exposure = 0;  // In stops.
   std::map<std::string, float> groups;
 
   // By the names that the panel and the command line use.
   std::map<std::string, bool*> switches() {
-    return {{"reflections", &reflections},
-            {"grid", &grid},
-            {"projection", &projection},
-            {"lightmaps", &lightmaps},
-            {"ssr", &ssr},
-            {"gtao", &gtao},
-            {"shadows", &shadows},
-            {"culling", &culling},
-            {"props", &props},
-            {"probes", &probes},
-            {"volumes", &volumes},
-            {"lantern", &lantern},
-            {"panel", &panel}};
+    return {{"reflections", &reflections}, {"grid", &grid},       {"projection", &projection},
+            {"lightmaps", &lightmaps},     {"ssr", &ssr},         {"gtao", &gtao},
+            {"shadows", &shadows},         {"culling", &culling}, {"props", &props},
+            {"probes", &probes},           {"volumes", &volumes}, {"lantern", &lantern},
+            {"headlight", &headlight},     {"decal", &decal},     {"panel", &panel}};
   }
 
   [[nodiscard]] float gain(const std::string& group) const {

@@ -44,6 +44,14 @@ Program::Program(const std::vector<std::string>& vertex, const std::vector<std::
   if (!is_linked) probekiln::fail("{}: {}", fragment.back(), log.data());
 }
 
+GLuint upload_image(const probekiln::Image& image, bool is_srgb) {
+  const GLuint texture = new_texture(GL_TEXTURE_2D, GL_LINEAR_MIPMAP_LINEAR);
+  glTexImage2D(GL_TEXTURE_2D, 0, is_srgb ? GL_SRGB8_ALPHA8 : GL_RGBA8, image.width, image.height, 0, GL_RGBA,
+               GL_UNSIGNED_BYTE, image.texels.data());
+  glGenerateMipmap(GL_TEXTURE_2D);
+  return texture;
+}
+
 void bind_texture(GLuint unit, GLenum target, GLuint texture) {
   glActiveTexture(GL_TEXTURE0 + unit);
   glBindTexture(target, texture);

@@ -7,6 +7,8 @@
 #include <string>
 #include <vector>
 
+#include "scenes/model/image.h"
+
 namespace viewer {
 
 // Texture units 0 and 1, and buffer binding 0, are ProbeLighting's.
@@ -15,7 +17,8 @@ enum Unit : GLuint {
   lightmap_unit,
   material_units,
   input_units = material_units + 4,
-  slope_unit = 18
+  slope_unit = 18,
+  decal_unit
 };
 
 class Program {
@@ -45,6 +48,7 @@ class Program {
 
 // It is left bound to a unit that no shader reads.
 GLuint new_texture(GLenum target, GLint filter, GLint wrap = GL_CLAMP_TO_EDGE);
+GLuint upload_image(const probekiln::Image& image, bool is_srgb);
 void bind_texture(GLuint unit, GLenum target, GLuint texture);
 
 template <typename T>

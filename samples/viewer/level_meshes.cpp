@@ -42,14 +42,6 @@ GLuint upload_mesh(const Mesh& mesh, std::vector<GLuint>& buffers) {
   return array;
 }
 
-GLuint upload_image(const Image& image, bool is_srgb) {
-  const GLuint texture = new_texture(GL_TEXTURE_2D, GL_LINEAR_MIPMAP_LINEAR);
-  glTexImage2D(GL_TEXTURE_2D, 0, is_srgb ? GL_SRGB8_ALPHA8 : GL_RGBA8, image.width, image.height, 0, GL_RGBA,
-               GL_UNSIGNED_BYTE, image.texels.data());
-  glGenerateMipmap(GL_TEXTURE_2D);
-  return texture;
-}
-
 GLint gl_wrap(Wrap wrap) {
   return wrap == Wrap::repeat ? GL_REPEAT : wrap == Wrap::clamp ? GL_CLAMP_TO_EDGE : GL_MIRRORED_REPEAT;
 }

@@ -31,6 +31,7 @@ int run(int argc, char** argv) {
   command.add_option("--room", options.room, "The reflection probe to start in (default: the first)");
   add_point(command, "--from", options.from, "Where the camera is, as X,Y,Z");
   add_point(command, "--to", options.to, "What it looks at");
+  command.add_option("--decal", options.decal, "A picture to project from where the camera starts");
   command.add_option("--on", on, "Switches to turn on")
       ->delimiter(',')
       ->allow_extra_args(false)

@@ -51,7 +51,7 @@ void show_panel(Controls& controls, const BakedLight& light, const Shadows& shad
     }
   }
   if (ImGui::CollapsingHeader("Shadow slots")) {
-    for (std::uint32_t i = 0; i < Shadows::spot_slots; ++i)
+    for (std::uint32_t i = 0; i < Shadows::lamp_slots; ++i)
       show_slot(shadows.slot(i), "lamp " + std::to_string(shadows.slot(i).id));
   }
   if (!problem.empty()) ImGui::TextWrapped("%s", problem.c_str());

@@ -32,7 +32,7 @@ void Renderer::start(const Program& program, const Frame& frame) const {
   program.set("uses_grid", int{frame.controls.grid});
   program.set("uses_gtao", int{frame.controls.gtao});
   program.set("uses_ssr", int{frame.controls.ssr});
-  frame.light.describe_lantern(program);
+  frame.light.describe_carried_lights(program);
   shadows.describe_lamps(program, frame.light, frame.controls, frame.camera);
 }
 

@@ -1,4 +1,4 @@
-// Point lights cast no shadows here, and only the first sun does.
+// Only the first sun casts a shadow. A point lamp has the six faces of a cube in one map.
 #include "shadows.h"
 
 #include <fmt/core.h>
@@ -14,7 +14,9 @@ namespace {
 
 constexpr int map_side = 2048;
 constexpr std::size_t most_lamps = 24;  // As in lamps.glsl.
-constexpr float widest_cone = 1.4F;
+constexpr float widest_cone = 1.4F, decal_angle = 0.5F;
+constexpr int face_side = map_side / 3;
+constexpr float face_fill = 0.98F;  // Leaves room for the filter.
 
 float importance(const Lamp& lamp, const Camera& camera) {
   const glm::vec3 way = lamp.position - camera.position;
@@ -39,6 +41,19 @@ glm::mat4 sun_projection(const Lamp& sun, const probekiln::Scene& scene, const C
          view;
 }
 
+// As point_shadow in lamps.glsl reads them.
+std::array<glm::mat4, 6> cube_views(glm::vec3 position, float near) {
+  std::array<glm::mat4, 6> views{};
+  for (int face = 0; face < 6; ++face) {
+    const int axis = face / 2;
+    views[face][(axis + 1) % 3].x = views[face][(axis + 2) % 3].y = face_fill;
+    views[face][axis].z = views[face][axis].w = face % 2 ? -1 : 1;
+    views[face][3].z = -2 * near;
+    views[face] = glm::translate(views[face], -position);
+  }
+  return views;
+}
+
 const Lamp* first_sun(const BakedLight& light) {
   const auto sun = std::ranges::find_if(
       light.lamps(), [](const Lamp& lamp) { return lamp.kind == Lamp::sun && lamp.casts_shadows; });
@@ -48,23 +63,36 @@ const Lamp* first_sun(const BakedLight& light) {
 }  // namespace
 
 Shadows::Shadows() : maps_(new_texture(GL_TEXTURE_2D_ARRAY, GL_LINEAR)) {
-  glTexStorage3D(GL_TEXTURE_2D_ARRAY, 1, GL_DEPTH_COMPONENT32F, map_side, map_side, spot_slots + 1);
+  glTexStorage3D(GL_TEXTURE_2D_ARRAY, 1, GL_DEPTH_COMPONENT32F, map_side, map_side, decal_layer + 1);
   glTexParameteri(GL_TEXTURE_2D_ARRAY, GL_TEXTURE_COMPARE_MODE, GL_COMPARE_REF_TO_TEXTURE);
   glGenFramebuffers(1, &frame_);
-  const pk_set_desc desc{.struct_size = sizeof desc, .slot_count = spot_slots};
+  const pk_set_desc desc{.struct_size = sizeof desc, .slot_count = lamp_slots};
   slots_ = pk::make_slots(&desc);
 }
 
-void Shadows::draw_map(std::uint32_t layer, const glm::mat4& projection, const LevelMeshes& meshes,
+void Shadows::draw_map(std::uint32_t layer, std::span<const glm::mat4> views, const LevelMeshes& meshes,
                        bool has_props) {
-  projections_[layer] = projection;
+  projections_[layer] = views[0];
   glBindFramebuffer(GL_FRAMEBUFFER, frame_);
   glFramebufferTextureLayer(GL_FRAMEBUFFER, GL_DEPTH_ATTACHMENT, maps_, 0, static_cast<GLint>(layer));
-  glViewport(0, 0, map_side, map_side);
   glClear(GL_DEPTH_BUFFER_BIT);
   program_.use();
-  program_.set("view_projection", projection);
-  meshes.draw(program_, {LevelMeshes::Pass::shadow, false, has_props});
+  const int side = views.size() > 1 ? face_side : map_side;
+  for (int i = 0; i < std::ssize(views); ++i) {
+    glViewport(i % 3 * side, i / 3 * side, side, side);
+    program_.set("view_projection", views[i]);
+    meshes.draw(program_, {LevelMeshes::Pass::shadow, false, has_props});
+  }
+}
+
+void Shadows::project(const probekiln::Image& picture, const Camera& camera, float brightness) {
+  bind_texture(decal_unit, GL_TEXTURE_2D, upload_image(picture, true));
+  decal_ = {Lamp::projector, "", glm::vec3(12 * brightness * camera.scale * camera.scale), camera.position,
+            camera.forward()};
+  const float aspect = static_cast<float>(picture.width) / static_cast<float>(picture.height);
+  projections_[decal_layer] = glm::infinitePerspective(decal_angle, aspect, camera.scale / 40) *
+                              looking(camera.position, camera.forward());
+  is_stale_ = true;
 }
 
 void Shadows::update(const BakedLight& light, const LevelMeshes& meshes, const Controls& controls,
@@ -72,24 +100,30 @@ void Shadows::update(const BakedLight& light, const LevelMeshes& meshes, const C
   const std::vector<Lamp>& lamps = light.lamps();
   std::vector<pk_claim> claims;
   for (std::uint32_t i = 0; i < lamps.size(); ++i) {
-    if (lamps[i].kind == Lamp::spot && lamps[i].casts_shadows)
+    if (lamps[i].kind != Lamp::sun && lamps[i].casts_shadows)
       claims.push_back({i + 1, importance(lamps[i], camera)});
   }
   pk_slots_update(slots_.get(), claims.data(), claims.size(), seconds);
 
   is_stale_ |= std::exchange(had_props_, controls.props) != controls.props;
-  for (std::uint32_t i = 0; i < spot_slots; ++i) {
+  for (std::uint32_t i = 0; i < lamp_slots; ++i) {
     const pk_slot owner = slot(i);
     if (owner.id == 0 || owner.id > lamps.size() || !(owner.needs_upload || is_stale_)) continue;
-    const Lamp& spot = lamps[owner.id - 1];
-    draw_map(i,
-             glm::infinitePerspective(2 * std::min(spot.outer_angle, widest_cone), 1.0F, camera.scale / 40) *
-                 looking(spot.position, spot.direction),
-             meshes, controls.props);
+    const Lamp& lamp = lamps[owner.id - 1];
+    const float near = camera.scale / 40;
+    if (lamp.kind == Lamp::point) {
+      draw_map(i, cube_views(lamp.position, near), meshes, controls.props);
+    } else {
+      const glm::mat4 lens =
+          glm::infinitePerspective(2 * std::min(lamp.outer_angle, widest_cone), 1.0F, near);
+      draw_map(i, std::array{lens * looking(lamp.position, lamp.direction)}, meshes, controls.props);
+    }
   }
+  if (decal_ && is_stale_)
+    draw_map(decal_layer, std::array{projections_[decal_layer]}, meshes, controls.props);
   if (const Lamp* sun = first_sun(light); sun && is_stale_) {
-    draw_map(spot_slots, sun_projection(*sun, meshes.scene, camera), meshes, controls.props);
-    const glm::mat4 rows = glm::transpose(projections_[spot_slots]);
+    draw_map(sun_layer, std::array{sun_projection(*sun, meshes.scene, camera)}, meshes, controls.props);
+    const glm::mat4 rows = glm::transpose(projections_[sun_layer]);
     sun_texel_ = 2.0F / map_side / std::min(glm::length(glm::vec3(rows[0])), glm::length(glm::vec3(rows[1])));
   }
   is_stale_ = false;
@@ -103,15 +137,20 @@ void Shadows::describe_lamps(const Program& program, const BakedLight& light, co
   std::iota(order.begin(), order.end(), 0);
   std::ranges::stable_sort(order, std::greater(),
                            [&](std::uint32_t i) { return importance(lamps[i], camera); });
-  order.resize(std::min(order.size(), most_lamps));
-  program.set("lamp_count", static_cast<int>(order.size()));
-  for (std::size_t i = 0; i < order.size(); ++i) {
-    const Lamp& lamp = lamps[order[i]];
+  const Lamp* const decal = decal_ && controls.decal ? &*decal_ : nullptr;
+  order.resize(std::min(order.size(), most_lamps - (decal ? 1 : 0)));
+  const std::size_t count = order.size() + (decal ? 1 : 0);
+  program.set("lamp_count", static_cast<int>(count));
+  for (std::size_t i = 0; i < count; ++i) {
+    const Lamp& lamp = decal && i == order.size() ? *decal : lamps[order[i]];
     glm::vec3 shadow(0);  // The layer, how much of it shows, and its texel's width.
-    if (&lamp == first_sun(light)) shadow = {spot_slots, 1, sun_texel_};
-    for (std::uint32_t s = 0; s < spot_slots; ++s) {
-      if (slot(s).id == order[i] + 1)
-        shadow = {s, slot(s).fade, 2 * std::tan(std::min(lamp.outer_angle, widest_cone)) / map_side};
+    if (&lamp == first_sun(light)) shadow = {sun_layer, 1, sun_texel_};
+    if (&lamp == decal) shadow = {decal_layer, 1, 2 * decal_angle / map_side};
+    for (std::uint32_t s = 0; s < lamp_slots && i < order.size(); ++s) {
+      if (slot(s).id != order[i] + 1) continue;
+      shadow = {s, slot(s).fade,
+                lamp.kind == Lamp::point ? 2.0F / face_side
+                                         : 2 * std::tan(std::min(lamp.outer_angle, widest_cone)) / map_side};
     }
     shadow.y *= controls.shadows ? 1 : 0;
     const auto set = [&](const char* member, auto value) {

@@ -71,7 +71,8 @@ def compare(ours: Array, seconds: float, theirs: Array, cycles_seconds: float) -
     print("| Texels | Time | Noise | Mean difference | By chance | Bias | Error | Ratio at our noise | At our error |")
     print("|---" * 9 + "|")
     print(f"| {used.sum():,} | {seconds:.0f} s | {own:.1%} | {np.abs(differences).mean():.1%} | "
-          f"{np.abs(chance).mean():.1%} | {differences.mean():+.1%} | {error:.1%} | {ratios[0]:.0f} | {ratios[1]:.0f} |")
+          f"{np.abs(chance).mean():.1%} | {differences.mean():+.1%} | {error:.1%} | "
+          f"{ratios[0]:.0f} | {ratios[1]:.0f} |")
 
 
 def main() -> None:

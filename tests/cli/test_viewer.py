@@ -93,6 +93,27 @@ class Viewer(Case):
                 changed = np.abs(self.shoot(*flags) - plain).max(-1) > 0.02
                 self.assertTrue(0.002 < changed.mean() < 0.9 + ("panel" in flags), changed.mean())
 
+    def test_a_point_lamp_casts_shadows_on_every_side(self):
+        for ball in LEFT_BALL, RIGHT_BALL:
+            lamp = ball + [0, 3, 0] if ball[0] < 0 else ball + [-2, 1.5, 0]
+            self.bake_room(lights=[{"name": "lamp", "type": "point", "position": lamp.tolist(), "intensity": 60}])
+            lost = (self.shoot("--off", "shadows") - self.shoot()).max(-1)
+            behind = lamp + (ball - lamp) * lamp[1] / (lamp[1] - ball[1])
+            self.assertGreater(at(lost, behind + [0, 0, 0.5]), 0.03)
+            self.assertLess(np.abs([at(lost, [0, 0, -5]), at(lost, [0, 5, -5])]).max(), 0.01)
+
+    def test_a_decal_is_thrown_upright_and_a_headlight_lights_what_is_near(self):
+        self.bake_room()
+        picture = np.zeros((8, 8, 3), np.uint8)
+        picture[:4, :4, 2] = 255
+        self.assertTrue(oiio.ImageBuf(picture).write(str(self.folder / "decal.png")))
+        plain = self.shoot("--off", "props,ssr")
+        added = (self.shoot("--off", "props,ssr", "--decal", "decal.png") - plain)[..., 2]
+        self.assertGreater(at(added, [-2, 3.5, -9]), 0.03)
+        self.assertLess(np.abs([at(added, [2, 3.5, -9]), at(added, [-2, 0.5, -9]), at(added, [-7, 3.5, -9])]).max(), 0.01)
+        added = (self.shoot("--off", "props,ssr", "--on", "headlight") - plain).max(-1)
+        self.assertTrue(at(added, [0, 0, 4.4]) > 0.03 > at(added, [0, 3, -9]))
+
     def test_a_light_group_dims_its_share_of_a_lightmap(self):
         self.bake_room(materials=[{"match": "red glow", "group": "red"}], lightmaps={"density": 1})
         plain, dimmed = (self.shoot("--off", "grid,reflections,props", *flags) for flags in ([], ["--group", "red=0"]))

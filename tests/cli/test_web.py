@@ -155,7 +155,8 @@ class Web(Case):
         (self.project / "main.js").write_text(example + "dispatchEvent(new CustomEvent('drawn'));")
         (self.project / "index.html").write_text('<body><script type="module" src="main.js"></script>')
         self.run_tool(TOOLS / ".bin/vite", "build", "--target=es2022", "--logLevel=error", "--outDir", self.folder)
-        self.browse("index.html", "await drawn; for (const _ of 'ab') await new Promise(requestAnimationFrame)", "a.png")
+        two_frames = "await drawn; for (const _ of 'ab') await new Promise(requestAnimationFrame)"
+        self.browse("index.html", two_frames, "a.png")
         # The far wall, lit by the others.
         red, green, blue = oiio.ImageBuf(str(self.folder / "a.png")).get_pixels()[360, 640, :3]
         answer, = self.query("level.probes", "0 0 -1 0 0 1")

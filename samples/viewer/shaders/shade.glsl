@@ -4,14 +4,18 @@ struct Shading {
   vec3 rest, reflection, specular;
 };
 
-uniform vec4 lantern_place;  // w is its range.
-uniform vec3 lantern_radiance;
+uniform vec4 carried_places[2];  // w is the range.
+uniform vec3 carried_radiances[2];
 
-// What the runtime adds to the probes, for the surfaces that do not read them.
-vec3 lantern_light(vec3 position) {
-  vec3 offset = (position - lantern_place.xyz) / lantern_place.w;
-  float fade = max(1.0 - dot(offset, offset), 0.0);
-  return pi * lantern_radiance * fade * fade;
+// What the runtime adds to the probes, for the surfaces that do not read them. Walls do not stop this part.
+vec3 carried_light(vec3 position) {
+  vec3 sum = vec3(0.0);
+  for (int i = 0; i < 2; ++i) {
+    vec3 offset = (position - carried_places[i].xyz) / carried_places[i].w;
+    float fade = max(1.0 - dot(offset, offset), 0.0);
+    sum += pi * carried_radiances[i] * fade * fade;
+  }
+  return sum;
 }
 
 Shading shade(vec3 position, vec3 face_normal, vec3 normal, vec3 diffuse, vec3 metal, float metallic, float gloss,
@@ -26,7 +30,7 @@ Shading shade(vec3 position, vec3 face_normal, vec3 normal, vec3 diffuse, vec3 m
     light.reflection = pk_radiance(position, reflect(-to_viewer, normal), roughness) * occlusion;
   }
   // A lightmap has the level's own occlusion in it already, but not that of what has moved in since.
-  vec3 irradiance = mix(light.irradiance * occlusion, (own_light.rgb + lantern_light(position)) * sqrt(screen_occlusion),
+  vec3 irradiance = mix(light.irradiance * occlusion, (own_light.rgb + carried_light(position)) * sqrt(screen_occlusion),
                         own_light.w);
 
   vec3 f0 = mix(vec3(0.04), metal, metallic);
