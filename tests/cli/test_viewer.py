@@ -110,7 +110,7 @@ class Viewer(Case):
         plain = self.shoot("--off", "props,ssr")
         added = (self.shoot("--off", "props,ssr", "--decal", "decal.png") - plain)[..., 2]
         self.assertGreater(at(added, [-2, 3.5, -9]), 0.03)
-        self.assertLess(np.abs([at(added, [2, 3.5, -9]), at(added, [-2, 0.5, -9]), at(added, [-7, 3.5, -9])]).max(), 0.01)
+        self.assertLess(np.abs([at(added, [x, y, -9]) for x, y in ((2, 3.5), (-2, 0.5), (-7, 3.5))]).max(), 0.01)
         added = (self.shoot("--off", "props,ssr", "--on", "headlight") - plain).max(-1)
         self.assertTrue(at(added, [0, 0, 4.4]) > 0.03 > at(added, [0, 3, -9]))
 
