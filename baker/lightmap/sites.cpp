@@ -23,12 +23,19 @@ constexpr struct {
   float alike_normals = 0.8F;
 } probing;
 
-bool is_in_the_dark(const TracedScene& scene, const SurfacePoint& surface) {
-  for (std::uint32_t walk = 0; walk < probing.light_walks; ++walk) {
-    Sampler sampler(hash(0, glm::dvec3(surface.position)), walk);
-    if (finds_light(scene, surface, sampler)) return false;
+// Whether at least `needed` of so many walks from a surface find light.
+bool enough_find_light(const TracedScene& scene, const SurfacePoint& surface, std::uint32_t seed,
+                       std::uint32_t walks, std::uint32_t needed) {
+  std::uint32_t found = 0;
+  for (std::uint32_t walk = 0; walk < walks && found < needed; ++walk) {
+    Sampler sampler(hash(seed, glm::dvec3(surface.position)), walk);
+    found += finds_light(scene, surface, sampler) ? 1 : 0;
   }
-  return true;
+  return found >= needed;
+}
+
+bool is_in_the_dark(const TracedScene& scene, const SurfacePoint& surface) {
+  return !enough_find_light(scene, surface, 0, probing.light_walks, 1);
 }
 
 // The median distance to what a surface faces. The sky counts as a quarter of the level away.
@@ -182,12 +189,7 @@ float texel_width(const TracedScene& scene, const MappedTriangle& triangle) {
 }  // namespace
 
 bool is_mostly_dark(const TracedScene& scene, const SurfacePoint& surface) {
-  std::uint32_t found = 0;
-  for (std::uint32_t walk = 0; walk < probing.walks && found < probing.lit_walks; ++walk) {
-    Sampler sampler(hash(1, glm::dvec3(surface.position)), walk);
-    found += finds_light(scene, surface, sampler) ? 1 : 0;
-  }
-  return found < probing.lit_walks;
+  return !enough_find_light(scene, surface, 1, probing.walks, probing.lit_walks);
 }
 
 std::vector<SiteSet> texel_sites(const TracedScene& scene, const Audience& audience,
