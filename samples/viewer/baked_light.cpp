@@ -264,8 +264,7 @@ void BakedLight::apply_switches(const Controls& controls) {
   }
   for (const auto& [group, gain] : controls.groups)
     pk_set_tint_group(set_.get(), group.c_str(), {gain, gain, gain});
-  for (auto& [group, gain] : layers_)
-    gain = group && controls.groups.contains(group) ? controls.groups.at(group) : 1;
+  for (auto& [group, gain] : layers_) gain = group ? controls.gain(group) : 1;
 }
 
 void BakedLight::carry_lights(const Controls& controls, const Camera& camera, float brightness) {
