@@ -152,10 +152,13 @@ class Web(Case):
         self.write("level.gltf", level)
         self.call("bake", "room.json", "-o", "level.probes")
         example = re.search("```js\n(.*?)```", (ROOT / "docs/web.md").read_text(), re.DOTALL)[1]
-        (self.project / "main.js").write_text(example + "dispatchEvent(new CustomEvent('drawn'));")
+        (self.project / "main.js").write_text(example + "dispatchEvent(new CustomEvent('drawn', {detail: renderer}));")
         (self.project / "index.html").write_text('<body><script type="module" src="main.js"></script>')
         self.run_tool(TOOLS / ".bin/vite", "build", "--target=es2022", "--logLevel=error", "--outDir", self.folder)
-        two_frames = "await drawn; for (const _ of 'ab') await new Promise(requestAnimationFrame)"
+        # Without a GPU, a loop that goes on drawing can hold the screenshot up until it times out.
+        two_frames = """const renderer = await drawn;
+            for (const _ of 'ab') await new Promise(requestAnimationFrame);
+            renderer.setAnimationLoop(null)"""
         self.browse("index.html", two_frames, "a.png")
         # The far wall, lit by the others.
         red, green, blue = oiio.ImageBuf(str(self.folder / "a.png")).get_pixels()[360, 640, :3]
