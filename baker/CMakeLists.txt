@@ -16,6 +16,8 @@ add_library(probekiln_baker STATIC
   transport/caustic_guide.cpp transport/path_tracer.cpp
   solver/appearance.cpp solver/coupling.cpp solver/cover.cpp solver/direct_light.cpp solver/filter_patches.cpp solver/first_guess.cpp
   solver/gather.cpp solver/regions.cpp solver/slits.cpp solver/solve_level.cpp
+  door/leaf_boxes.cpp door/open_door.cpp door/solve_change.cpp shadowmask/channels.cpp
+  grid/doorways.cpp grid/fit_changes.cpp grid/shadow_points.cpp grid/trace_changes.cpp
   grid/bake_grid.cpp grid/check_grid.cpp grid/filter_dim.cpp grid/filter_probes.cpp grid/projection.cpp
   grid/noise_map.cpp grid/probe_estimate.cpp grid/fit/blends.cpp grid/fit/fit_light.cpp grid/fit/fit_sun.cpp
   grid/fit/seen_error.cpp grid/fit/seen_points.cpp
@@ -28,11 +30,12 @@ add_library(probekiln_baker STATIC
  grid/visibility/virtual_offset.cpp
   cube/capture.cpp cube/cluster_tree.cpp cube/denoise.cpp cube/ggx_kernel.cpp cube/prefilter.cpp cube/shade_texels.cpp
   cube/sight.cpp cube/site_sampler.cpp cube/sky_cube.cpp cube/small_lights.cpp cube/soft_light.cpp cube/trace_texels.cpp
-  cube/view_sites.cpp
+  cube/opened_cubes.cpp cube/view_sites.cpp
   unwrap/charts.cpp unwrap/conformal_map.cpp unwrap/flatten.cpp unwrap/pack_charts.cpp unwrap/pack_pages.cpp
   unwrap/shape_packer.cpp unwrap/uv_triangle.cpp unwrap/welded_mesh.cpp
   lightmap/arrange.cpp lightmap/audience.cpp lightmap/families.cpp lightmap/fill.cpp lightmap/finish_surfaces.cpp
   lightmap/fit_uvs.cpp lightmap/light_sites.cpp lightmap/seams.cpp lightmap/sites.cpp lightmap/smooth.cpp
+  lightmap/finish_changes.cpp lightmap/site_changes.cpp
   lightmap/surface_mesh.cpp lightmap/tile_sites.cpp lightmap/trace_surface.cpp lightmap/uv_mesh.cpp
   placement/automatic_grids.cpp placement/automatic_reflections.cpp placement/measures.cpp placement/nooks.cpp
   placement/outdoor_tiles.cpp placement/room_box.cpp placement/zone.cpp

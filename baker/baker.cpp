@@ -1,8 +1,11 @@
 // Chains the baker's steps.
 #include "baker/baker.h"
 
+#include "baker/cpu/parallel.h"
 #include "baker/cube/capture.h"
+#include "baker/cube/opened_cubes.h"
 #include "baker/cube/prefilter.h"
+#include "baker/door/solve_change.h"
 #include "baker/grid/trace_grid.h"
 #include "baker/math/dering.h"
 #include "baker/solver/solve_level.h"
@@ -27,6 +30,7 @@ Baker::Baker(const TracedScene& scene, const TraceSettings& settings, const std:
 Baker::Baker(const TracedScene& scene, const TraceSettings& settings, const std::optional<std::string>& group,
              std::span<const std::uint8_t> solved)
     : settings_(settings),
+      whole_(scene),
       group_scene_(group ? std::make_unique<TracedScene>(scene, *group) : nullptr),
       scene_(group ? *group_scene_ : scene) {
   if (!solved.empty()) cache_.emplace(load_solved(scene_, solved));
@@ -34,6 +38,16 @@ Baker::Baker(const TracedScene& scene, const TraceSettings& settings, const std:
 
 std::vector<std::uint8_t> Baker::solved_light() const {
   return cache_ ? save_solved(*cache_) : std::vector<std::uint8_t>();
+}
+
+void Baker::add_changes(std::span<const MaskedLamp> masked, const Progress& progress) {
+  shadowmask_ = Shadowmask(whole_, masked);
+  doors_.reserve(scene_.geometry.scene().doors.size());
+  for (std::uint32_t door = 0; door < scene_.geometry.scene().doors.size(); ++door)
+    doors_.emplace_back(scene_, door);
+  parallel_each(cache_ ? doors_.size() : 0, [&](std::size_t i) {
+    doors_[i].change = solve_change(doors_[i], cube_tracer(), settings_, progress);
+  });
 }
 
 PathTracer Baker::tracer() const {
@@ -47,7 +61,7 @@ PathTracer Baker::cube_tracer() const {
 
 BlockLight Baker::bake_block(const GridSpec& spec, const GridLayout& layout, std::size_t block,
                              const Progress& progress) const {
-  return trace_block(tracer(), spec, layout, block, settings_, progress);
+  return trace_block(tracer(), spec, layout, block, settings_, progress, doors_, shadowmask_);
 }
 
 SurfacePart Baker::bake_surface_part(const SurfaceJob& job, std::size_t part,
@@ -55,14 +69,28 @@ SurfacePart Baker::bake_surface_part(const SurfaceJob& job, std::size_t part,
   const Approximations approximations =
       cache_ ? lightmap_approximations(*cache_, settings_) : Approximations{};
   return trace_surface_part(PathTracer(scene_, approximations, &caustics_), job,
-                            *surface_meshes_.find_or_make(scene_, job), part, settings_, progress);
+                            *surface_meshes_.find_or_make(scene_, job), part, settings_, progress, doors_,
+                            shadowmask_);
+}
+
+BakedCube Baker::capture(const PathTracer& tracer, const ReflectionSpec& spec,
+                         const Progress& progress) const {
+  Capture captured = capture_cube(tracer, spec, settings_, progress.part(0.9));
+  BakedCube baked = prefilter(std::move(captured.cube), spec, progress.part(0.1));
+  baked.accuracy = captured.accuracy;
+  return baked;
 }
 
 BakedCube Baker::bake_reflection(const ReflectionSpec& spec, const Progress& progress) const {
-  Capture capture = capture_cube(cube_tracer(), spec, settings_, progress.part(0.9));
-  BakedCube baked = prefilter(std::move(capture.cube), spec, progress.part(0.1));
-  baked.accuracy = capture.accuracy;
-  return baked;
+  return capture(cube_tracer(), spec, progress);
+}
+
+// Each state is captured with the same numbers, so most of their noise is the same, and cancels between them.
+CubeStates Baker::bake_reflection_states(const ReflectionSpec& spec, const Progress& progress) const {
+  CubeStates states{bake_reflection(spec, progress)};
+  for (const OpenDoor* door : doors_in_view(doors_, tracer(), states.shut, settings_))
+    states.opened.emplace_back(door->number, capture(door->tracer(cube_tracer()), spec, progress.part(0)));
+  return states;
 }
 
 double Baker::block_cost(const GridSpec& spec, const GridLayout& layout, std::size_t block,

@@ -20,11 +20,18 @@ class Baker {
 
   [[nodiscard]] std::vector<std::uint8_t> solved_light() const;
 
+  // After this, blocks and parts of surfaces also have what each door changes, and these lamps' shadows.
+  void add_changes(std::span<const MaskedLamp> masked, const Progress& progress = {});
+
   [[nodiscard]] BlockLight bake_block(const GridSpec& spec, const GridLayout& layout, std::size_t block,
                                       const Progress& progress = {}) const;
   [[nodiscard]] SurfacePart bake_surface_part(const SurfaceJob& job, std::size_t part,
                                               const Progress& progress = {}) const;
   [[nodiscard]] BakedCube bake_reflection(const ReflectionSpec& spec, const Progress& progress = {}) const;
+
+  // The same, and again for each door that shows in it.
+  [[nodiscard]] CubeStates bake_reflection_states(const ReflectionSpec& spec,
+                                                  const Progress& progress = {}) const;
 
   // Roughly what each of those will take, in a probe's paths. Blocks and cubes are rehearsed, at about a
   // fiftieth of that.
@@ -37,12 +44,18 @@ class Baker {
   [[nodiscard]] PathTracer tracer() const;
   [[nodiscard]] PathTracer cube_tracer() const;
 
+  [[nodiscard]] BakedCube capture(const PathTracer& tracer, const ReflectionSpec& spec,
+                                  const Progress& progress) const;
+
   TraceSettings settings_;
+  const TracedScene& whole_;
   std::unique_ptr<const TracedScene> group_scene_;
   const TracedScene& scene_;
   std::optional<RadianceCache> cache_;  // For the fast method.
   CausticGuide caustics_{scene_};       // For the reference method, and the check.
   mutable SurfaceMeshes surface_meshes_;
+  std::vector<OpenDoor> doors_;
+  Shadowmask shadowmask_;
 };
 
 BakedCube bake_sky(const Sky& sky, const CubeSettings& settings, const Progress& progress = {});

@@ -256,7 +256,7 @@ CLI::App* add_preview(CLI::App& app, Options& options) {
       ->type_name("X");
   command.add_flag("--reference", options.preview.has_reference,
                    "Show white clay, beside the reference tracer's");
-  add_gains(command, options.preview.gains);
+  add_state(command, options.preview.state);
   add_level_flags(command, options.request);
   add_job_flags(command, options);
   command.footer(R"(Give the same flags for the sky and the level as the bake had.
@@ -298,7 +298,7 @@ CLI::App* add_prefilter(CLI::App& app, Options& options) {
 CLI::App* add_query(CLI::App& app, Options& options) {
   CLI::App& command = *app.add_subcommand("query", "Print the light at points read from standard input");
   add_input(command, "DIR", "A bake's folder", options);
-  add_gains(command, options.preview.gains);
+  add_state(command, options.preview.state);
   command.footer(
       R"(Each line in is "x y z nx ny nz [roughness]". Each line out is JSON: the irradiance for that
 normal, the radiance along that direction, and the weights of the reflection probes and the sky.

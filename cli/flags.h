@@ -44,20 +44,35 @@ inline SkySource parse_sky(const std::string& text) {
   return {.color = *color};
 }
 
-inline void add_gains(CLI::App& command, Gains& gains) {
-  const auto take = [&gains](const std::vector<std::string>& texts) {
+inline void add_state(CLI::App& command, BakeState& state) {
+  const auto take = [&state](const std::vector<std::string>& texts) {
     for (const std::string& text : texts) {
       const std::size_t mark = text.rfind('=');
       const std::optional<glm::vec3> gain =
           mark == std::string::npos ? std::nullopt : parse_color(text.substr(mark + 1));
       if (!gain) throw CLI::ValidationError("--group", "give a name and one or three gains, as in day=0.2");
-      gains[text.substr(0, mark)] = *gain;
+      state.gains[text.substr(0, mark)] = *gain;
     }
   };
   command
       .add_option_function<std::vector<std::string>>(
           "--group", take, "A light group's gain, as day=0.2 or lamp=1,0.8,0.5; may be repeated")
       ->type_name("NAME=GAIN")
+      ->allow_extra_args(false);
+  const auto open = [&state](const std::vector<std::string>& texts) {
+    for (const std::string& text : texts) {
+      const std::size_t mark = text.rfind('=');
+      const auto numbers =
+          mark == std::string::npos ? std::vector{1.0F} : parse_numbers(text.substr(mark + 1));
+      if (!numbers || numbers->size() != 1 || numbers->front() < 0 || numbers->front() > 1)
+        throw CLI::ValidationError("--door", "give a name and an opening from 0 to 1, as in Hatch=0.5");
+      state.openings.emplace_back(text.substr(0, mark), numbers->front());
+    }
+  };
+  command
+      .add_option_function<std::vector<std::string>>(
+          "--door", open, "Opens the doors that match, fully or as far as Hatch=0.5; may be repeated")
+      ->type_name("NAME[=OPENING]")
       ->allow_extra_args(false);
 }
 

@@ -4,7 +4,7 @@
 #include "cli/commands.h"
 #include "cli/console.h"
 #include "cli/numbers.h"
-#include "pipeline/review/gains.h"
+#include "pipeline/review/bake_state.h"
 
 namespace probekiln::cli {
 namespace {
@@ -31,20 +31,27 @@ OutputJson answer(const pk::Bake& bake, const pk_set* set, std::string_view line
   OutputJson weights;
   for (const pk_probe_weight& share : shares) weights[probe_info(bake, share.probe).name] = share.weight;
   weights.emplace("sky", 0.0F);
-  return {{"version", json_version},
-          {"irradiance", json_of(set ? pk_set_irradiance(set, position, direction)
-                                     : pk_bake_irradiance(bake.get(), position, direction))},
-          {"radiance", json_of(set ? pk_set_radiance(set, position, direction, roughness)
-                                   : pk_bake_radiance(bake.get(), position, direction, roughness))},
-          {"weights", weights}};
+  OutputJson result = {
+      {"version", json_version},
+      {"irradiance", json_of(set ? pk_set_irradiance(set, position, direction)
+                                 : pk_bake_irradiance(bake.get(), position, direction))},
+      {"radiance", json_of(set ? pk_set_radiance(set, position, direction, roughness)
+                               : pk_bake_radiance(bake.get(), position, direction, roughness))},
+      {"weights", weights}};
+  if (pk_bake_lamp_count(bake.get()) > 0) {
+    const pk_shadowmask mask = pk_set_shadowmask(set, position, direction);
+    result["shadowmask"] = mask.channels;
+  }
+  return result;
 }
 
 }  // namespace
 
 ExitCode query(const Options& options) {
   const pk::Bake bake = load_bake(options.inputs[0]);
-  const TintedBake tinted(bake, options.preview.gains);
-  const pk_set* set = options.preview.gains.empty() ? nullptr : tinted.set.get();
+  const StatedBake stated(bake, options.preview.state);
+  const bool is_plain = options.preview.state.is_as_baked() && pk_bake_lamp_count(bake.get()) == 0;
+  const pk_set* set = is_plain ? nullptr : stated.set.get();
   std::ios::sync_with_stdio(false);
   std::string line;
   for (std::size_t number = 1; std::getline(std::cin, line); ++number) {

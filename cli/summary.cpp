@@ -130,6 +130,8 @@ void print_summary(const JobRequest& request, const JobReport& report) {
     fmt::print("              {} with no material, baked as matte light grey\n",
                counted(level.grey_triangles, "triangle"));
   if (!level.groups.empty()) fmt::print("  groups      {}\n", fmt::join(level.groups, ", "));
+  if (!level.doors.empty()) fmt::print("  doors       {}\n", some_names(level.doors));
+  if (level.masked_lamps > 0) fmt::print("  shadowmask  {}\n", counted(level.masked_lamps, "lamp"));
   if (level.context_triangles > 0)
     fmt::print("  context     {}\n", counted(level.context_triangles, "triangle"));
   if (!level.outline_nodes.empty())

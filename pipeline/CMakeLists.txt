@@ -31,7 +31,7 @@ add_library(probekiln_pipeline STATIC
   steps.cpp disk/output_folder.cpp
   batch/depfile.cpp batch/find_levels.cpp batch/slurm.cpp batch/watcher.cpp
   blend/blend_level.cpp blend/exporter.cpp blend/find_blender.cpp blend/process.cpp
-  review/baked_request.cpp review/diff.cpp review/export.cpp review/gains.cpp review/level_copy.cpp review/lit_gltf.cpp
+  review/baked_request.cpp review/diff.cpp review/export.cpp review/bake_state.cpp review/level_copy.cpp review/lit_gltf.cpp
   review/lit_pages.cpp review/occluded_gltf.cpp
   review/own_occlusion.cpp review/panorama.cpp review/preview.cpp review/report_page.cpp review/surface_samples.cpp
   review/textures.cpp

@@ -52,6 +52,12 @@ void review_grid(const BakedGrid& grid, bool is_own, float target, Warnings& war
 
 // A level with no light at all has its own warning. One that is unwrapped whole has many nodes that are shut
 // in others.
+bool is_lit_by_a_door(const Lighting& lighting, std::size_t probe) {
+  return std::ranges::any_of(lighting.doors, [probe](const BakedDoor& door) {
+    return std::ranges::count(door.cubes, probe, &OpenedCube::probe) > 0;
+  });
+}
+
 void review_surfaces(const Lighting& lighting, Warnings& warnings) {
   const std::vector<BakedSurface>& surfaces = lighting.surfaces;
   std::vector<SurfaceLabel> dark;
@@ -74,7 +80,8 @@ void review_lighting(const Lighting& lighting, const Recipe& recipe, const Accur
     const BakedGrid& grid = lighting.grids[i];
     review_grid(grid, recipe.grids[i].is_own, lighting.settings.target_error, warnings);
     has_probes |= grid.probes.size() > grid.buried;
-    has_light |= !std::ranges::all_of(grid.probes, is_black);
+    has_light |= !std::ranges::all_of(grid.probes, is_black) ||
+                 std::ranges::count(grid.changes, changes::Of::light, &GridChange::of) > 0;
   }
   for (const BakedCube& cube : lighting.reflections) has_light |= !is_black(cube.sh);
   // Probes may be black under a lamp, since they leave its direct light to the game.
@@ -94,7 +101,7 @@ void review_lighting(const Lighting& lighting, const Recipe& recipe, const Accur
                "{}: the noise is {:.1f}%, over the target of {:.3g}%; bake with a lower --error if it shows",
                what, 100 * cube.accuracy.error, 100 * target)});
     }
-    if (has_light && is_black(cube.sh))
+    if (has_light && is_black(cube.sh) && !is_lit_by_a_door(lighting, &cube - lighting.reflections.data()))
       warnings.push_back(
           {"dark-probe", what + " sees no light; its room has no lamp, and no opening to one"});
   }

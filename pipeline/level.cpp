@@ -8,10 +8,12 @@
 #include "baker/scene/sky_mesh.h"
 #include "formats/bake_file/bake_file.h"
 #include "formats/bake_file/placements.h"
+#include "formats/markers/door_properties.h"
 #include "formats/markers/lamp_properties.h"
 #include "scenes/edits/apply_edits.h"
 #include "scenes/edits/blender_units.h"
 #include "scenes/edits/context.h"
+#include "scenes/edits/doors.h"
 #include "scenes/edits/sky_sun.h"
 #include "scenes/gltf/load.h"
 #include "scenes/images/decode.h"
@@ -256,6 +258,7 @@ LoadedLevel load_level(const BakeConfig& config, const std::filesystem::path& so
     SceneEdits edits = config.edits;
     if (!edits.punctual_scale) edits.punctual_scale = find_punctual_scale(scene, config.scene, warnings);
     apply_lamp_properties(scene, warnings);
+    apply_door_properties(scene);
     if (std::ranges::none_of(edits.lights, [](const LightEdit& edit) { return edit.type.has_value(); }))
       warn_of_lost_lamps(scene, config.scene, config.sky.has_value(), warnings);
     EditsMade made = apply_edits(edits, scene);
@@ -264,6 +267,7 @@ LoadedLevel load_level(const BakeConfig& config, const std::filesystem::path& so
   });
   outdoors.sky_nodes = take_sky_from_mesh(config, scene);
   outdoors.outline_nodes = remove_outline_hulls(scene);
+  if (!config.edits.keeps_moving_nodes) within(to_utf8(source), [&] { hang_doors(scene); });
   for (Light& light : scene.lights) {
     if (light.mode == LightMode::indirect && config.lightmaps && config.lightmaps->is_all_in_maps)
       light.mode = LightMode::baked;
@@ -284,6 +288,8 @@ LevelFacts describe_level(const BakeConfig& config, const LoadedLevel& level) {
     const Mesh& mesh = scene.meshes[instance.mesh];
     grey += scene.materials[mesh.material].is_stand_in ? mesh.triangles.size() : 0;
   }
+  std::vector<std::string> door_names(scene.doors.size());
+  std::ranges::transform(scene.doors, door_names.begin(), &Door::name);
   return {triangle_count(scene) - context,
           context,
           scene.lights.size(),
@@ -295,7 +301,8 @@ LevelFacts describe_level(const BakeConfig& config, const LoadedLevel& level) {
           level.moving_nodes,
           level.outline_nodes,
           {},
-          grey};
+          grey,
+          door_names};
 }
 
 }  // namespace probekiln

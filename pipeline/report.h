@@ -47,6 +47,8 @@ struct LevelFacts {
       outline_nodes;                   // Those that became the sky, and those that were left out.
   std::optional<float> player_height;  // If anything was placed automatically.
   std::uint64_t grey_triangles = 0;    // That have no material.
+  std::vector<std::string> doors;
+  std::uint64_t masked_lamps = 0;  // That the shadowmask has.
 };
 
 struct GridReport {

@@ -72,6 +72,8 @@ OutputJson json_of(const JobReport& report) {
           {"sky_nodes", level.sky_nodes},
           {"moving_nodes", level.moving_nodes},
           {"outline_nodes", level.outline_nodes},
+          {"doors", level.doors},
+          {"shadowmask_lamps", level.masked_lamps},
           {"player_height", level.player_height ? OutputJson(*level.player_height) : OutputJson()},
           {"sun", level.sun ? describe_sun(*level.sun, level.sun_mode) : OutputJson()},
           {"grids", grids},

@@ -6,6 +6,7 @@ add_library(probekiln_runtime
   src/ambient_cubes.cpp src/bake.cpp src/bake_load.cpp src/brdf.cpp src/cube.cpp src/cube_file.cpp src/folder.cpp src/grid.cpp
   src/gpu_grid.cpp src/grid_sample.cpp src/harmonics.cpp src/memory.cpp src/mixed_cube.cpp src/ranking.cpp src/sections.cpp src/set_bakes.cpp src/set_gpu.cpp
   src/set_lights.cpp src/set_probes.cpp src/set_sample.cpp src/set_update.cpp src/shadowing.cpp src/corner_weights.cpp
+  src/change_file.cpp src/change_tables.cpp src/set_surfaces.cpp
   src/sight.cpp src/slots.cpp src/source.cpp src/sun.cpp src/surfaces.cpp src/volume.cpp)
 add_library(probekiln::runtime ALIAS probekiln_runtime)
 target_include_directories(probekiln_runtime PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)

@@ -9,7 +9,7 @@ target_link_libraries(probekiln_input PUBLIC probekiln_scene_model fmt::fmt nloh
   PRIVATE ICU::uc ICU::data)
 
 add_library(probekiln_scenes STATIC
-  edits/apply_edits.cpp edits/blender_units.cpp edits/context.cpp edits/glob.cpp edits/light_edits.cpp
+  edits/apply_edits.cpp edits/blender_units.cpp edits/context.cpp edits/doors.cpp edits/glob.cpp edits/light_edits.cpp
   edits/material_edits.cpp edits/moving_nodes.cpp edits/node_poses.cpp edits/node_rules.cpp edits/sky_sun.cpp
   gltf/accessor.cpp gltf/animations.cpp gltf/compression.cpp gltf/document.cpp gltf/extensions.cpp gltf/hierarchy.cpp
   gltf/load.cpp gltf/materials.cpp gltf/primitive.cpp gltf/source.cpp gltf/textures.cpp gltf/validate.cpp

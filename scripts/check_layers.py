@@ -12,8 +12,8 @@ from typing import Iterable
 
 # Each uses only those before it. docs/development.md says what they hold.
 ORDERS = {
-    "baker": ["model", "cpu", "math", "scene", "reach", "cache", "transport", "solver", "grid", "cube",
-              "unwrap", "lightmap", "placement", "preview", "baker"],
+    "baker": ["model", "cpu", "math", "scene", "reach", "cache", "transport", "solver", "door", "shadowmask",
+              "grid", "cube", "unwrap", "lightmap", "placement", "preview", "baker"],
 }
 
 Uses = dict[str, dict[str, str]]  # For each part, the parts that it uses, each with an include that shows it.

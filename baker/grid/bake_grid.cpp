@@ -3,10 +3,12 @@
 
 #include "baker/cpu/parallel.h"
 #include "baker/grid/check_grid.h"
+#include "baker/grid/doorways.h"
 #include "baker/grid/filter_dim.h"
 #include "baker/grid/fit/fit_light.h"
 #include "baker/grid/fit/fit_sun.h"
 #include "baker/grid/fit/seen_error.h"
+#include "baker/grid/fit_changes.h"
 #include "baker/grid/sites/links.h"
 #include "baker/grid/sites/overhang.h"
 #include "baker/grid/visibility/bake_visibility.h"
@@ -90,21 +92,28 @@ std::vector<const ProbeLight*> by_site(const GridLayout& layout, const LayerLigh
   return traced;
 }
 
-std::vector<RadianceSh> plain_layer(const GridLayout& layout, const LayerLight& layer) {
+std::vector<RadianceSh> plain_layer(const GridLayout& layout, const LayerLight& layer, std::uint32_t number,
+                                    BakedGrid& grid) {
+  const std::vector<const ProbeLight*> traced = by_site(layout, layer);
   std::vector<RadianceSh> probes;
-  for (const ProbeLight* light : by_site(layout, layer)) probes.push_back(light ? light->sh : RadianceSh());
+  probes.reserve(traced.size());
+  for (const ProbeLight* light : traced) probes.push_back(light ? light->sh : RadianceSh());
+  fit_light_changes(layout, layer, number, {traced, probes}, grid);
   return probes;
 }
 
 // Each layer is fitted alone, so any mix of them is right.
-std::vector<RadianceSh> fitted_layer(const GridLayout& layout, const LayerLight& layer, BakedGrid& grid,
-                                     std::vector<SeenPoint>& checks) {
-  const std::vector<SeenPoint> points = hold_back_checks(layer, checks);
-  const Blends blends(grid.spec, layout, points);
+std::vector<RadianceSh> fitted_layer(const GridLayout& layout, const LayerLight& layer, std::uint32_t number,
+                                     BakedGrid& grid, std::vector<SeenPoint>& checks) {
+  const FitPoints fit = hold_back_checks(layer, checks);
+  const Blends blends(grid.spec, layout, fit.points);
   if (const std::optional<Sun> sun = layer.blocks.empty() ? std::nullopt : layer.blocks[0].sun)
     grid.sun = {*sun, layer.group.value_or(default_group),
-                fit_sun(layout.sites.size(), *sun, points, blends)};
-  return fit_light(by_site(layout, layer), points, blends);
+                fit_sun(layout.sites.size(), &*sun, fit.points, blends)};
+  const std::vector<const ProbeLight*> traced = by_site(layout, layer);
+  std::vector<RadianceSh> probes = fit_light(traced, fit.points, blends);
+  fit_light_changes(layout, layer, number, {traced, probes, &fit, &blends}, grid);
+  return probes;
 }
 
 void fill_buried(const GridLayout& layout, BakedGrid& grid) {
@@ -133,6 +142,7 @@ GridLayout lay_out_grid(const TracedScene& scene, const GridSpec& spec, const Re
   layout.visibility_words = bake_visibility(scene, placed, layout.links, progress);
   layout.fills = plan_fills(scene, placed);
   layout.overhangs = find_overhangs(scene, placed);
+  layout.doorways = lay_out_doorways(scene, placed, progress);
   return layout;
 }
 
@@ -147,7 +157,8 @@ BakedGrid finish_grid(const GridSpec& spec, GridLayout layout, std::span<LayerLi
                  .probes = std::vector<RadianceSh>(layout.sites.size()),
                  .buried = layout.buried,
                  .storage_error = settings.target_error / 3,
-                 .overhangs = layout.overhangs};
+                 .overhangs = layout.overhangs,
+                 .doorways = std::move(layout.doorways)};
   for (const ProbeSite& site : layout.sites) {
     grid.cells.push_back(spec.number(site.cell));
     grid.valid.push_back(site.is_buried ? 0 : site.is_moved ? 2 : 1);
@@ -157,8 +168,10 @@ BakedGrid finish_grid(const GridSpec& spec, GridLayout layout, std::span<LayerLi
   for (LayerLight& layer : layers) {
     note_accuracy(layout, layer, settings, grid);
     if (spec.dering) filter_dim_probes(spec, layout, settings.target_error, layer);
-    std::vector<RadianceSh> probes =
-        spec.dering ? fitted_layer(layout, layer, grid, checks) : plain_layer(layout, layer);
+    const auto number = static_cast<std::uint32_t>(&layer - layers.data());
+    std::vector<RadianceSh> probes = spec.dering ? fitted_layer(layout, layer, number, grid, checks)
+                                                 : plain_layer(layout, layer, number, grid);
+    fit_shadow_changes(layout, layer, grid);
     for (std::size_t i = 0; i < probes.size(); ++i) grid.probes[i].add(probes[i], 1);
     if (layer.group) grid.layers.push_back({*layer.group, std::move(probes)});
   }

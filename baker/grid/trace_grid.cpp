@@ -280,7 +280,8 @@ class Block {
 }  // namespace
 
 BlockLight trace_block(const PathTracer& tracer, const GridSpec& spec, const GridLayout& layout,
-                       std::size_t block, const TraceSettings& settings, const Progress& progress) {
+                       std::size_t block, const TraceSettings& settings, const Progress& progress,
+                       std::span<const OpenDoor> doors, const Shadowmask& shadowmask) {
   Job job{tracer, spec, layout, settings, progress};
   job.floor_squared = find_floor_squared(job);
   Block probes(job, block);
@@ -291,8 +292,13 @@ BlockLight trace_block(const PathTracer& tracer, const GridSpec& spec, const Gri
         {tracer.unbiased(), layout, block, light, probes.estimates(), job.floor_squared, job.sun()}, settings,
         progress);
   if (job.sun()) light.sun = *job.sun();
-  if (spec.dering)
-    light.points = find_seen_points(tracer, spec, layout, block, hash(settings.seed, 3), progress);
+  SeenPoints seen = spec.dering
+                        ? find_seen_points(tracer, spec, layout, block, hash(settings.seed, 3), progress)
+                        : SeenPoints{.starts = std::vector<std::uint32_t>(light.probes.size() + 1)};
+  const BlockJob of_changes{tracer, doors, spec, layout, block, settings, progress};
+  light.changes = trace_light_changes(of_changes, light, seen, job.floor_squared);
+  light.shadows = find_shadow_points(of_changes, shadowmask);
+  light.points = std::move(seen.points);
   progress.advance(1);
   return light;
 }

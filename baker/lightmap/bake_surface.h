@@ -1,15 +1,14 @@
 // The parts of a surface are traced one by one. Then all of a level's surfaces are finished together.
 #pragma once
 
-#include "baker/lightmap/surface_mesh.h"
-#include "baker/model/progress.h"
+#include "baker/lightmap/site_changes.h"
 #include "baker/model/results.h"
-#include "baker/transport/path_tracer.h"
 
 namespace probekiln {
 
 SurfacePart trace_surface_part(const PathTracer& tracer, const SurfaceJob& job, const SurfaceMesh& mesh,
-                               std::size_t index, const TraceSettings& settings, const Progress& progress);
+                               std::size_t index, const TraceSettings& settings, const Progress& progress,
+                               std::span<const OpenDoor> doors = {}, const Shadowmask& shadowmask = {});
 
 struct TracedSurface {
   BakedSurface surface;  // With no light yet.
@@ -18,6 +17,7 @@ struct TracedSurface {
 
 struct FinishedSurfaces : SurfaceLight {
   Accuracy accuracy;
+  std::vector<SurfaceChange> changes;
 };
 
 // Smooths, fills in what is buried, and closes the seams. It needs no level.

@@ -1,8 +1,10 @@
 // From traced texels to pages that bilinear filtering can read anywhere on the surfaces.
+#include <map>
 #include <utility>
 
 #include "baker/lightmap/bake_surface.h"
 #include "baker/lightmap/fill.h"
+#include "baker/lightmap/finish_changes.h"
 #include "baker/lightmap/seams.h"
 #include "baker/lightmap/smooth.h"
 
@@ -12,6 +14,10 @@ namespace {
 // Broad noise shows as blotches, so the filter aims under the target.
 constexpr float filtered_noise = 0.35F;
 
+// Times the target: the same for a door's change, of which a room may have several; and the least that is
+// kept.
+constexpr float filtered_change = 0.15F, negligible_change = 0.25F;
+
 struct Gathered {
   TexelSet set;
   std::vector<PlacedEdge> edges;
@@ -19,7 +25,25 @@ struct Gathered {
   std::vector<std::uint32_t> starts{0};  // Of each surface's texels, with one more at the end.
   std::vector<std::vector<glm::uvec3>> vertex_slots;
   std::uint64_t paths = 0;
+  std::map<std::uint32_t, PartChange> changes;  // By door.
 };
+
+void gather_changes(const SurfacePart& part, std::uint32_t first, Gathered& all) {
+  for (const auto& [door, light, shadows] : part.changes) {
+    PartChange& sum = all.changes.try_emplace(door, PartChange{door}).first->second;
+    for (const TexelChange& change : light) sum.light.emplace_back(change).texel += first;
+    for (const TexelShadow& shadow : shadows) sum.shadows.emplace_back(shadow).texel += first;
+  }
+}
+
+std::vector<VertexPlace> list_vertices(std::span<const TracedSurface> traced, const Gathered& all) {
+  std::vector<VertexPlace> vertices;
+  for (std::uint32_t s = 0, node = 0; s < traced.size(); ++s) {
+    if (s > 0 && !traced[s].surface.label.is_of(traced[s - 1].surface.label)) ++node;
+    for (const glm::uvec3 slot : all.vertex_slots[s]) vertices.push_back({node, slot.x, slot.y, slot.z});
+  }
+  return vertices;
+}
 
 // The parts are used up, so that the texels are in memory once.
 Gathered gather_parts(std::span<TracedSurface> traced, int side) {
@@ -53,6 +77,7 @@ Gathered gather_parts(std::span<TracedSurface> traced, int side) {
       for (const glm::uvec2 pair : part.neighbours) all.neighbours.push_back(pair + first);
       for (const glm::uvec3 slot : part.vertex_slots) slots.push_back(slot + glm::uvec3(0, 0, first));
       all.paths += part.paths;
+      gather_changes(part, first, all);
       part = {};
     }
     first_chart += charts;
@@ -101,6 +126,16 @@ FinishedSurfaces finish_surfaces(std::vector<TracedSurface> traced, int page_sid
       smooth_light(all.set, seams, all.neighbours,
                    settings.method == Method::fast ? filtered_noise * settings.target_error : infinity);
   FinishedSurfaces finished{{}, measure(all, lights)};
+  std::vector<PartChange> changes;
+  std::vector<bool> is_changed(lights.size());
+  for (auto& entry : all.changes) {
+    for (const TexelChange& change : changes.emplace_back(std::move(entry.second)).light)
+      is_changed[change.texel] = true;
+  }
+  if (!changes.empty())
+    finished.changes =
+        finish_changes({all.set, seams, all.neighbours, list_vertices(traced, all), lights}, changes,
+                       filtered_change * settings.target_error, negligible_change * settings.target_error);
   fill_texels(all.set, lights);
   stitch(all.set, seams, lights);
   for (TexelLight& light : lights)
@@ -111,7 +146,8 @@ FinishedSurfaces finish_surfaces(std::vector<TracedSurface> traced, int page_sid
     bool has_light = false;
     for (std::uint32_t i = all.starts[s]; i < all.starts[s + 1]; ++i) {
       surface.is_seen |= all.set.texels[i].is_seen;
-      has_light |= surface.spec.has_irradiance ? lights[i].brightness() > 0 : lights[i].value.a > 0;
+      has_light |=
+          surface.spec.has_irradiance ? lights[i].brightness() > 0 || is_changed[i] : lights[i].value.a > 0;
     }
     surface.is_black = !has_light;
     for (const glm::uvec3 slot : all.vertex_slots[s]) {

@@ -230,16 +230,13 @@ class GroupEstimate {
       const auto add = [&](const LightSample& light) {
         const float cosine = glm::dot(light.direction, site.normal);
         if (!light || cosine <= 0) return;
-        // Shadows keep their places, but for those of the surface's own facets.
-        const glm::vec3 origin = site.origin + site.bulge * std::clamp(2 - 2.5F * cosine, 0.0F, 1.0F);
+        const glm::vec3 origin = site.shadow_origin(cosine);
         if (origin == site.origin && glm::dot(light.direction, site.face_normal) <= 0) return;
         sum += mean.tilt(light.amount * cosine * light.weight_against(cosine_density(cosine)) *
                              scene_.transmittance(origin, light),
                          light.direction, site.normal);
       };
-      scene_.sample_lights({site.origin, site.normal}, lights::sky | lights::emitters, sampler, add);
-      for (const LampGroup& lamps : scene_.lamps.baked_kinds)
-        add(lamps.sample({site.origin, site.normal}, sampler));
+      scene_.sample_baked_lights({site.origin, site.normal}, sampler, add);
       mean.add(sum);
     }
   }

@@ -9,6 +9,11 @@ struct Site {
   glm::vec3 origin;  // Just off the surface.
   glm::vec3 face_normal, normal;
   glm::vec3 bulge;  // From there to the curved surface that the vertex normals imply.
+
+  // For light at this cosine. Shadows keep their places, but for those of the surface's own facets.
+  [[nodiscard]] glm::vec3 shadow_origin(float cosine) const {
+    return origin + bulge * std::clamp(2 - 2.5F * cosine, 0.0F, 1.0F);
+  }
 };
 
 // Points that are under a wall, or in any other solid, are left out. The rest are on one side of any wall.

@@ -22,7 +22,7 @@ constexpr struct {
   // difference is this many times what noise would give.
   float exchange = 0.16F, surprising_step = 6;
   float texels_a_step = 4;  // After n steps a texel is the mean of about this many times n.
-  float direct_steps = 8, openness_steps = 12, bounce_steps = 96;
+  float direct_steps = 8, openness_steps = 12, bounce_steps = 96, change_steps = 48;
   float corner_shade = 0.6F;  // How much darker bounce light is where nothing is open.
   // That shade is fitted over so many steps, against a prior of this inverse variance.
   float fitting_steps = 24, faith_in_shade = 6;
@@ -97,6 +97,8 @@ class Diffusion {
       }
     });
   }
+
+  [[nodiscard]] int steps() const { return count_; }
 
   // Filters values that have had `done` steps.
   [[nodiscard]] std::vector<Sample> filter(std::vector<Sample> fine, int done = 0) const {
@@ -251,6 +253,28 @@ std::vector<TexelLight> smooth_light(const TexelSet& set, std::span<const SeamPo
                  std::abs(level > 1e-30F ? std::min(sum.light.w / level, 1.0F) : occlusion[i].light.w)};
   });
   return lights;
+}
+
+std::vector<glm::vec3> smooth_change(const TexelSet& set, std::span<const SeamPoint> seams,
+                                     std::span<const glm::uvec2> neighbours,
+                                     std::span<const TexelChange> changes, float noise) {
+  const std::vector<Links> links = link_texels(set, seams, neighbours);
+  const auto smooth = [&](NoisyChange TexelChange::*kind, float most_steps) {
+    std::vector<Noisy> noisy(links.size());
+    std::vector<glm::vec4> values(links.size());
+    each_texel(links.size(), [&](std::size_t i) {
+      const NoisyChange& change = changes[i].*kind;
+      values[i] = {change.irradiance, 0};
+      noisy[i] = {{values[i], {}}, change.variance, steps_for(change.noise, noise, most_steps)};
+    });
+    const Diffusion diffusion(links, std::exchange(noisy, {}));
+    return diffusion.run(std::move(values), diffusion.steps());
+  };
+  const std::vector<glm::vec4> direct = smooth(&TexelChange::direct, smoothing.direct_steps),
+                               bounce = smooth(&TexelChange::bounce, smoothing.change_steps);
+  std::vector<glm::vec3> sums(links.size());
+  std::ranges::transform(direct, bounce, sums.begin(), std::plus());
+  return sums;
 }
 
 }  // namespace probekiln

@@ -12,4 +12,9 @@ namespace probekiln {
 std::vector<TexelLight> smooth_light(const TexelSet& set, std::span<const SeamPoint> seams,
                                      std::span<const glm::uvec2> neighbours, float noise);
 
+// The same for what a door adds to each texel, which may be negative.
+std::vector<glm::vec3> smooth_change(const TexelSet& set, std::span<const SeamPoint> seams,
+                                     std::span<const glm::uvec2> neighbours,
+                                     std::span<const TexelChange> changes, float noise);
+
 }  // namespace probekiln

@@ -98,7 +98,8 @@ SitedPart start_vertices(const TracedScene& scene, const SurfaceJob& job, const 
 }  // namespace
 
 SurfacePart trace_surface_part(const PathTracer& tracer, const SurfaceJob& job, const SurfaceMesh& mesh,
-                               std::size_t index, const TraceSettings& settings, const Progress& progress) {
+                               std::size_t index, const TraceSettings& settings, const Progress& progress,
+                               std::span<const OpenDoor> doors, const Shadowmask& shadowmask) {
   progress.check();
   SitedPart sited = (job.spec.is_mapped() ? start_tile : start_vertices)(tracer.scene(), job, mesh, index);
   SurfacePart& part = sited.part;
@@ -111,15 +112,22 @@ SurfacePart trace_surface_part(const PathTracer& tracer, const SurfaceJob& job, 
                                                               : State::gutter;
   }
   std::vector<std::uint64_t> paths(sited.groups.size());
+  std::vector<std::vector<PartChange>> changes(paths.size());
+  // A leaf's own lightmap is of its shut pose.
+  if (tracer.scene().geometry.parts()[job.spec.instances[0]].leaf >= 0) doors = {};
+  const SiteJob of_sites{tracer, job.spec, settings, progress};
   parallel_each(paths.size(), [&](std::size_t i) {
     SiteGroup& group = sited.groups[i];
     if (settings.method == Method::reference) group.support = 1;
     group.is_seen =
         job.audience.eyes.empty() ||
         std::ranges::any_of(group.members, [&](std::uint32_t member) { return sited.sets[member].is_seen; });
-    paths[i] = light_sites({tracer, job.spec, settings, progress}, sited.sets, group, part.texels);
+    paths[i] = light_sites(of_sites, sited.sets, group, part.texels);
+    if (job.spec.has_irradiance && !(doors.empty() && shadowmask.empty()))
+      changes[i] = trace_site_changes(of_sites, doors, shadowmask, sited.sets, group, part.texels);
   });
   for (const std::uint64_t some : paths) part.paths += some;
+  for (std::vector<PartChange>& some : changes) std::ranges::move(some, std::back_inserter(part.changes));
   progress.advance(1);
   return std::move(part);
 }

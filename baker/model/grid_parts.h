@@ -1,6 +1,8 @@
 // The parts that a grid is baked in. Each can be kept, or made on another machine.
 #pragma once
 
+#include <algorithm>
+
 #include "baker/model/probe_light.h"
 #include "baker/model/results.h"
 
@@ -38,6 +40,7 @@ struct GridLayout {
   std::vector<std::vector<std::uint32_t>> blocks;
 
   std::vector<Overhang> overhangs = std::vector<Overhang>(6);
+  std::vector<Doorway> doorways;
 };
 
 // One probe, held against the unbiased tracer. The values are relative, and all but the shift are squared.
@@ -63,8 +66,49 @@ struct SeenPoint {
   float trust = 0;          // In that, from 0 to 1.
   glm::vec3 sunlight{0};    // The fraction that gets here.
   bool is_for_sun = false;  // Only its layer has it.
+  bool is_known = false;    // Its irradiance was found, however little that is trusted.
 
   [[nodiscard]] bool is_in_air() const { return normal == glm::vec3(0); }
+};
+
+// What opening a door adds to the light of a block's probes and points.
+struct BlockChange {
+  struct Probe {
+    std::uint32_t site;
+    ProbeLight light;
+  };
+  struct Point {
+    std::uint32_t index;
+    glm::vec3 irradiance;
+  };
+
+  std::uint32_t door = 0;
+  std::vector<Probe> probes;
+  std::vector<Point> points;
+};
+
+// Places whose `sunlight` is that of one channel of the shadowmask, or of the main sun, with one door open.
+struct ShadowPoints {
+  static constexpr std::uint32_t of_sun = changes::mask_channels;
+
+  std::uint32_t door = no_door, channel = 0;
+  std::vector<SeenPoint> points;
+  std::vector<std::uint32_t> changed;  // By the door.
+};
+
+// One list for each door and channel.
+struct ShadowPointLists {
+  std::vector<ShadowPoints> lists;
+
+  void add(const ShadowPoints& more) {
+    auto own = std::ranges::find_if(lists, [&](const ShadowPoints& list) {
+      return list.door == more.door && list.channel == more.channel;
+    });
+    if (own == lists.end()) own = lists.insert(own, {more.door, more.channel});
+    for (const std::uint32_t point : more.changed)
+      own->changed.push_back(static_cast<std::uint32_t>(own->points.size()) + point);
+    own->points.insert(own->points.end(), more.points.begin(), more.points.end());
+  }
 };
 
 // As it is traced. A grid that is to be fitted has points, and has its sun apart from its probes.
@@ -75,6 +119,8 @@ struct BlockLight {
   std::vector<DimNote> dim;
   std::vector<SeenPoint> points;
   std::optional<Sun> sun;
+  std::vector<BlockChange> changes;
+  std::vector<ShadowPoints> shadows;
 };
 
 struct LayerLight {

@@ -3,9 +3,11 @@
 
 #include <vector>
 
+#include "baker/model/changes.h"
 #include "baker/model/settings.h"
 #include "baker/model/sh9.h"
 #include "baker/model/surfaces.h"
+#include "scenes/model/door.h"
 #include "scenes/model/light.h"
 
 namespace probekiln {
@@ -80,6 +82,14 @@ struct Overhang {
   bool is_far = false;     // Then any other grid that is there serves better.
 };
 
+// The part of a grid around a door, and what its probes see with that door open.
+struct Doorway {
+  std::uint32_t door = 0;
+  glm::ivec3 low{0}, counts{0};
+  std::vector<std::uint32_t> probes;  // Rising.
+  std::vector<VisibilityWords> visibility_words;
+};
+
 struct BakedGrid {
   GridSpec spec;
   std::vector<std::uint32_t> cells;  // The numbers of those that have probes, rising. The rest follow this.
@@ -97,6 +107,8 @@ struct BakedGrid {
   std::optional<GridSun> sun;              // It is in neither `probes` nor `layers`.
   SeenError seen_error;
   std::vector<Overhang> overhangs = std::vector<Overhang>(6);  // In the order of margins.
+  std::vector<Doorway> doorways;
+  std::vector<GridChange> changes;
 
   [[nodiscard]] Volume volume() const {
     Volume grown = spec.volume();
@@ -136,19 +148,45 @@ struct CubePart {
   BakedCube cube;
 };
 
+// A reflection probe in one light: with the doors shut, and with each open that shows in it.
+struct CubeStates {
+  BakedCube shut;
+  std::vector<std::pair<std::uint32_t, BakedCube>> opened;
+};
+
+struct OpenedCube {
+  std::uint32_t probe, layer;
+  BakedCube cube;
+};
+
+// Its other changes are with what they change.
+struct BakedDoor {
+  Door door;
+  std::optional<BakedGrid> doorway;
+  std::vector<OpenedCube> cubes;
+};
+
+// One whose direct light is left to the game.
+struct LiveLamp {
+  Light light;
+  std::optional<MaskedLamp> mask;
+};
+
 struct Lighting {
   TraceSettings settings;
   std::vector<BakedGrid> grids;
   std::vector<BakedCube> reflections;
   BakedCube sky;
   std::string sky_group = default_group;
-  std::vector<Light> live_lamps;  // Those whose direct light is left to the game.
+  std::vector<LiveLamp> live_lamps;
   std::vector<BakedSurface> surfaces;
   std::vector<PageImage> pages;
   std::vector<Unwrap> unwraps;
   std::vector<std::pair<std::string, SurfaceLight>> surface_groups;  // Whose sum those are.
   float surface_noise = 0;
   std::vector<CubePart> reflection_parts;  // In the order of the probes, whose light they sum to.
+  std::vector<BakedDoor> doors;
+  std::vector<SurfaceChange> surface_changes;
 };
 
 }  // namespace probekiln

@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "runtime/conventions/changes.h"
 #include "runtime/conventions/file_layout.h"
 
 namespace probekiln {
@@ -35,6 +36,10 @@ struct SurfaceLabel {
   std::string name;
   std::uint32_t node = 0, copy = 0, uv_set = 0;
   bool use_probes = false;
+
+  [[nodiscard]] bool is_of(const SurfaceLabel& other) const {
+    return node == other.node && copy == other.copy;
+  }
 };
 
 struct SurfacePlace {
@@ -113,6 +118,28 @@ struct ChartEdge {
   float texel_width;
 };
 
+struct NoisyChange {
+  glm::vec3 irradiance{0};
+  float variance = 0, noise = 0;  // As in SampledLight.
+};
+
+struct TexelChange {
+  std::uint32_t texel = 0;
+  NoisyChange direct, bounce;
+};
+
+struct TexelShadow {
+  std::uint32_t texel, channel;
+  float fraction;  // Of the lamp, that is seen.
+};
+
+// What opening a door adds to some texels. With no door, it is the shadowmask itself.
+struct PartChange {
+  std::uint32_t door = changes::no_door;
+  std::vector<TexelChange> light;
+  std::vector<TexelShadow> shadows;
+};
+
 // A tile of texels or a run of vertices, as traced.
 struct SurfacePart {
   std::vector<SurfaceTexel> texels;
@@ -121,6 +148,7 @@ struct SurfacePart {
   std::vector<glm::uvec3>
       vertex_slots;  // A primitive, a vertex's number in that, and the texel that lights it.
   std::uint64_t paths = 0;
+  std::vector<PartChange> changes;  // A door may have several.
 };
 
 // A node whose primitives are lit in both ways has two, of which the lightmap is the first.

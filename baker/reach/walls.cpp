@@ -19,8 +19,8 @@ constexpr glm::dvec4 wall_shares(8192, 4096, 4096, 4096);
 template <typename Visit>
 void each_own_triangle(const Geometry& geometry, Visit visit) {
   const Scene& scene = geometry.scene();
-  for (std::size_t i = 0; i < geometry.parts().size(); ++i) {
-    if (is_context(scene, scene.instances[i])) continue;
+  for (std::size_t i = 0; i < scene.instances.size(); ++i) {
+    if (is_context(scene, scene.instances[i]) || leaf_of(scene, scene.instances[i])) continue;
     const Part& part = geometry.parts()[i];
     for (std::uint32_t triangle = 0; triangle < part.mesh->triangles.size(); ++triangle) {
       const auto p = part.corners(triangle);

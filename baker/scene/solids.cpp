@@ -44,6 +44,7 @@ glm::vec3 fibonacci_direction(std::uint32_t index, std::uint32_t count) {
 }
 
 bool finds_light(const TracedScene& scene, SurfacePoint surface, Sampler& sampler) {
+  const Intersector through_doors = scene.intersector.with(doors_gone);
   for (int step = 0; step < longest_walk; ++step) {
     bool lit = false;
     scene.sample_lights({surface.above(), surface.normal}, lights::all, sampler,
@@ -54,7 +55,7 @@ bool finds_light(const TracedScene& scene, SurfacePoint surface, Sampler& sample
     if (lit) return true;
     const Ray ray{surface.above(), Frame(surface.normal).to_world(sample_cosine(sampler.next2())), infinity,
                   mask::solid};
-    const Hit hit = scene.intersector.nearest(ray);
+    const Hit hit = through_doors.nearest(ray);
     if (!hit) return true;
     surface = scene.geometry.surface_point(hit, ray.direction);
     if (scene.weighted_emission({{ray.origin, {}}, infinity}, hit, surface) != glm::vec3(0)) return true;

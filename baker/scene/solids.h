@@ -32,7 +32,7 @@ float thickness_behind(const TracedScene& scene, const Contact& contact, float s
 // One of `count` directions that cover the sphere evenly. None lies along an axis.
 glm::vec3 fibonacci_direction(std::uint32_t index, std::uint32_t count);
 
-// Whether a random walk from a surface comes to any light.
+// Whether a random walk from a surface comes to any light. It goes through doors.
 bool finds_light(const TracedScene& scene, SurfacePoint surface, Sampler& sampler);
 
 // The normal of a surface that passes within `tolerance` of a point, toward its front.

@@ -12,6 +12,7 @@ constexpr std::uint32_t reach_rays = 8;
 
 // The places that one way of picking takes, and those that are looked at from each point to be followed up.
 constexpr std::uint64_t fewest_places = 2048, most_places = 1 << 17, places_in_view = 8;
+constexpr std::uint32_t rays_a_leaf_side = 32;
 
 Ray scattered_ray(const SurfacePoint& surface, glm::vec2 u) {
   return {surface.above(), Frame(surface.normal).to_world(sample_cosine(u)), infinity, mask::solid};
@@ -83,6 +84,32 @@ std::vector<SurveyPoint> survey_further(const TracedScene& scene, std::span<cons
   });
   std::erase_if(places, [](const SurveyPlace& place) { return !place.hit; });
   return survey(scene, places, hash(key, 1));
+}
+
+std::vector<SurveyPoint> survey_by_doors(const TracedScene& scene, std::uint64_t key) {
+  // The largest triangle of each leaf.
+  std::vector<std::pair<float, Hit>> faces(scene.geometry.scene().leaves.size());
+  const std::span<const Part> parts = scene.geometry.shut_parts();
+  for (std::uint32_t part = 0; part < parts.size(); ++part) {
+    for (std::uint32_t i = 0; parts[part].leaf >= 0 && i < parts[part].mesh->triangles.size(); ++i) {
+      auto& [area, hit] = faces[parts[part].leaf];
+      if (parts[part].area(i) > area)
+        std::tie(area, hit) = std::pair(parts[part].area(i), Hit{part, i, glm::vec2(1.0F / 3)});
+    }
+  }
+  const Intersector through_doors = scene.intersector.with(doors_gone);
+  std::vector<SurveyPoint> points;
+  for (const auto& [area, face] : faces) {
+    for (std::uint32_t i = 0; face && i < 2 * rays_a_leaf_side; ++i) {
+      const SurfacePoint front = scene.geometry.front_at(face);
+      const Ray ray = scattered_ray(i % 2 ? front : front.other_side(), Sampler(key, i / 2).next2());
+      const Hit hit = through_doors.nearest(ray);
+      if (!hit) continue;
+      const SurfacePoint surface = scene.geometry.surface_point(hit, ray.direction);
+      points.push_back({{hit, surface}, reach_from(scene, surface, hash(key, i)), 0});
+    }
+  }
+  return points;
 }
 
 std::vector<SurveyPoint> survey(const TracedScene& scene, std::span<const SurveyPlace> places,

@@ -19,6 +19,9 @@ std::vector<SurveyPoint> survey(const TracedScene& scene, std::uint64_t key);
 std::vector<SurveyPoint> survey_further(const TracedScene& scene, std::span<const SurveyPoint> around,
                                         std::uint64_t key);
 
+// Likewise, in view of each door. The room behind one may have no other light.
+std::vector<SurveyPoint> survey_by_doors(const TracedScene& scene, std::uint64_t key);
+
 // Whether the point is between two faces that run on far to its sides, such as a crate's base and the ground.
 bool is_in_gap(const TracedScene& scene, const SurveyPoint& point);
 

@@ -20,18 +20,26 @@ std::optional<MainSun> admitted_sun(const TracedScene& whole, const GroupFilter&
 
 }  // namespace
 
-TracedScene::TracedScene(const Scene& scene) : TracedScene(std::make_shared<Surfaces>(scene), {}, nullptr) {}
+TracedScene::TracedScene(const Scene& scene)
+    : TracedScene(std::make_shared<Surfaces>(scene), GroupFilter(), nullptr) {}
 
-TracedScene::TracedScene(std::shared_ptr<const Surfaces> surfaces, GroupFilter groups,
-                         const TracedScene* whole)
+TracedScene::Sources::Sources(const Surfaces& surfaces, GroupFilter filter, const TracedScene* whole)
+    : groups(std::move(filter)),
+      lamps(surfaces.geometry, surfaces.intersector, groups),
+      emitters(surfaces.geometry, groups),
+      sky(admitted_sky(surfaces.geometry.scene().sky, groups)),
+      sun(whole ? admitted_sun(*whole, groups) : find_main_sun(lamps, sky)) {}
+
+TracedScene::TracedScene(std::shared_ptr<const Surfaces> surfaces, std::shared_ptr<const Sources> sources,
+                         DoorState doors)
     : surfaces_(std::move(surfaces)),
-      groups_(std::move(groups)),
+      sources_(std::move(sources)),
       geometry(surfaces_->geometry),
-      intersector(surfaces_->intersector),
-      lamps(geometry, intersector, groups_),
-      emitters(geometry, groups_),
-      sky(admitted_sky(geometry.scene().sky, groups_)),
-      sun(whole ? admitted_sun(*whole, groups_) : find_main_sun(lamps, sky)) {
+      intersector(surfaces_->intersector.with(doors)),
+      lamps(sources_->lamps),
+      emitters(sources_->emitters),
+      sky(sources_->sky),
+      sun(sources_->sun) {
   light_kinds_ = (sky.has_sun() ? lights::sky : 0) | (emitters.empty() ? 0 : lights::emitters);
   for (const auto& [group, kind] : {std::pair(&lamps.suns, lights::suns),
                                     {&lamps.local, lights::lamps},
@@ -115,7 +123,7 @@ glm::vec3 TracedScene::weighted_emission(const PathVertex& previous, const Hit& 
                                          const SurfacePoint& surface) const {
   const Material& material = *geometry.parts()[hit.part].material;
   if (material.glow() == glm::vec3(0) || !(surface.is_front || material.double_sided) ||
-      !groups_.admits(material.group))
+      !sources_->groups.admits(material.group))
     return glm::vec3(0);
   return geometry.mesh_point(hit).emission() *
          power_heuristic(previous.density, emitters.density(previous.from, hit, surface));

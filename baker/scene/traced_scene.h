@@ -37,10 +37,22 @@ class TracedScene {
     Geometry geometry;
     Intersector intersector{geometry};
   };
-  TracedScene(std::shared_ptr<const Surfaces> surfaces, GroupFilter groups, const TracedScene* whole);
+  struct Sources {
+    Sources(const Surfaces& surfaces, GroupFilter filter, const TracedScene* whole);
+
+    GroupFilter groups;
+    Lamps lamps;
+    Emitters emitters;
+    SkyLight sky;
+    std::optional<MainSun> sun;
+  };
+  TracedScene(const std::shared_ptr<const Surfaces>& surfaces, GroupFilter groups, const TracedScene* whole)
+      : TracedScene(surfaces, std::make_shared<Sources>(*surfaces, std::move(groups), whole), doors_shut) {}
+  TracedScene(std::shared_ptr<const Surfaces> surfaces, std::shared_ptr<const Sources> sources,
+              DoorState doors);
 
   std::shared_ptr<const Surfaces> surfaces_;
-  GroupFilter groups_;
+  std::shared_ptr<const Sources> sources_;
 
  public:
   // The scene must outlive this.
@@ -48,16 +60,19 @@ class TracedScene {
 
   // The same surfaces, lit by one light group alone.
   TracedScene(const TracedScene& whole, const std::string& group)
-      : TracedScene(whole.surfaces_, {group}, &whole) {}
+      : TracedScene(whole.surfaces_, GroupFilter{group}, &whole) {}
+
+  // The same level and light, at no cost. Otherwise every door is shut.
+  [[nodiscard]] TracedScene with(DoorState doors) const { return {surfaces_, sources_, doors}; }
 
   const Geometry& geometry;
-  const Intersector& intersector;
-  const Lamps lamps;
-  const Emitters emitters;
-  const SkyLight sky;
-  const std::optional<MainSun> sun;  // The whole level has at most one, so only one group has it.
+  const Intersector intersector;
+  const Lamps& lamps;
+  const Emitters& emitters;
+  const SkyLight& sky;
+  const std::optional<MainSun>& sun;  // The whole level has at most one, so only one group has it.
 
-  [[nodiscard]] bool is_one_group() const { return groups_.only.has_value(); }
+  [[nodiscard]] bool is_one_group() const { return sources_->groups.only.has_value(); }
 
   [[nodiscard]] LightSample sample_sun(glm::vec3 position, glm::vec2 u) const {
     return sun->lamp ? sun->lamp->sample({position, glm::vec3(0)}, u) : sky.sample(u);
@@ -116,6 +131,13 @@ class TracedScene {
       const float choice = sampler.next();
       visit(emitters.sample(receiver, choice, sampler.next2()));
     }
+  }
+
+  // Likewise from each kind whose direct light is baked.
+  template <typename Visit>
+  void sample_baked_lights(const Receiver& receiver, Sampler& sampler, Visit visit) const {
+    sample_lights(receiver, lights::sky | lights::emitters, sampler, visit);
+    for (const LampGroup& group : lamps.baked_kinds) visit(group.sample(receiver, sampler));
   }
 
  private:

@@ -23,7 +23,7 @@ class TrianglePicker {
       meshes_[i] = Distribution(weights);
     });
     std::vector<double> weights;
-    for (const Part& part : geometry.parts()) {
+    for (const Part& part : geometry.shut_parts()) {
       const glm::dmat3 m(part.transform);
       const double growth =
           (area_of({m[0], m[1], {}}) + area_of({m[1], m[2], {}}) + area_of({m[2], m[0], {}})) / 1.5;

@@ -48,6 +48,7 @@ std::vector<SurveyPoint> short_of_cells(const TracedScene& scene, std::span<cons
 
 std::vector<SurveyPoint> survey_rooms(const TracedScene& scene, std::uint64_t key) {
   std::vector<SurveyPoint> points = survey(scene, key), enclosed;
+  std::ranges::copy(survey_by_doors(scene, hash(key, 1)), std::back_inserter(points));
   std::ranges::copy_if(points, std::back_inserter(enclosed), [&](const SurveyPoint& point) {
     return std::isfinite(point.reach) && !is_in_gap(scene, point);
   });

@@ -82,7 +82,7 @@ class Path {
     if (!level) return Patch::none;
     const CellSize size = size_ = level->map.size_at(surface.position);
     texture_width_ = std::min(footprint_, size.side) * tracing.texture_footprint;
-    if (length_ < shortest_ * size.side) return Patch::none;
+    if (length_ < shortest_ * size.side || scene_.geometry.parts()[hit_.part].is_opened) return Patch::none;
     const std::uint32_t patch = level->map.find(surface, size);
     return patch != Patch::none && level->looks[patch].is_mirror ? Patch::none : patch;
   }
@@ -99,13 +99,15 @@ class Path {
             level.gloss_toward(patch, bin, -ray_.direction, square(approximations_.regularisation));
     const bool is_blurred = footprint_ >= look.least_footprint;
     if (is_blurred) sum_ += throughput * unevenness * look.diffuse_toward(bin);
+    const PatchChange change = approximations_.change ? (*approximations_.change)[patch] : PatchChange();
+    sum_ += throughput * Twinned(is_blurred ? change.gloss + change.diffuse : change.gloss, 0);
     if (is_blurred && (scene_.geometry.parts()[hit_.part].mask & mask::solid) != 0) return false;
 
     const Bsdf bsdf = bsdf_at(surface);
     if (!is_blurred && bsdf.diffuse_albedo() != glm::vec3(0))
-      sum_ +=
-          throughput * tint(bsdf.diffuse_albedo() * (1 / pi)) *
-          (level.bounces[patch] * level.bounce_quarters[patch][quarter] + direct_irradiance(surface, bsdf));
+      sum_ += throughput * tint(bsdf.diffuse_albedo() * (1 / pi)) *
+              (level.bounces[patch] * level.bounce_quarters[patch][quarter] + Twinned(change.bounce, 0) +
+               direct_irradiance(surface, bsdf));
     throughput_ *= bsdf.passed();
     ray_.origin = surface.below();
     return throughput_ != glm::vec3(0) && survives(tracing.least_passed, sampler_.next());
@@ -261,9 +263,12 @@ std::uint32_t PathTracer::read_looks(const StartPacket& starts, Packet<Twinned>&
     std::uint32_t patch = patches[lane];
     if (patch == Patch::none) continue;
     const auto radiance_of = [&, bin = keys.bins[lane]](std::uint32_t index) {
-      return (level.looks[index].diffuse_toward(bin) +
-              level.gloss_toward(index, bin, -directions[lane], least_alpha)) *
-             (level.looks[index].quarters[keys.quarters[lane]] * gain);
+      const Twinned look = (level.looks[index].diffuse_toward(bin) +
+                            level.gloss_toward(index, bin, -directions[lane], least_alpha)) *
+                           (level.looks[index].quarters[keys.quarters[lane]] * gain);
+      if (!approximations_.change) return look;
+      const PatchChange& change = (*approximations_.change)[index];
+      return look + Twinned(glm::max((change.diffuse + change.gloss) * gain, -glm::vec3(look)), 0);
     };
     radiances[lane] = radiance_of(patch);
     std::uint32_t& shown = starts.shown[patch % starts.shown.size()];

@@ -3,6 +3,7 @@
 
 #include <functional>
 
+#include "baker/cache/cache_change.h"
 #include "baker/cache/radiance_cache.h"
 #include "baker/transport/caustic_guide.h"
 
@@ -25,6 +26,8 @@ struct Approximations {
   // A first ray takes the texture and direct light of the point itself if its patch is this many times as
   // bright as is typical. Such a patch is often seen through a gap, which shows only its darker part.
   float glaring = infinity;
+
+  const CacheChange* change = nullptr;  // Added to the cache, for a level with a door open.
 };
 
 // The first ray of a path. The caller adds what light sampling finds from the previous vertex.
@@ -82,6 +85,27 @@ class PathTracer {
     copy.served_ = served;
     return copy;
   }
+  [[nodiscard]] PathTracer in(const TracedScene& scene, const CacheChange* change) const {
+    PathTracer other = PathTracer(scene, approximations_, caustics_).serving(served_);
+    other.approximations_.change = change;
+    return other;
+  }
+
+  // Its paths do not branch on the light that they find, so they keep in step in two states of a level.
+  [[nodiscard]] PathTracer for_differences() const {
+    PathTracer copy = *this;
+    copy.approximations_.glaring = infinity;
+    return copy;
+  }
+
+  // Its paths take the look of the first patch that they meet, however near.
+  [[nodiscard]] PathTracer blurred() const {
+    PathTracer copy = *this;
+    copy.approximations_.cone_angle = infinity;
+    copy.approximations_.shortest_ray = 0;
+    return copy;
+  }
+
   [[nodiscard]] Served served() const { return served_; }
   [[nodiscard]] float bounce() const { return served_ == Served::cache ? 1 : scene_.geometry.scene().bounce; }
   [[nodiscard]] const TracedScene& scene() const { return scene_; }

@@ -51,7 +51,7 @@ LightEdit read_light_entry(const Field& entry, const std::filesystem::path& fold
                     "rotation", "color",       "intensity",   "range",  "falloff",      "radius",
                     "angle",    "inner_angle", "outer_angle", "size",   "double_sided", "cookie",
                     "shadows",  "ies",         "ies_units",   "spread", "cone",         "temperature",
-                    "node",     "bounce"});
+                    "node",     "bounce",      "shadowmask"});
   LightEdit edit{entry["name"].text()};
   if (const auto type = entry.find("type"))
     edit.type = static_cast<LightType>(type->choice(light_type_names));
@@ -71,6 +71,7 @@ LightEdit read_light_entry(const Field& entry, const std::filesystem::path& fold
   if (const auto size = entry.find("size")) edit.size = read_size(*size);
   edit.double_sided = entry.find_boolean("double_sided");
   edit.shadows = entry.find_boolean("shadows");
+  edit.shadowmask = entry.find_boolean("shadowmask");
   if (const auto cookie = entry.find("cookie")) edit.cookie = cookie->path(folder);
   if (const auto ies = entry.find("ies")) edit.ies = ies->path(folder);
   if (const auto units = entry.find("ies_units")) {

@@ -11,7 +11,7 @@ namespace probekiln {
 namespace {
 
 NodeRule read_node_rule(const Field& entry) {
-  entry.allow_keys({"match", "contribute", "shadows", "layer", "move", "turn"});
+  entry.allow_keys({"match", "contribute", "shadows", "layer", "move", "turn", "door"});
   NodeRule rule{entry["match"].text(), entry.find_boolean("contribute"), entry.find_boolean("shadows")};
   if (const auto layer = entry.find("layer")) {
     if (!layer->is_text() || layer->text().empty()) layer->must_be("one layer's name");
@@ -19,6 +19,7 @@ NodeRule read_node_rule(const Field& entry) {
   }
   if (const auto move = entry.find("move")) rule.move = move->point();
   if (const auto turn = entry.find("turn")) rule.turn = turn->rotation();
+  if (const auto door = entry.find("door")) rule.door = read_door(*door);
   // A node that is posed is meant to be there, even if an animation also moves it.
   if (rule.move || rule.turn) rule.contribute = rule.contribute.value_or(true);
   return rule;
@@ -62,6 +63,22 @@ ContextLevel read_context_level(const Field& entry, const std::filesystem::path&
 }
 
 }  // namespace
+
+std::optional<DoorMark> read_door(const Field& field) {
+  if (field.is_number()) return DoorMark{field.rotation()};
+  if (field.is_text())
+    field.must_be(R"(true, the degrees that it turns, or an object with "turn" or "move")");
+  if (!field.is_object()) return field.boolean() ? std::optional(DoorMark()) : std::nullopt;
+  field.allow_keys({"turn", "move", "hinge"});
+  DoorMark mark;
+  if (const auto turn = field.find("turn")) mark.turn = turn->rotation();
+  if (const auto move = field.find("move")) mark.move = move->point();
+  if (const auto hinge = field.find("hinge")) {
+    if (!mark.turn) hinge->reject(R"(it needs "turn" beside it)");
+    mark.hinge = hinge->point();
+  }
+  return mark;
+}
 
 SkySource read_sky(const Field& field, const std::filesystem::path& folder) {
   if (field.is_text()) {

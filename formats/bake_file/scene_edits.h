@@ -7,6 +7,9 @@
 namespace probekiln {
 
 // Paths start from `folder`.
+// Nothing for `false`.
+std::optional<DoorMark> read_door(const Field& field);
+
 SkySource read_sky(const Field& field, const std::filesystem::path& folder);
 SceneEdits read_scene_edits(const Field& root, const std::filesystem::path& folder);
 std::vector<ContextLevel> read_context(const Field& list, const std::filesystem::path& folder);

@@ -1,6 +1,7 @@
 // The index that ties a bake's files together.
 #include "formats/files/bake_files.h"
 
+#include "formats/files/change_files.h"
 #include "formats/files/exr.h"
 #include "formats/files/grid_file.h"
 #include "formats/files/ktx.h"
@@ -128,6 +129,32 @@ class IndexBuilder {
     }
   }
 
+  void add_changes(const Lighting& lighting, const Loop& loop) {
+    const bool with_cubes = formats_ != std::set{CubeFormat::exr};
+    std::vector<Bytes> files(lighting.doors.size());
+    loop(files.size(), [&](std::size_t door) {
+      files[door] = encode_changes(lighting, static_cast<std::uint32_t>(door), with_cubes);
+    });
+    for (std::uint32_t i = 0; i < files.size(); ++i) {
+      const Door& door = lighting.doors[i].door;
+      sections_.add(layout::changes_tag, Writer().label(door.name).u32(door.node).u32(
+                                             add_file(door_file_name(i), files[i], true)));
+    }
+    if (!has_shadowmask(lighting.live_lamps)) return;
+    sections_.add(layout::changes_tag, Writer().label("").u32(no_door).u32(add_file(
+                                           shadowmask_name, encode_changes(lighting, no_door, false), true)));
+    for (const auto& [light, mask] : lighting.live_lamps) {
+      if (mask)
+        sections_.add(layout::lamp_tag, Writer()
+                                            .label(light.name)
+                                            .u32(mask->channel)
+                                            .vec3(light.position)
+                                            .vec3(light.rotation * glm::vec3(0, 0, -1))
+                                            .vec3(mask->low)
+                                            .vec3(mask->high));
+    }
+  }
+
   [[nodiscard]] Bytes finish() const { return sections_.finish(layout::index_magic); }
 
   StorageFacts facts;
@@ -184,6 +211,7 @@ Bytes encode_bake(const Lighting& lighting, const std::set<CubeFormat>& formats,
   }
   index.add_reflection_parts(lighting.reflection_parts, loop);
   if (!lighting.surfaces.empty()) index.add_surfaces(lighting);
+  index.add_changes(lighting, loop);
   index.add_file(manifest_name, as_bytes(encode_manifest(lighting, formats, index.facts)), false);
   if (facts) *facts = index.facts;
   return index.finish();

@@ -76,12 +76,30 @@ Writer visibility_section(const BakedGrid& grid, const Order& order) {
   return starts.raw(words.bytes());
 }
 
-// Also puts the probes in the order of their bricks.
-Writer brick_section(const BakedGrid& grid, Order& order) {
+bool is_sparse(const BakedGrid& grid) {
+  return grid.probes.size() < grid.spec.cell_count();
+}
+
+GridSpec places_of_bricks(const BakedGrid& grid) {
+  return {.counts = (grid.spec.counts - 1) / int{record::brick_side} + 1};
+}
+
+// A sparse grid's probes are in the order of their bricks.
+Order stored_order(const BakedGrid& grid) {
+  Order order(grid.probes.size());
+  std::iota(order.begin(), order.end(), 0);
+  const GridSpec places = places_of_bricks(grid);
+  if (is_sparse(grid))
+    std::ranges::stable_sort(order, {}, [&](std::uint32_t i) {
+      return places.number(grid.spec.cell(grid.cells[i]) / int{record::brick_side});
+    });
+  return order;
+}
+
+Writer brick_section(const BakedGrid& grid, const Order& order) {
   constexpr int side = record::brick_side;
-  const GridSpec places{.counts = (grid.spec.counts - 1) / side + 1}, within{.counts = glm::ivec3(side)};
+  const GridSpec places = places_of_bricks(grid), within{.counts = glm::ivec3(side)};
   const auto cell_of = [&](std::uint32_t probe) { return grid.spec.cell(grid.cells[probe]); };
-  std::ranges::stable_sort(order, {}, [&](std::uint32_t i) { return places.number(cell_of(i) / side); });
 
   std::vector<std::uint32_t> table(places.cell_count(), record::no_brick);
   std::vector<record::Brick> bricks;
@@ -104,6 +122,13 @@ Writer brick_section(const BakedGrid& grid, Order& order) {
 
 }  // namespace
 
+std::vector<std::uint32_t> stored_places(const BakedGrid& grid) {
+  const Order order = stored_order(grid);
+  std::vector<std::uint32_t> places(order.size());
+  for (std::uint32_t i = 0; i < order.size(); ++i) places[order[i]] = i;
+  return places;
+}
+
 Bytes encode_grid(const BakedGrid& grid) {
   const GridSpec& spec = grid.spec;
   Writer lattice;
@@ -112,9 +137,8 @@ Bytes encode_grid(const BakedGrid& grid) {
   SectionWriter sections;
   sections.add(layout::lattice_tag, lattice);
 
-  Order order(grid.probes.size());
-  std::iota(order.begin(), order.end(), 0);
-  if (order.size() < spec.cell_count()) sections.add(layout::brick_tag, brick_section(grid, order));
+  const Order order = stored_order(grid);
+  if (is_sparse(grid)) sections.add(layout::brick_tag, brick_section(grid, order));
   const bool is_narrow = fits_narrow_records(grid);
   sections.add(layout::light_tag, Writer()
                                       .u32(order.size())

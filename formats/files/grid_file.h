@@ -8,4 +8,7 @@ namespace probekiln {
 
 Bytes encode_grid(const BakedGrid& grid);
 
+// The number that each probe has in that file.
+std::vector<std::uint32_t> stored_places(const BakedGrid& grid);
+
 }  // namespace probekiln

@@ -1,6 +1,7 @@
 // The manifest holds nothing that differs between two runs of the same bake.
 #include "formats/files/manifest.h"
 
+#include "formats/files/change_files.h"
 #include "formats/files/json_output.h"
 #include "formats/files/surface_files.h"
 #include "runtime/conventions/file_layout.h"
@@ -113,7 +114,8 @@ OutputJson describe_lightmaps(const Lighting& lighting, const std::set<CubeForma
 }
 
 // With the keys of a bake file's lights.
-OutputJson describe_lamp(const Light& lamp) {
+OutputJson describe_lamp(const LiveLamp& live) {
+  const auto& [lamp, mask] = live;
   return {{"name", lamp.name},
           {"type", light_type_names[static_cast<int>(lamp.type)]},
           {"group", lamp.group},
@@ -124,7 +126,12 @@ OutputJson describe_lamp(const Light& lamp) {
           {"range", lamp.range},
           {"inner_angle", glm::degrees(lamp.inner_angle)},
           {"outer_angle", glm::degrees(lamp.outer_angle)},
-          {"shadows", lamp.casts_shadows}};
+          {"shadows", lamp.casts_shadows},
+          {"shadowmask", mask ? OutputJson{{"channel", mask->channel},
+                                           {"min", json_of(glm::vec3(mask->low))},
+                                           {"max", json_of(glm::vec3(mask->high))},
+                                           {"file", shadowmask_name}}
+                              : OutputJson()}};
 }
 
 }  // namespace
@@ -136,7 +143,12 @@ std::string encode_manifest(const Lighting& lighting, const std::set<CubeFormat>
   for (const BakedCube& cube : lighting.reflections)
     reflections.push_back(describe_reflection(cube, formats, facts));
   OutputJson lamps = OutputJson::array();
-  for (const Light& lamp : lighting.live_lamps) lamps.push_back(describe_lamp(lamp));
+  for (const LiveLamp& lamp : lighting.live_lamps) lamps.push_back(describe_lamp(lamp));
+  OutputJson doors = OutputJson::array();
+  for (std::uint32_t i = 0; i < lighting.doors.size(); ++i) {
+    const Door& door = lighting.doors[i].door;
+    doors.push_back({{"name", door.name}, {"node", door.node}, {"file", door_file_name(i)}});
+  }
   return to_text({{"version", layout::format_version},
                   {"conventions", conventions()},
                   {"method", lighting.settings.method == Method::reference ? "reference" : "fast"},
@@ -145,6 +157,7 @@ std::string encode_manifest(const Lighting& lighting, const std::set<CubeFormat>
                   {"grids", grids},
                   {"reflections", reflections},
                   {"lamps", lamps},
+                  {"doors", doors},
                   {"lightmaps", describe_lightmaps(lighting, formats, facts)},
                   {"sky", describe_cube(lighting.sky, formats, facts)}},
                  2);

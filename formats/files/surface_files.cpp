@@ -9,15 +9,6 @@
 namespace probekiln {
 namespace {
 
-// Cut between characters, and padded with at least one zero.
-Writer padded_name(std::string name) {
-  std::size_t length = std::min(name.size(), layout::max_name_bytes - 1);
-  while (length > 0 && length < name.size() && (name[length] & 0xc0) == 0x80) --length;
-  name.resize(length);
-  name.resize(length / 4 * 4 + 4);
-  return Writer().u32(name.size()).text(name);
-}
-
 // value(index) gives a texel, already scaled.
 template <typename Value>
 StoredCube store_levels(int side, int scale_log2, Value value) {
@@ -106,7 +97,7 @@ Bytes encode_surfaces(const Lighting& lighting, const SurfaceLight* group) {
         const bool is_unwrapped = !group && first.place.unwrap != SurfacePlace::own_uvs;
         const std::uint32_t flags = (label.use_probes ? 1 : 0) | (first.spec.has_irradiance ? 2 : 0) |
                                     (first.spec.occlusion_distance > 0 ? 4 : 0) | (is_unwrapped ? 8 : 0);
-        Writer entry = padded_name(label.name);
+        Writer entry = Writer().label(label.name);
         entry.u32(label.node)
             .u32(label.copy)
             .u32(flags)

@@ -31,9 +31,7 @@ template <typename Visit>
 void each_lit_node(const std::vector<BakedSurface>& surfaces, Visit visit) {
   for (std::size_t i = 0; i < surfaces.size(); ++i) {
     const BakedSurface& first = surfaces[i];
-    if (i + 1 < surfaces.size() && surfaces[i + 1].label.node == first.label.node &&
-        surfaces[i + 1].label.copy == first.label.copy)
-      ++i;
+    if (i + 1 < surfaces.size() && surfaces[i + 1].label.is_of(first.label)) ++i;
     visit(first, surfaces[i]);
   }
 }

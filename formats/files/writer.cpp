@@ -23,6 +23,14 @@ Writer& Writer::name(const std::string& value) {
   return u32(value.size() + 1).text({value.c_str(), value.size() + 1});
 }
 
+Writer& Writer::label(std::string value) {
+  std::size_t length = std::min(value.size(), layout::max_name_bytes - 1);
+  while (length > 0 && length < value.size() && (value[length] & 0xc0) == 0x80) --length;
+  value.resize(length);
+  value.resize(length / 4 * 4 + 4);
+  return u32(value.size()).text(value);
+}
+
 Writer& Writer::volume(const Volume& value) {
   const glm::dquat q = value.box.rotation;
   u32(value.is_sphere ? 1 : 0)

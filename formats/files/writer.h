@@ -21,6 +21,7 @@ class Writer {
 
   // As docs/files.md lays them out.
   Writer& name(const std::string& value);
+  Writer& label(std::string value);  // Cut between characters, if it is too long.
   Writer& sh(const RadianceSh& value) { return plain(value.coefficients); }
   Writer& volume(const Volume& value);
 

@@ -65,7 +65,7 @@ void warn_of_other_sky(const pk::Bake& bake, const Scene& scene, Warnings& warni
 }
 
 // A surface's own light if it has any, and else that of the probes.
-glm::vec3 baked_irradiance(const TintedBake& bake, const Scene& scene, std::span<const OwnLight> lights,
+glm::vec3 baked_irradiance(const StatedBake& bake, const Scene& scene, std::span<const OwnLight> lights,
                            const ViewPixel& pixel) {
   const OwnLight& own = lights[pixel.instance];
   const Mesh& mesh = scene.meshes[scene.instances[pixel.instance].mesh];
@@ -86,22 +86,17 @@ glm::vec3 baked_irradiance(const TintedBake& bake, const Scene& scene, std::span
 }
 
 // The lights then point into what is returned.
-std::vector<std::vector<glm::vec4>> tint_vertex_light(const pk::Bake& bake, const Gains& gains,
-                                                      const Scene& scene, std::span<OwnLight> lights) {
-  std::vector<std::vector<glm::vec4>> sums(gains.empty() ? 0 : lights.size());
-  for (std::size_t i = 0; i < sums.size(); ++i) {
-    for (const std::string& group : groups_of(bake)) {
-      std::size_t count = 0;
-      const float* values =
-          pk_bake_group_vertex_light(bake.get(), group.c_str(), lights[i].surface,
-                                     scene.meshes[scene.instances[i].mesh].primitive, &count);
-      sums[i].resize(lights[i].vertices.size(), glm::vec4(0));
-      for (std::size_t k = 0; k < std::min(count, sums[i].size()); ++k)
-        sums[i][k] += reinterpret_cast<const glm::vec4*>(values)[k] * glm::vec4(gain_of(gains, group), 0);
-    }
-    lights[i].vertices = sums[i];
+std::vector<std::vector<glm::vec4>> mix_vertex_light(const StatedBake& bake, const Scene& scene,
+                                                     std::span<OwnLight> lights) {
+  std::vector<std::vector<glm::vec4>> mixed(lights.size());
+  for (std::size_t i = 0; i < mixed.size(); ++i) {
+    mixed[i].resize(lights[i].vertices.size());
+    pk_set_mix_vertices(bake.set.get(), bake.id, lights[i].surface,
+                        scene.meshes[scene.instances[i].mesh].primitive, PK_MIX_LIGHT,
+                        reinterpret_cast<float*>(mixed[i].data()), mixed[i].size());
+    lights[i].vertices = mixed[i];
   }
-  return sums;
+  return mixed;
 }
 
 struct Row {
@@ -166,17 +161,17 @@ void preview(const JobRequest& request, const PreviewSettings& settings, const J
   protect_bake(settings.bake, disk);
   disk.check(request.output);
   warn_of_other_sky(bake, scene, warnings);
-  const TintedBake tinted(bake, settings.gains);
-  tint_level(settings.gains, scene);
-  const auto tinted_vertices = tint_vertex_light(bake, settings.gains, scene, lights);
+  const StatedBake stated(bake, settings.state);
+  put_level_in(settings.state, scene);
+  const auto vertex_light = mix_vertex_light(stated, scene, lights);
 
   steps.start("tracing");
   const TracedScene level(scene);
   const Progress each = events.progress.part(1 / static_cast<double>(cameras.size()));
   const BakedShading baked{
-      [&](const ViewPixel& pixel) { return baked_irradiance(tinted, scene, lights, pixel); },
+      [&](const ViewPixel& pixel) { return baked_irradiance(stated, scene, lights, pixel); },
       [&](const ViewPixel& pixel, glm::vec3 to_viewer, float roughness) {
-        return to_glm(pk_set_reflection(tinted.set.get(), to_pk(pixel.position), to_pk(pixel.normal),
+        return to_glm(pk_set_reflection(stated.set.get(), to_pk(pixel.position), to_pk(pixel.normal),
                                         to_pk(to_viewer), roughness, 1));
       }};
   std::vector<glm::u8vec3> picture;

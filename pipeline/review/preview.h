@@ -3,7 +3,7 @@
 
 #include "baker/model/view.h"
 #include "pipeline/request.h"
-#include "pipeline/review/gains.h"
+#include "pipeline/review/bake_state.h"
 
 namespace probekiln {
 
@@ -15,7 +15,7 @@ struct PreviewSettings {
   std::uint32_t samples = 32;
   std::optional<float> exposure;  // By default, each view has its own.
   bool has_reference = false;
-  Gains gains;
+  BakeState state;
 };
 
 struct PreviewReport {

@@ -3,9 +3,11 @@
 
 #include "baker/cpu/parallel.h"
 #include "baker/grid/bake_grid.h"
+#include "baker/grid/doorways.h"
 #include "baker/grid/sites/overhang.h"
 #include "baker/lightmap/bake_surface.h"
 #include "formats/files/bake_files.h"
+#include "formats/files/change_files.h"
 #include "formats/files/surface_files.h"
 #include "runtime/conventions/file_layout.h"
 #include "scenes/input/errors.h"
@@ -50,7 +52,7 @@ template <typename Entry>
 const Entry* find_earlier(const std::vector<Entry>& entries, const Entry& entry) {
   if (const Entry* named = find_named(entries, entry.spec.name)) return named;
   const auto same =
-      std::ranges::find_if(entries, [&](const Entry& old) { return changes(old, entry).empty(); });
+      std::ranges::find_if(entries, [&](const Entry& old) { return differences(old, entry).empty(); });
   return same == entries.end() ? nullptr : &*same;
 }
 
@@ -87,17 +89,21 @@ class Reader {
     return finish_grid(recipe.spec, std::move(layout), layers, recipe.layers[0].settings);
   }
 
-  BakedCube cube(const CubeRecipe& recipe, std::size_t layer = 0) {
+  CubeStates cube(const CubeRecipe& recipe, std::size_t layer = 0) {
     used_.insert(recipe.layers[layer].key());
-    auto baked = take<BakedCube>(recipe.key(layer));
-    baked.spec = recipe.spec;
+    auto baked = take<CubeStates>(recipe.key(layer));
+    baked.shut.spec = recipe.spec;
+    for (auto& opened : baked.opened) opened.second.spec = recipe.spec;
     return baked;
   }
 
   void add_reflection(const CubeRecipe& recipe, Lighting& lighting) {
     BakedCube& sum = lighting.reflections.emplace_back();
     for (std::size_t layer = 0; layer < recipe.layers.size(); ++layer) {
-      const BakedCube part = cube(recipe, layer);
+      auto [part, opened] = cube(recipe, layer);
+      for (auto& [door, image] : opened)
+        lighting.doors[door].cubes.push_back({static_cast<std::uint32_t>(lighting.reflections.size() - 1),
+                                              static_cast<std::uint32_t>(layer), std::move(image)});
       if (layer == 0) sum = part;
       if (layer > 0) add_light(part, sum);
       if (const std::optional<std::string>& group = recipe.layers[layer].group)
@@ -115,6 +121,9 @@ class Reader {
       const auto [error, worst, capped, paths] = finished.accuracy;
       whole = {std::max(whole.error, error), std::max(whole.worst, worst), whole.capped + capped,
                whole.paths + paths};
+      for (SurfaceChange& change : finished.changes)
+        lighting.surface_changes.emplace_back(std::move(change)).layer =
+            static_cast<std::uint32_t>(&layer - maps.layers.data());
       if (layer.group)
         lighting.surface_groups.emplace_back(*layer.group, static_cast<const SurfaceLight&>(finished));
       if (sum.surfaces.empty()) {
@@ -182,6 +191,8 @@ std::vector<std::string> file_names(const Recipe& recipe) {
       add(cube_part_file_name(probe.spec.name, i, recipe.formats), "a light group's");
   }
   for (const std::string& name : of_maps) add(name, "a lightmap's");
+  for (std::uint32_t door = 0; door < recipe.doors.size(); ++door) names.push_back(door_file_name(door));
+  if (has_shadowmask(recipe.live_lamps)) names.emplace_back(shadowmask_name);
   names.emplace_back(manifest_name);
   return names;
 }
@@ -191,7 +202,7 @@ void describe_recipe(const Recipe& recipe, const Recipe* previous, Reason fresh,
   const auto reasons_for = [&](const auto& entry, const auto* old) -> Reasons {
     if (entry.is_kept) return {};
     if (!old) return {previous ? Reason::added : fresh};
-    if (Reasons reasons = changes(*old, entry); !reasons.empty()) return reasons;
+    if (Reasons reasons = differences(*old, entry); !reasons.empty()) return reasons;
     if (is_forced) return {Reason::forced};
     return is_finished(entry, store) ? Reasons() : Reasons{Reason::cache};
   };
@@ -238,7 +249,7 @@ Lighting assemble(const Recipe& recipe, const Store& store, JobReport& report, s
   used.insert(recipe.placements.begin(), recipe.placements.end());
   Reader reader(store, used);
   Lighting lighting{.settings = recipe.settings,
-                    .sky = reader.cube(recipe.sky),
+                    .sky = reader.cube(recipe.sky).shut,
                     .sky_group = recipe.sky_group,
                     .live_lamps = recipe.live_lamps};
   for (std::size_t i = 0; i < recipe.grids.size(); ++i) {
@@ -248,6 +259,8 @@ Lighting assemble(const Recipe& recipe, const Store& store, JobReport& report, s
                        filled,    report.grids[i].reasons, grid.seen_error};
   }
   yield_to_other_grids(lighting.grids);
+  for (std::uint32_t door = 0; door < recipe.doors.size(); ++door)
+    lighting.doors.push_back({recipe.doors[door], cut_doorway(lighting.grids, door)});
   for (std::size_t i = 0; i < recipe.reflections.size(); ++i) {
     reader.add_reflection(recipe.reflections[i], lighting);
     report.reflections[i].accuracy = lighting.reflections[i].accuracy;

@@ -190,7 +190,7 @@ void plan_lightmaps(const LightmapSettings& settings, LazyLevel& level, const Li
     const Node& node = scene.nodes[first.node];
     SurfaceRecipe& surface = maps.surfaces.emplace_back(SurfaceRecipe{
         {node.name, node.file_index, first.copy, scene.meshes[first.mesh].lightmap_uv_set,
-         choices[first.node].use_probes},
+         choices[first.node].use_probes || (node.leaf >= 0 && !settings.is_all_in_maps)},
         spec,
         place,
         place.unwrap == SurfacePlace::own_uvs ? audience : key_of("", audience, unwrap_keys[place.unwrap])});

@@ -3,11 +3,15 @@
 
 #include <fmt/format.h>
 
+#include <nlohmann/json.hpp>
+
 #include "baker/placement/automatic_reflections.h"
+#include "baker/shadowmask/channels.h"
 #include "pipeline/automatic_placement.h"
 #include "pipeline/work/plan_lightmaps.h"
 #include "pipeline/work/scene_keys.h"
 #include "scenes/input/errors.h"
+#include "scenes/input/json_text.h"
 
 namespace probekiln {
 namespace {
@@ -52,20 +56,59 @@ void warn_of_buried(const Plan& plan, Placer placer, Warnings& warnings) {
 Plan complete_plan(const BakeConfig& config, Plan plan, Placer placer, const Progress& progress) {
   if (config.grids.automatic) {
     const auto choose = [&](LazyLevel& level) {
-      return choose_grids(config, level.traced(), level.reach(progress), plan, progress);
+      return choose_grids(config, level.traced().with(doors_gone), level.reach(progress), plan, progress);
     };
     std::ranges::copy(placer.ask("grids", choose, plan.grids, plan.reach, config.budget.probes),
                       std::back_inserter(plan.grids));
   }
   if (config.reflections.automatic) {
     const auto choose = [&](LazyLevel& level) {
-      return choose_reflections(config, level.traced(), level.reach(progress), plan, progress);
+      return choose_reflections(config, level.traced().with(doors_gone), level.reach(progress), plan,
+                                progress);
     };
     std::ranges::copy(placer.ask("reflections", choose, plan.reflections, plan.reach,
                                  config.budget.reflections, config.cube),
                       std::back_inserter(plan.reflections));
   }
   return plan;
+}
+
+// Lists the lamps that are left to the game, and returns those that get a channel of the shadowmask.
+std::vector<MaskedLamp> plan_live_lamps(const Scene& scene, Placer placer, Recipe& recipe,
+                                        Warnings& warnings) {
+  std::vector<MaskedLamp> masked;
+  if (std::ranges::any_of(scene.lights, wants_shadowmask))
+    masked = placer.ask(
+        "channels", [](LazyLevel& level) { return choose_mask_channels(level.traced()); }, scene.lights);
+  std::vector<std::string> left_out;
+  for (std::uint32_t i = 0; i < scene.lights.size(); ++i) {
+    const Light& light = scene.lights[i];
+    if (light.mode != LightMode::indirect) continue;
+    const auto mask = std::ranges::find(masked, i, &MaskedLamp::light);
+    recipe.live_lamps.push_back({light, mask == masked.end() ? std::nullopt : std::optional(*mask)});
+    if (mask == masked.end() && wants_shadowmask(light)) left_out.push_back(describe(light.name));
+  }
+  if (!left_out.empty()) {
+    const std::size_t count = left_out.size();
+    left_out.resize(std::min<std::size_t>(count, 8));
+    warnings.push_back(
+        {"shadowmask-full",
+         fmt::format(
+             R"(where more than four lamps reach, the weakest have no shadowmask; give them a "range". It lacks {}: {})",
+             count, fmt::join(left_out, ", "))});
+  }
+  recipe.level.masked_lamps = masked.size();
+  return masked;
+}
+
+// What is kept numbers the doors and the channels as its own bake did.
+Key key_of_changes(const Recipe& recipe) {
+  Hasher hasher;
+  hasher.add(recipe.doors);
+  for (const LiveLamp& lamp : recipe.live_lamps) {
+    if (lamp.mask) hasher.add(lamp.light.name, lamp.mask->channel);
+  }
+  return hasher.key();
 }
 
 template <typename Entry>
@@ -112,6 +155,12 @@ void plan_recipe(const BakeConfig& config, const Plan& own, LazyLevel& level, co
 
   const Key content = key_of("level", whole.instruction_set, whole.surfaces, whole.lamps, whole.sky);
   warn_of_buried(own, {level, content, store, recipe}, warnings);
+  const std::vector<MaskedLamp> masked =
+      plan_live_lamps(scene, {level, content, store, recipe}, recipe, warnings);
+  if (!masked.empty() && (!config.lightmaps || config.lightmaps->has_irradiance)) {
+    layers[0].masked = masked;
+    layers[0].lamps = key_of("masked", layers[0].lamps, whole.lamps);
+  }
   std::optional<LazyLevel> shared;
   Placer placer = original ? Placer(shared.emplace(*original, own.reach),
                                     key_of("level", whole.instruction_set, key_of_surfaces(*original),
@@ -138,8 +187,7 @@ void plan_recipe(const BakeConfig& config, const Plan& own, LazyLevel& level, co
         config.lightmaps->has_irradiance ? layers : std::vector{recipe.lightmaps.source};
   }
   recipe.sky_group = scene.sky.group;
-  std::ranges::copy_if(scene.lights, std::back_inserter(recipe.live_lamps),
-                       [](const Light& light) { return light.mode == LightMode::indirect; });
+  recipe.doors = scene.doors;
   recipe.settings = config.trace;
   recipe.formats = config.formats;
   recipe.has_lamps =
@@ -174,6 +222,8 @@ void keep_all_but(const std::vector<std::string>& names, const Recipe* previous,
     if (groups_of(grid) != groups_of(recipe.grids[0]))
       fail("the light groups have changed, so every grid must be baked again; leave out --only");
   }
+  if (previous && key_of_changes(*previous) != key_of_changes(recipe))
+    fail("the doors or the shadowmask's lamps have changed, so all must be baked again; leave out --only");
   if (!left_out.empty())
     warnings.push_back(
         {"left-out", fmt::format("--only leaves out what was never baked: {}", fmt::join(left_out, ", "))});

@@ -78,17 +78,17 @@ Key Recipe::key() const {
   for (CubeRecipe& probe : plain.reflections) probe.is_kept = false;
   plain.sky.is_kept = plain.lightmaps.is_kept = false;
   return key_of("recipe", settings, formats, plain.grids, plain.reflections, plain.sky, plain.lightmaps,
-                sky_group, live_lamps);
+                sky_group, live_lamps, doors);
 }
 
-Reasons changes(const GridRecipe& before, const GridRecipe& now) {
+Reasons differences(const GridRecipe& before, const GridRecipe& now) {
   Reasons reasons;
   note_change(traced_part(before.spec), traced_part(now.spec), Reason::placement, reasons);
   note_changes(before.layers, now.layers, reasons);
   return reasons;
 }
 
-Reasons changes(const LightmapRecipe& before, const LightmapRecipe& now) {
+Reasons differences(const LightmapRecipe& before, const LightmapRecipe& now) {
   if (before.surfaces.empty()) return {Reason::added};
   Reasons reasons;
   note_changes(before.source, now.source, reasons);
@@ -103,7 +103,7 @@ Reasons changes(const LightmapRecipe& before, const LightmapRecipe& now) {
   return reasons;
 }
 
-Reasons changes(const CubeRecipe& before, const CubeRecipe& now) {
+Reasons differences(const CubeRecipe& before, const CubeRecipe& now) {
   Reasons reasons;
   note_change(traced_part(before.spec), traced_part(now.spec), Reason::placement, reasons);
   note_changes(before.layers, now.layers, reasons);

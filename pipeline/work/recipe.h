@@ -13,6 +13,8 @@ struct LightSource {
   Key surfaces{}, lamps{}, sky{};
   TraceSettings settings;
   std::optional<std::string> group;
+  std::vector<MaskedLamp>
+      masked;  // The first layer bakes the whole shadowmask, and has every lamp in `lamps`.
 
   [[nodiscard]] Key key() const;
 };
@@ -96,7 +98,8 @@ struct Recipe {
   CubeRecipe sky;
   LightmapRecipe lightmaps;
   std::string sky_group;
-  std::vector<Light> live_lamps;
+  std::vector<LiveLamp> live_lamps;
+  std::vector<Door> doors;
   Origin origin;
   std::vector<Key> placements;  // Of the work that chose the grids and probes.
   LevelFacts level;
@@ -116,7 +119,7 @@ struct LastBake {
   Bytes index;
 };
 
-PROBEKILN_FIELDS(LightSource, instruction_set, surfaces, lamps, sky, settings, group)
+PROBEKILN_FIELDS(LightSource, instruction_set, surfaces, lamps, sky, settings, group, masked)
 PROBEKILN_FIELDS(GridRecipe, spec, layers, level, is_own, is_kept)
 PROBEKILN_FIELDS(CubeRecipe, spec, layers, is_kept)
 PROBEKILN_FIELDS(SurfaceRecipe, label, spec, place, vertices)
@@ -127,7 +130,7 @@ PROBEKILN_FIELDS(Origin::GivenSky, color, image, daylight)
 PROBEKILN_FIELDS(Origin, input, level, input_text, gltf_scene, sky, sun, punctual_scale,
                  allow_missing_textures, lightmaps)
 PROBEKILN_FIELDS(Recipe, request, inputs, settings, formats, grids, reflections, sky, lightmaps, sky_group,
-                 live_lamps, origin, placements, level, has_lamps, warnings)
+                 live_lamps, doors, origin, placements, level, has_lamps, warnings)
 PROBEKILN_FIELDS(LastBake, recipe, report, index)
 
 // Without what only the files record, such as a name or a volume. The baker is given these, so nothing that
@@ -143,8 +146,8 @@ const Entry* find_named(const std::vector<Entry>& entries, const std::string& na
 }
 
 // Why the work of one is not that of the other.
-Reasons changes(const GridRecipe& before, const GridRecipe& now);
-Reasons changes(const CubeRecipe& before, const CubeRecipe& now);
-Reasons changes(const LightmapRecipe& before, const LightmapRecipe& now);
+Reasons differences(const GridRecipe& before, const GridRecipe& now);
+Reasons differences(const CubeRecipe& before, const CubeRecipe& now);
+Reasons differences(const LightmapRecipe& before, const LightmapRecipe& now);
 
 }  // namespace probekiln

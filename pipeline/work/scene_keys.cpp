@@ -17,7 +17,8 @@ PROBEKILN_FIELDS(Material, name, base_color, metallic, roughness, emission, norm
                  occlusion_texture, occlusion_strength)
 
 Key key_of_surfaces(const Scene& scene) {
-  const auto& [images, materials, meshes, nodes, instances, lights, layers, sky, profiles, bounce] = scene;
+  const auto& [images, materials, meshes, nodes, instances, lights, layers, sky, profiles, bounce, doors,
+               leaves] = scene;
   Hasher hasher;
   hasher.add(images, layers, meshes.size(), materials.size());
   for (const auto& [positions, normals, tangents, colors, uv_sets, triangles, material, lightmap_uvs,
@@ -28,7 +29,9 @@ Key key_of_surfaces(const Scene& scene) {
     hasher.add(material);
   }
   for (const auto& [mesh, node, transform, casts_shadows, layer, copy] : instances)
-    hasher.add(mesh, node >= 0 && nodes[node].is_context, transform, casts_shadows, layer);
+    hasher.add(mesh, node >= 0 && nodes[node].is_context, transform, casts_shadows, layer,
+               node >= 0 ? nodes[node].leaf : -1);
+  for (const auto& [door, hinge, axis, shift, angle] : leaves) hasher.add(door, hinge, axis, shift, angle);
   return hasher.key();
 }
 

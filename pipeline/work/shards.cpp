@@ -45,15 +45,15 @@ std::string describe_difference(const Recipe& wanted, const Recipe& other) {
   if (name_of(wanted) != name_of(other))
     return fmt::format("it used {}, not {}; give every shard the same --isa", name_of(other),
                        name_of(wanted));
-  Reasons reasons = changes(other.sky, wanted.sky);
+  Reasons reasons = differences(other.sky, wanted.sky);
   const auto compare = [&reasons](const auto& entries, const auto& others) {
     for (const auto& entry : entries) {
-      if (const auto* match = find_named(others, entry.spec.name)) reasons.merge(changes(*match, entry));
+      if (const auto* match = find_named(others, entry.spec.name)) reasons.merge(differences(*match, entry));
     }
   };
   compare(wanted.grids, other.grids);
   compare(wanted.reflections, other.reflections);
-  if (!wanted.lightmaps.surfaces.empty()) reasons.merge(changes(other.lightmaps, wanted.lightmaps));
+  if (!wanted.lightmaps.surfaces.empty()) reasons.merge(differences(other.lightmaps, wanted.lightmaps));
   reasons.erase(Reason::added);
   reasons.erase(Reason::placement);
   return reasons.empty() ? "its grids, probes or formats differ" : in_words(reasons);

@@ -21,7 +21,7 @@ constexpr int face_texels_at_once = 512 * 512;
 std::optional<GridLayout> earlier_layout(const GridRecipe& grid, const Recipe* previous, const Store& store) {
   const GridRecipe* old = previous ? find_named(previous->grids, grid.spec.name) : nullptr;
   if (!old) return {};
-  Reasons reasons = changes(*old, grid);
+  Reasons reasons = differences(*old, grid);
   for (const Reason reason : {Reason::lamps, Reason::sky, Reason::settings}) reasons.erase(reason);
   return reasons.empty() ? store.find_as<GridLayout>(old->layout_key()) : std::nullopt;
 }
@@ -113,6 +113,7 @@ struct Batch {
 void trace_batch(const Batch& batch, const Recipe& recipe, std::span<const GridLayout> layouts,
                  LazyLevel& level, Store& store, Steps& steps) {
   const std::unique_ptr<Baker> baker = open_baker(*batch.source, level, store, steps);
+  baker->add_changes(batch.source->masked, steps.progress());
   const auto size_of = [&](const WorkPart& part) {
     return static_cast<double>(layouts[part.owner].blocks[part.index].size());
   };
@@ -135,7 +136,8 @@ void trace_batch(const Batch& batch, const Recipe& recipe, std::span<const GridL
     for (int texels = 0; end < batch.cubes.size() && texels < face_texels_at_once; ++end)
       texels += spec_of(end).cube.resolution * spec_of(end).cube.resolution;
     parallel_each(end - first, [&](std::size_t i) {
-      store.put(batch.cubes[first + i].key, archive::save(baker->bake_reflection(spec_of(first + i), each)));
+      store.put(batch.cubes[first + i].key,
+                archive::save(baker->bake_reflection_states(spec_of(first + i), each)));
     });
   }
   if (batch.surfaces.empty()) return;
@@ -220,7 +222,7 @@ void trace_work(const Recipe& recipe, const Recipe* previous, Shard shard, LazyL
   if (!needs_sky) return;
   steps.start("sky");
   store.put(recipe.sky.key(),
-            archive::save(bake_sky(level.scene.sky, recipe.sky.spec.cube, steps.progress())));
+            archive::save(CubeStates{bake_sky(level.scene.sky, recipe.sky.spec.cube, steps.progress())}));
 }
 
 }  // namespace probekiln

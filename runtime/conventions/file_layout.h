@@ -51,6 +51,12 @@ constexpr std::string_view surfaces_magic{"PKSURF\n\x1a", 8};
 constexpr std::uint32_t no_page = 0xffffffff;
 constexpr float steepest_slope = 2;  // Which a page of slopes stores as 0 or 1.
 
+constexpr std::uint32_t changes_tag = tag("CHNG");
+constexpr std::uint32_t lamp_tag = tag("LAMP");
+constexpr std::uint32_t table_tag = tag("TABL");
+constexpr std::uint32_t opened_cube_tag = tag("CUBE");
+constexpr std::string_view changes_magic{"PKCHNG\n\x1a", 8};
+
 constexpr std::size_t most_groups = 16;
 constexpr std::string_view default_group = "default";
 

@@ -138,6 +138,9 @@ struct SunShare {
   std::uint8_t exposure;
 };
 
+// A probe's shadowmask is four such exposures.
+constexpr auto all_exposed = static_cast<std::uint8_t>(SunShare::no_exposure + SunShare::exposure_unit);
+
 // A sparse grid finds its probes through bricks of 4 x 4 x 4 cells.
 constexpr std::uint32_t brick_side = 4, no_brick = 0xffffffff;
 constexpr std::uint8_t no_cell = 255;

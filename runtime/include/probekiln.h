@@ -360,9 +360,36 @@ PK_API pk_result pk_bake_group_page(const pk_bake* bake, const char* group, uint
 PK_API const float* pk_bake_group_vertex_light(const pk_bake* bake, const char* group, uint32_t surface,
                                                uint32_t primitive, size_t* count);
 
+/* ---- Doors and the shadowmask ----------------------------------------------------------------------- */
+
+/* The pk_bake functions give the light with every door shut. A set can open them. */
+typedef struct pk_door_info {
+  size_t struct_size;
+  const char* name; /* Cut to 199 bytes. */
+  uint32_t node;    /* Its index in the glTF file. */
+} pk_door_info;
+
+PK_API uint32_t pk_bake_door_count(const pk_bake* bake);
+PK_API pk_result pk_bake_door_info(const pk_bake* bake, uint32_t door, pk_door_info* info);
+
+/* A lamp that the game draws, and whose shadows are in the shadowmask. Multiply its light by that channel
+ * inside the box, and by 0 outside it, where the channel may be another lamp's. In the bake's space. */
+typedef struct pk_lamp_info {
+  size_t struct_size;
+  const char* name; /* Perhaps empty, and cut to 199 bytes. */
+  uint32_t channel; /* From 0 to 3. */
+  pk_vec3 position;
+  pk_vec3 direction;
+  pk_vec3 low; /* A directional lamp's box is from -1e9 to 1e9. */
+  pk_vec3 high;
+} pk_lamp_info;
+
+PK_API uint32_t pk_bake_lamp_count(const pk_bake* bake);
+PK_API pk_result pk_bake_lamp_info(const pk_bake* bake, uint32_t lamp, pk_lamp_info* info);
+
 /* ---- A set: bakes that come and go ------------------------------------------------------------------ */
 
-/* Changes to bakes and probes show in sampling at once. Tints, moving lights, slots and the GPU's data
+/* Changes to bakes and probes show in sampling at once. Tints, doors, moving lights, slots and the GPU's data
  * follow at the next pk_set_update. A call that fails changes nothing. */
 typedef struct pk_set pk_set;
 
@@ -462,9 +489,11 @@ PK_API pk_result pk_set_capture(pk_set* set, pk_id probe, const pk_capture* capt
 
 /* ---- A set's changing light ------------------------------------------------------------------------- */
 
-/* Multiplies a light group in every bake's grids, and in its sky if that is in the group. Any name is
- * accepted, since its bake may come later. */
+/* Multiplies a light group in every bake. Any name is accepted, since its bake may come later. */
 PK_API pk_result pk_set_tint_group(pk_set* set, const char* group, pk_rgb tint);
+
+/* From 0 for shut, as every door starts, to 1. A bake that is replaced keeps its openings, by number. */
+PK_API pk_result pk_set_open_door(pk_set* set, pk_id bake, uint32_t door, float opening);
 
 /* A light that is added to the grid probes near it. The walls that they know of stop it. Both kinds are
  * multiplied by (1 - (distance / range)^2)^2. */
@@ -496,7 +525,7 @@ PK_API pk_rgb pk_set_shaded_irradiance(const pk_set* set, pk_vec3 position, pk_v
                                        pk_vec3 normal);
 PK_API void pk_set_irradiances(const pk_set* set, const pk_point* points, size_t count, pk_rgb* light);
 
-/* As pk_bake_lightmap, with the tints of the light groups, and a normal in the world. */
+/* As pk_bake_lightmap, with the set's tints and doors, and a normal in the world. */
 PK_API pk_rgb pk_set_lightmap(const pk_set* set, pk_id bake, uint32_t surface, float u, float v,
                               pk_vec3 normal);
 PK_API pk_rgb pk_set_radiance(const pk_set* set, pk_vec3 position, pk_vec3 direction, float roughness);
@@ -507,6 +536,14 @@ PK_API size_t pk_set_probe_weights(const pk_set* set, pk_vec3 position, pk_probe
  * have less light from that way than it saw, and all by `ambient_occlusion`, which is 1 in the open. */
 PK_API pk_rgb pk_set_reflection(const pk_set* set, pk_vec3 position, pk_vec3 normal, pk_vec3 to_viewer,
                                 float roughness, float ambient_occlusion);
+
+/* How much of each channel's lamp reaches a point, from 0 to 1, as the grids have it since the last update.
+ * It is 1 where they have no shadowmask. `face_normal` is zero for a point in the air. */
+typedef struct pk_shadowmask {
+  float channels[4];
+} pk_shadowmask;
+
+PK_API pk_shadowmask pk_set_shadowmask(const pk_set* set, pk_vec3 position, pk_vec3 face_normal);
 
 /* For a renderer that lights a whole object at once. The two weights sum to 1, the greater first, and a
  * probe's falls to 0 before another takes its place, except at a point where the best three tie. */
@@ -566,8 +603,8 @@ typedef struct pk_frame {
 } pk_frame;
 
 /* Applies tints and lights, and gives the slots to the probes that cover most of the view. It allocates only
- * after something was added, removed, moved, switched or first tinted. Afterwards, upload what the next
- * functions report. */
+ * after something was added, removed, moved, switched, or first tinted or opened. Afterwards, upload what the
+ * next functions report. */
 PK_API pk_result pk_set_update(pk_set* set, const pk_frame* frame);
 
 /* The shaders call a slot's cube by the slot's number. Two more, after the last, hold the skies. An id here
@@ -600,6 +637,25 @@ PK_API pk_rows pk_set_changed_rows_since(const pk_set* set, uint32_t update_coun
 
 /* Writes rows.count * PK_ROW_BYTES bytes. */
 PK_API pk_result pk_set_copy_rows(const pk_set* set, pk_rows rows, void* destination);
+
+/* ---- Lightmaps that follow a set -------------------------------------------------------------------- */
+
+enum {
+  PK_MIX_LIGHT = 0,     /* RGBA16F. RGB times `scale` is irradiance, and alpha is occlusion. */
+  PK_MIX_SHADOWMASK = 1 /* RGBA8, not sRGB: a channel each. */
+};
+
+/* Brings your copy of a page's first level up to date with the set's tints and doors, and returns the rows of
+ * texels to upload. `update_count` is pk_set_update_count as it was when you last did this, or 0 to write
+ * every texel. For `scale`, that of pk_bake_page_texture times your greatest tint leaves room for all the
+ * light. The second level is the mean of each four texels. */
+PK_API pk_rows pk_set_mix_page(const pk_set* set, pk_id bake, uint32_t page, uint32_t what, float scale,
+                               uint32_t update_count, void* texels);
+
+/* Likewise for pk_bake_vertex_light. Writes four floats for at most `capacity` vertices, and returns how many
+ * there are. */
+PK_API size_t pk_set_mix_vertices(const pk_set* set, pk_id bake, uint32_t surface, uint32_t primitive,
+                                  uint32_t what, float* values, size_t capacity);
 
 /* ---- Phones: what probekiln_mobile.glsl reads ------------------------------------------------------- */
 

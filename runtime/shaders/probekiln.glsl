@@ -115,12 +115,14 @@ struct PkSh {
   vec4 low[3];
   vec4 high[3];
   vec4 sun;  // Of a grid: the tint and the exposure of its sun.
+  vec4 mask;  // Likewise, the exposures of its shadowmask. Each is 64 in full light.
 };
 
 PkSh pk_empty_sh() {
   PkSh sh;
   sh.mean = PK_ZERO3;
   sh.sun = vec4(PK_ZERO3, 0.0);
+  sh.mask = sh.sun;
   for (int c = 0; c < 3; ++c) {
     sh.low[c] = vec4(PK_ZERO3, 0.0);
     sh.high[c] = vec4(PK_ZERO3, 0.0);
@@ -184,7 +186,8 @@ void pk_add_light(uvec4 grid, uint corner, float weight, inout PkSh sh) {
   uvec4 rest = pk_fetch(block + 3u);
   float scale = weight * uintBitsToFloat(rest.y & 0x7f800000u);
   sh.mean += pk_halves(rest.x, rest.y).xyz * scale;
-  sh.sun += pk_halves(rest.z, rest.w) * weight;
+  sh.sun += (pk_bytes(rest.z).xzyw - vec4(1024.0, 1024.0, 1024.0, 1120.0)) * weight;
+  sh.mask += (pk_bytes(rest.w).xzyw - 1120.0) * weight;
   for (int c = 0; c < 3; ++c) {
     uvec4 words = pk_fetch(block + uint(c));
     sh.low[c] += pk_halves(words.x, words.y) * scale;
@@ -319,10 +322,13 @@ float pk_sample_grid(uint entry, vec3 position, vec3 face_normal, out PkSh sh, o
 }
 
 // xyz is the grids' irradiance, and w their brightness toward `direction`. `left` is the share with no grid.
-vec4 pk_blend_grids(vec3 position, vec3 face_normal, vec3 normal, vec3 direction, out float left) {
+vec4 pk_blend_grids(vec3 position, vec3 face_normal, vec3 normal, vec3 direction, out float left, out vec4 mask) {
   uvec4 leaf = pk_leaf(pk_fetch(0u).z, position);
   vec4 sum = vec4(PK_ZERO3, 0.0);
   PkRank rank = pk_empty_rank();
+  PkRank mask_rank = rank;
+  float unmasked = 1.0;
+  mask = sum;
   left = 1.0;
   for (uint i = leaf.z; i < leaf.z + leaf.w && left > 1e-6; ++i) {
     uvec4 member = pk_fetch(i);
@@ -340,16 +346,24 @@ vec4 pk_blend_grids(vec3 position, vec3 face_normal, vec3 normal, vec3 direction
         mirrored = pk_unrotate(pk_floats(entry + 10u), direction);
       }
       vec3 toward = pk_floats(entry + 11u).xyz;
-      vec3 sun = uintBitsToFloat(sunlight.xyz) * sh.sun.xyz * clamp(sh.sun.w / max(total, 1e-12), 0.0, 1.0);
+      float per_exposure = 1.0 / max(64.0 * total, 1e-10);
+      vec3 sun = uintBitsToFloat(sunlight.xyz) * sh.sun.xyz * clamp(sh.sun.w * per_exposure, 0.0, 1.0);
       float brightness = pk_brightness(sh.mean.x + sh.mean.y + sh.mean.z, sh.low[0] + sh.low[1] + sh.low[2],
                                        sh.high[0] + sh.high[1] + sh.high[2], mirrored, sun.x + sun.y + sun.z,
                                        dot(mirrored, toward));
       vec4 value = vec4(pk_evaluate(sh, facing) + sun * max(dot(facing, toward), 0.0), brightness);
-      if (weight > 0.0) pk_join_rank(rank, value / total, weight, claim.y);
+      if (weight > 0.0) {
+        pk_join_rank(rank, value / total, weight, claim.y);
+        pk_join_rank(mask_rank, clamp(sh.mask * per_exposure, 0.0, 1.0), weight, claim.y);
+      }
     }
-    if (member.y != 0u) pk_close_rank(rank, sum, left);
+    if (member.y != 0u) {
+      pk_close_rank(rank, sum, left);
+      pk_close_rank(mask_rank, mask, unmasked);
+    }
   }
   if (left <= 1e-6) left = 0.0;
+  mask += left;
   return sum;
 }
 
@@ -430,7 +444,8 @@ vec3 pk_blend_cubes(vec3 position, vec3 direction, float roughness, vec2 here) {
 // `normal` may come from a normal map.
 vec3 pk_irradiance(vec3 position, vec3 face_normal, vec3 normal) {
   float left;
-  vec3 irradiance = pk_blend_grids(position, face_normal, normal, normal, left).xyz;
+  vec4 mask;
+  vec3 irradiance = pk_blend_grids(position, face_normal, normal, normal, left, mask).xyz;
   return pk_add_sky(irradiance, normal, left);
 }
 
@@ -442,21 +457,32 @@ vec3 pk_radiance(vec3 position, vec3 direction, float roughness) {
 struct PkLight {
   vec3 irradiance;  // Multiply it by albedo / pi, and by the ambient occlusion.
   vec3 reflection;  // Occluded already. Multiply it by pk_specular.
+  vec4 shadowmask;  // For pk_lamp_shadow. It costs nothing if it is not used.
 };
 
-// Both, from one look-up of the grids.
+// All three, from one look-up of the grids.
 PkLight pk_light(vec3 position, vec3 face_normal, vec3 normal, vec3 to_viewer, float roughness,
                  float ambient_occlusion) {
   vec3 direction = reflect(-to_viewer, normal);
   float left;
-  vec4 grids = pk_blend_grids(position, face_normal, normal, direction, left);
+  vec4 mask;
+  vec4 grids = pk_blend_grids(position, face_normal, normal, direction, left, mask);
   float cosine = clamp(dot(normal, to_viewer), 0.0, 1.0);
   float unblocked = pow(max(cosine + ambient_occlusion, 1e-6), exp2(-16.0 * roughness * roughness - 1.0));
   PkLight light;
+  light.shadowmask = mask;
   light.irradiance = pk_add_sky(grids.xyz, normal, left);
   light.reflection = pk_blend_cubes(position, direction, roughness, vec2(grids.w, left)) *
                      clamp(unblocked - 1.0 + ambient_occlusion, 0.0, 1.0);
   return light;
+}
+
+// What to multiply a lamp's light by. `shadowmask` is from pk_light, or from the page or the vertices of a surface that has
+// its own light. The rest are from pk_bake_lamp_info, and `position` is in the bake's space.
+float pk_lamp_shadow(vec4 shadowmask, uint channel, vec3 low, vec3 high, vec3 position) {
+  vec3 beyond = max(low - position, position - high);
+  float share = channel < 2u ? (channel == 0u ? shadowmask.x : shadowmask.y) : (channel == 2u ? shadowmask.z : shadowmask.w);
+  return max(beyond.x, max(beyond.y, beyond.z)) > 0.0 ? 0.0 : share;
 }
 
 // The irradiance of a lightmap for a normal from a normal map, in the bake's axes. `texel` is from pk_bake_page_texture,

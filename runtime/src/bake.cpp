@@ -23,12 +23,13 @@ pk_rgb sky_radiance(const Probe& sky, pk_vec3 direction, float roughness) {
 
 pk_sh9 blended_sh9(const pk_bake& bake, pk_vec3 position, pk_vec3 normal) {
   ShFloats floats{};
-  const float left = blend_grids(bake.ranked_grids, position, floats, [&](uint32_t grid, ShFloats& value) {
-    pk_sh9 light;
-    const float coverage = sample_sh9(bake.grids[grid].grid, position, normal, light);
-    value = same_bits<ShFloats>(light);
-    return coverage;
-  });
+  const float left =
+      blend_any_grids(bake.ranked_grids, position, floats, [&](uint32_t grid, ShFloats& value) {
+        pk_sh9 light;
+        const float coverage = sample_sh9(bake.grids[grid].grid, position, normal, light);
+        value = same_bits<ShFloats>(light);
+        return coverage;
+      });
   auto sum = same_bits<pk_sh9>(floats);
   if (left > 0) add_weighted(sum, bake.sky.info.sh, left);
   return sum;

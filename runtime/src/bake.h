@@ -19,9 +19,9 @@ struct Page {
   pk_cube image, slopes;
 };
 
-// One light group's part of a reflection probe.
+// One light group's part of a reflection probe, or that with a door open.
 struct ProbePart {
-  std::uint32_t probe = 0, file = 0;
+  std::uint32_t probe = 0, file = 0, layer = 0;
   const char* group = nullptr;
   pk_sh9 sh{};
   pk_cube cube;
@@ -49,6 +49,21 @@ struct SurfaceGroup {
   Array<pk_cube> pages;
 };
 
+// What a door adds by opening, or the shadowmask. The pointers are into `file`.
+struct Changes {
+  pk_door_info info{};
+  std::uint32_t file_number = 0;
+  Buffer file;
+  Array<Reader> tables;
+  Array<ProbePart> cubes;
+  pk_grid doorway;  // It has no records if there is none.
+};
+
+// Fills in the rest from the `file`. The bake's probes must have loaded.
+pk_result parse_changes(Changes& own, const pk_bake& bake);
+
+pk_lamp_info read_lamp(Reader& section);
+
 // Fills in the entries from the `file`.
 pk_result parse_surfaces(Surfaces& surfaces, const pk_allocator& allocator, std::size_t page_count);
 
@@ -69,4 +84,9 @@ struct pk_bake {
   probekiln::runtime::Sun sky_sun;
   const char* sky_group = probekiln::layout::default_group.data();
   probekiln::runtime::Ranking ranked_grids, ranked_probes;
+  probekiln::runtime::Array<probekiln::runtime::Changes> changes;  // The doors, and then any shadowmask.
+  probekiln::runtime::Array<probekiln::runtime::Reader> lamps;
+  std::uint32_t door_count = 0;
+
+  [[nodiscard]] bool has_shadowmask() const { return changes.size() > door_count; }
 };

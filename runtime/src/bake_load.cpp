@@ -1,6 +1,7 @@
 // Reads probes.index and loads the files that it names.
 #include <optional>
 
+#include "../conventions/changes.h"
 #include "bake.h"
 #include "handles.h"
 #include "source.h"
@@ -9,10 +10,10 @@ namespace probekiln::runtime {
 namespace {
 
 PK_COLD pk_result open_index(Reader bytes, Sections& index) {
-  return index.open(
-      bytes, layout::index_magic, Checksum::check,
-      {layout::file_tag, layout::grid_tag, layout::probe_tag, layout::sky_tag, layout::sky_group_tag,
-       layout::page_tag, layout::surfaces_tag, layout::surface_group_tag, layout::probe_group_tag});
+  return index.open(bytes, layout::index_magic, Checksum::check,
+                    {layout::file_tag, layout::grid_tag, layout::probe_tag, layout::sky_tag,
+                     layout::sky_group_tag, layout::page_tag, layout::surfaces_tag, layout::surface_group_tag,
+                     layout::probe_group_tag, layout::changes_tag, layout::lamp_tag});
 }
 
 // Returns whether the runtime needs the file.
@@ -50,8 +51,8 @@ pk_result read_source(const pk_load_desc* desc, pk_load_desc& source) {
 
 }  // namespace
 
-// The steps are the index, each grid, each probe, each of their parts, each page, its slopes, the surfaces,
-// each group's surfaces and pages, and the sky.
+// The steps are the index, each grid, each probe, each of their parts, each file of changes, each page, its
+// slopes, the surfaces, each group's surfaces and pages, and the sky.
 class Loader {
  public:
   Loader(const pk_load_desc& source, pk_bake& bake) : source_(source), bake_(bake) {}
@@ -65,8 +66,9 @@ class Loader {
   PK_COLD pk_result step() {
     if (result_ != PK_OK || is_done()) return result_;
     const std::size_t grid = steps_ - 1, probe = grid - bake_.grids.size(),
-                      share = probe - bake_.probes.size(), page = share - bake_.probe_parts.size(),
-                      slopes = page - bake_.pages.size(), surfaces = slopes - slope_steps_;
+                      share = probe - bake_.probes.size(), change = share - bake_.probe_parts.size(),
+                      page = change - bake_.changes.size(), slopes = page - bake_.pages.size(),
+                      surfaces = slopes - slope_steps_;
     if (steps_ == 0) {
       result_ = read_index();
     } else if (grid < bake_.grids.size()) {
@@ -76,6 +78,9 @@ class Loader {
       result_ = read_cube(bake_.probes[probe]);
     } else if (share < bake_.probe_parts.size()) {
       result_ = read_probe_part(bake_.probe_parts[share]);
+    } else if (change < bake_.changes.size()) {
+      result_ = read_part(bake_.changes[change].file_number, bake_.changes[change],
+                          [this](Changes& part) { return parse_changes(part, bake_); });
     } else if (page < bake_.pages.size()) {
       result_ = read_page(bake_.pages[page].file, bake_.pages[page].image);
     } else if (slopes < slope_steps_) {
@@ -99,8 +104,8 @@ class Loader {
 
  private:
   [[nodiscard]] std::size_t step_count() const {
-    return bake_.grids.size() + bake_.probes.size() + bake_.probe_parts.size() + bake_.pages.size() +
-           slope_steps_ + bake_.surface_groups.size() * (1 + bake_.pages.size()) +
+    return bake_.grids.size() + bake_.probes.size() + bake_.probe_parts.size() + bake_.changes.size() +
+           bake_.pages.size() + slope_steps_ + bake_.surface_groups.size() * (1 + bake_.pages.size()) +
            (surfaces_file_ == layout::no_file ? 2 : 3);
   }
 
@@ -139,6 +144,18 @@ class Loader {
                               group.name = section.name();
                               group.files = section;
                             });
+    if (result == PK_OK)
+      result =
+          read_entries(index, layout::changes_tag, bake_.changes, [this](Reader& section, Changes& changes) {
+            changes.info = {0, section.label(), section.u32()};
+            changes.file_number = section.u32();
+            if (changes.info.node != changes::no_door) ++bake_.door_count;
+          });
+    if (result == PK_OK)
+      result = read_entries(index, layout::lamp_tag, bake_.lamps, [](Reader& section, Reader& lamp) {
+        lamp = section;
+        read_lamp(section);
+      });
     if (result != PK_OK) return result;
     if (!index.each(layout::surfaces_tag, [this](Reader& section) { surfaces_file_ = section.u32(); }) ||
         (surfaces_file_ == layout::no_file && bake_.surface_groups.size() > 0))
@@ -177,15 +194,13 @@ class Loader {
       return PK_ERROR_DAMAGED;
     ++probe.part_count;
     const pk_result result = read_part(part.file, part.cube, parse_cube);
-    const pk_cube_info &own = part.cube.info, &whole = probe.cube.info;
-    return result != PK_OK || (own.resolution == whole.resolution && own.level_count == whole.level_count)
-               ? result
-               : PK_ERROR_DAMAGED;
+    return result != PK_OK || has_shape_of(part.cube, probe.cube) ? result : PK_ERROR_DAMAGED;
   }
 
   PK_COLD pk_result read_page(std::uint32_t file, pk_cube& page) {
     page.faces = 1;
-    return read_part(file, page, parse_cube);
+    const pk_result result = read_part(file, page, parse_cube);
+    return result != PK_OK || page.info.resolution % changes::tile_side == 0 ? result : PK_ERROR_DAMAGED;
   }
 
   PK_COLD pk_result read_surfaces(std::uint32_t file, Surfaces& surfaces) {
@@ -272,14 +287,14 @@ PK_COLD pk_result pk_loader_begin(const pk_load_desc* desc, pk_loader** loader) 
 }
 
 // NOLINTBEGIN(bugprone-unchecked-optional-access): a loader that was handed out has its steps.
-pk_result pk_loader_step(pk_loader* loader, float* progress) {
+PK_COLD pk_result pk_loader_step(pk_loader* loader, float* progress) {
   if (!loader) return PK_ERROR_ARGUMENT;
   const pk_result result = loader->steps->step();
   if (progress) *progress = loader->steps->progress();
   return result;
 }
 
-pk_result pk_loader_finish(pk_loader* loader, pk_bake** bake) {
+PK_COLD pk_result pk_loader_finish(pk_loader* loader, pk_bake** bake) {
   const pk_result result = !loader ? PK_ERROR_ARGUMENT : bake ? loader->steps->finish() : PK_OK;
   if (bake) *bake = result == PK_OK ? loader->bake.release() : nullptr;
   destroy_object(loader);
@@ -301,8 +316,8 @@ PK_COLD void pk_bake_free(pk_bake* bake) {
   destroy_object(bake);
 }
 
-pk_result pk_index_list_files(const void* index, size_t size,
-                              void (*visit)(void* user, const char* name, int needed), void* user) {
+PK_COLD pk_result pk_index_list_files(const void* index, size_t size,
+                                      void (*visit)(void* user, const char* name, int needed), void* user) {
   if (!index || !visit) return PK_ERROR_ARGUMENT;
   Sections sections;
   if (const pk_result opened = open_index(Reader(index, size), sections); opened != PK_OK) return opened;

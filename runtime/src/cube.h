@@ -22,6 +22,10 @@ namespace probekiln::runtime {
 // Before the cube's scale. `texel` counts along the rows of its faces.
 pk_rgb read_texel(const pk_cube& cube, std::uint32_t level, std::size_t texel);
 
+inline bool has_shape_of(const pk_cube& one, const pk_cube& other) {
+  return one.info.resolution == other.info.resolution && one.info.level_count == other.info.level_count;
+}
+
 // Fills in the rest of a cube from its `faces` and its `file`, which is KTX2 or KTX 1.
 pk_result parse_cube(pk_cube& cube);
 

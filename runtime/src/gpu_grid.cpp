@@ -114,13 +114,9 @@ std::array<Pair, 2> light_pairs(const GridView& grid, std::uint32_t probe) {
     words[i] = two_halves(light.rest[i / 4][i % 4 * 2] * scale, light.rest[i / 4][i % 4 * 2 + 1] * scale);
   words[12] = two_halves(light.mean[0] * scale, light.mean[1] * scale);
   words[13] = two_halves(light.mean[2] * scale, 0) | unit | (words_of(grid, probe).peek(0) & 15) << 16;
-  if (grid.sun.shares) {
-    using Share = record::SunShare;
-    const auto share = element<Share>(grid.sun.shares, probe);
-    words[14] = two_halves(share.tint[0], share.tint[1]);
-    words[15] = two_halves(share.tint[2],
-                           (static_cast<float>(share.exposure) - Share::no_exposure) / Share::exposure_unit);
-  }
+  if (grid.sun.shares) words[14] = element<std::uint32_t>(grid.sun.shares, probe);
+  words[15] =
+      grid.shadowmask ? element<std::uint32_t>(grid.shadowmask, probe) : record::all_exposed * 0x01010101U;
   return same_bits<std::array<Pair, 2>>(words);
 }
 

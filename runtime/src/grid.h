@@ -22,6 +22,7 @@ struct GridView {
   std::array<std::uint32_t, 3> brick_counts{};
   float normal_bias = 0;  // In the level's units.
   GridSun sun;
+  const std::uint8_t* shadowmask = nullptr;  // Four exposures for each probe. Only a set has them.
 
   [[nodiscard]] std::size_t light_bytes() const { return std::size_t{info.probe_count} * record_bytes; }
   [[nodiscard]] std::size_t sun_bytes() const {
@@ -89,5 +90,6 @@ auto with_record_type(const GridView& grid, Visit visit) {
 float sample_sh9(const GridView& grid, pk_vec3 position, pk_vec3 normal, pk_sh9& light);
 float sample_irradiance(const GridView& grid, const pk_vec3& position, const pk_vec3& normal,
                         const pk_vec3& facing, std::array<float, 3>& irradiance);
+float sample_shadowmask(const GridView& grid, pk_vec3 position, pk_vec3 normal, float* channels);
 
 }  // namespace probekiln::runtime

@@ -77,6 +77,16 @@ float sample_sh9(const GridView& grid, pk_vec3 position, pk_vec3 normal, pk_sh9&
   return blend.coverage;
 }
 
+float sample_shadowmask(const GridView& grid, pk_vec3 position, pk_vec3 normal, float* channels) {
+  const CornerWeights blend(grid, position, normal);
+  std::array<float, 4> means;
+  means.fill(record::SunShare::exposure_unit);
+  if (grid.shadowmask && blend.coverage > 0)
+    means = mean_bytes(grid.shadowmask, blend.probes.data(), blend.weights.data(), blend.count, blend.total);
+  std::transform(means.begin(), means.end(), channels, exposure_of);
+  return blend.coverage;
+}
+
 float sample_irradiance(const GridView& grid, const pk_vec3& position, const pk_vec3& normal,
                         const pk_vec3& facing, std::array<float, 3>& irradiance) {
   const CornerWeights blend(grid, position, normal);

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <cstring>
 #include <new>
 #include <type_traits>
 #include <utility>
@@ -28,6 +29,34 @@ inline bool is_complete(const pk_allocator& allocator) {
 void* allocate(const pk_allocator& allocator, std::size_t size);
 void release(const pk_allocator& allocator, void* block);
 
+// Owned memory. What does not depend on the type of the elements is here, so the library has it once.
+class Block {
+ public:
+  Block() = default;
+  Block(const Block&) = delete;
+  Block& operator=(const Block&) = delete;
+  ~Block();
+
+  void swap(Block& other);
+
+  // Replaces the memory with room for `wanted` elements, and copies the bytes of the first `kept`. If it
+  // fails, nothing changes.
+  [[nodiscard]] bool replace(const pk_allocator& from, std::size_t wanted, std::size_t each,
+                             std::size_t kept = 0);
+
+  // The same, unless there is room already. It at least doubles.
+  [[nodiscard]] bool grow(const pk_allocator& from, std::size_t wanted, std::size_t each);
+
+  // Takes memory that outlasts it.
+  void borrow(const void* elements, std::size_t size);
+
+  void* data = nullptr;
+  std::size_t count = 0;
+
+ private:
+  pk_allocator allocator_{};
+};
+
 // An owned array whose size is set once.
 template <typename T>
 class Array {
@@ -35,97 +64,94 @@ class Array {
   Array() = default;
   Array(const Array&) = delete;
   Array& operator=(const Array&) = delete;
-  Array(Array&& other) noexcept { *this = std::move(other); }
+  Array(Array&& other) noexcept { block_.swap(other.block_); }
   Array& operator=(Array&& other) noexcept {
-    std::swap(allocator_, other.allocator_);
-    std::swap(data_, other.data_);
-    std::swap(size_, other.size_);
+    block_.swap(other.block_);
     return *this;
   }
-  ~Array() { clear(); }
+  ~Array() {
+    if constexpr (!std::is_trivially_destructible_v<T>) destroy();
+  }
 
-  // Elements of a trivial type are left unset.
-  [[nodiscard]] PK_NOT_INLINE PK_COLD bool reset(const pk_allocator& allocator, std::size_t count) {
-    clear();
-    if (count == 0) return true;
-    if (count > SIZE_MAX / sizeof(T)) return false;
-    allocator_ = allocator;
-    data_ = static_cast<T*>(allocate(allocator, count * sizeof(T)));
-    if (!data_) return false;
-    size_ = count;
-    if constexpr (!std::is_trivial_v<T>) {
-      for (T& element : *this) new (&element) T();
-    }
+  // Elements of a trivial type are left unset. An array of any other type must be empty.
+  [[nodiscard]] bool reset(const pk_allocator& allocator, std::size_t count) {
+    if (!block_.replace(allocator, count, sizeof(T))) return false;
+    if constexpr (!std::is_trivial_v<T>) construct();
     return true;
   }
 
   // Takes elements that outlast it, and that nothing will write to.
-  void borrow(const T* data, std::size_t count) {
-    clear();
-    allocator_ = {nullptr, [](void*, void*) {}, nullptr};
-    data_ = const_cast<T*>(data);
-    size_ = count;
-  }
+  void borrow(const T* data, std::size_t count) { block_.borrow(data, count); }
 
-  [[nodiscard]] std::size_t size() const { return size_; }
-  T* begin() { return data_; }
-  T* end() { return data_ + size_; }
-  [[nodiscard]] const T* begin() const { return data_; }
-  [[nodiscard]] const T* end() const { return data_ + size_; }
-  T& operator[](std::size_t i) { return data_[i]; }
-  const T& operator[](std::size_t i) const { return data_[i]; }
+  [[nodiscard]] std::size_t size() const { return block_.count; }
+  T* begin() { return static_cast<T*>(block_.data); }
+  T* end() { return begin() + size(); }
+  [[nodiscard]] const T* begin() const { return static_cast<const T*>(block_.data); }
+  [[nodiscard]] const T* end() const { return begin() + size(); }
+  T& operator[](std::size_t i) { return begin()[i]; }
+  const T& operator[](std::size_t i) const { return begin()[i]; }
 
  private:
-  void clear() {
-    if constexpr (!std::is_trivial_v<T>) {
-      for (T& element : *this) element.~T();
-    }
-    release(allocator_, std::exchange(data_, nullptr));
-    size_ = 0;
+  PK_COLD void construct() {
+    for (T& element : *this) new (&element) T();
+  }
+  PK_COLD void destroy() {
+    for (T& element : *this) element.~T();
   }
 
-  pk_allocator allocator_{};
-  T* data_ = nullptr;
-  std::size_t size_ = 0;
+  Block block_;
 };
 
-// An array that grows. Room is made beforehand, so that a change either fails whole or cannot fail.
+// An array that grows. Room is made beforehand, so that a change either fails whole or cannot fail. Elements
+// are moved as bytes, so none may point into itself.
 template <typename T>
 class List {
  public:
+  List() = default;
+  List(const List&) = delete;
+  List& operator=(const List&) = delete;
+  ~List() { clear(); }
+
   [[nodiscard]] bool reserve(const pk_allocator& allocator, std::size_t count) {
-    if (count <= room_.size()) return true;
-    Array<T> larger;
-    if (!larger.reset(allocator, std::max(count, 2 * room_.size()))) return false;
-    std::move(begin(), end(), larger.begin());
-    room_ = std::move(larger);
-    return true;
+    return block_.grow(allocator, count, sizeof(T));
   }
 
-  // There must be room.
-  T& add(T value) { return room_[size_++] = std::move(value); }
+  // For these three there must be room.
+  T& add() { return *new (begin() + size_++) T(); }
+  T& add(const T& value) { return *new (begin() + size_++) T(value); }
+  void resize(std::size_t count) {
+    while (size_ > count) begin()[--size_].~T();
+    while (size_ < count) add();
+  }
 
   template <typename Test>
   void remove_if(Test test) {
-    for (T* kept_end = std::remove_if(begin(), end(), test); end() != kept_end;) room_[--size_] = T();
+    T* kept = begin();
+    for (T& element : *this) {
+      if (test(element)) {
+        element.~T();
+      } else {
+        std::memmove(static_cast<void*>(kept++), static_cast<const void*>(&element), sizeof(T));
+      }
+    }
+    size_ = static_cast<std::size_t>(kept - begin());
   }
-  // There must be room.
-  void resize(std::size_t count) {
-    while (size_ > count) room_[--size_] = T();
-    size_ = count;
+
+  void clear() {
+    for (T& element : *this) element.~T();
+    size_ = 0;
   }
-  void clear() { resize(0); }
 
   [[nodiscard]] std::size_t size() const { return size_; }
-  T* begin() { return room_.begin(); }
-  T* end() { return room_.begin() + size_; }
-  [[nodiscard]] const T* begin() const { return room_.begin(); }
-  [[nodiscard]] const T* end() const { return room_.begin() + size_; }
-  T& operator[](std::size_t i) { return room_[i]; }
-  const T& operator[](std::size_t i) const { return room_[i]; }
+  T* begin() { return static_cast<T*>(block_.data); }
+  T* end() { return begin() + size_; }
+  [[nodiscard]] const T* begin() const { return static_cast<const T*>(block_.data); }
+  [[nodiscard]] const T* end() const { return begin() + size_; }
+  T& operator[](std::size_t i) { return begin()[i]; }
+  const T& operator[](std::size_t i) const { return begin()[i]; }
 
  private:
-  Array<T> room_;
+  Block block_;
   std::size_t size_ = 0;
 };
 

@@ -13,14 +13,13 @@ constexpr float mixes_a_second = 20;
 PK_COLD void mix_cube(const pk_set& set, const SetProbe& probe, SlotContent& content) {
   const Probe& baked = *probe.baked;
   pk_cube& mix = content.mix;
-  std::array<pk_rgb, layout::most_groups> weights{};
-  float greatest = 1e-6F;
-  for (std::size_t i = 0; i < baked.part_count; ++i) {
-    weights[i] = tint_of(set, baked.parts[i].group);
-    greatest = std::max({greatest, weights[i].r, weights[i].g, weights[i].b});
-  }
+  const CubeTerms terms(set, probe);
   mix.info = baked.cube.info;
-  mix.info.scale *= greatest;
+  mix.info.scale *= 1e-6F;
+  for (const auto& [part, sh, weight] : terms) {
+    mix.info.scale = std::max(mix.info.scale, std::max({weight.r, weight.g, weight.b}) *
+                                                  std::max(part->info.scale, baked.cube.info.scale));
+  }
   const texels::Layout& format = texels::layouts[mix.info.texels];
   for (std::uint32_t level = 0; level < mix.info.level_count; ++level) {
     const std::size_t side = mix.info.resolution >> level, edge = format.block_side,
@@ -37,11 +36,10 @@ PK_COLD void mix_cube(const pk_set& set, const SetProbe& probe, SlotContent& con
                 : (block / across / across * side + (block / across % across * 4 + k / 4) % side) * side +
                       (block % across * 4 + k % 4) % side;
         pk_rgb sum{};
-        for (std::size_t i = 0; i < baked.part_count; ++i) {
-          const pk_cube& part = baked.parts[i].cube;
-          add_weighted(sum, tinted(read_texel(part, level, texel), weights[i]),
-                       part.info.scale / mix.info.scale);
-        }
+        for (const auto& [part, sh, weight] : terms)
+          add_weighted(sum, tinted(read_texel(*part, level, texel), weight),
+                       part->info.scale / mix.info.scale);
+        sum = at_least_zero(sum);
         values[k] = {sum.r, sum.g, sum.b};
       }
       texels::write(static_cast<texels::Format>(mix.info.texels), values.data(), out);
@@ -61,7 +59,7 @@ void drop_mix(SlotContent& content) {
 PK_COLD bool prepare_mixes(pk_set& set) {
   std::size_t size = 0;
   for (const SetProbe& probe : set.probes) {
-    if (set.tints.size() > 0 && probe.baked && probe.baked->part_count > 0)
+    if (probe.baked && (set.openings.size() > 0 || (set.tints.size() > 0 && probe.baked->part_count > 0)))
       size = std::max(size, probe.baked->cube.file.size());
   }
   for (std::size_t i = 0; i < set.slots.slots.size(); ++i) {
@@ -89,7 +87,9 @@ PK_COLD void mix_slots(pk_set& set, float seconds) {
         drop_mix(content);
       } else if (probe->id != content.slot.id || probe->revision != content.revision) {
         mix_cube(set, *probe, content);
-      } else if (content.mixed_at < set.tinted_at && (!next || content.mixed_at < next->mixed_at)) {
+      } else if ((content.mixed_at < std::max(set.tinted_at, 1U) ||
+                  !are_equal(content.mixed_mean, probe->mix_mean)) &&
+                 (!next || content.mixed_at < next->mixed_at)) {
         next = &content;
         owner = probe;
       }

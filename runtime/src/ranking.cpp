@@ -42,11 +42,16 @@ PK_NOT_INLINE float blend(const Ranking& ranking, pk_vec3 position, BlendVisit v
   return left;
 }
 
+PK_NOT_INLINE float blend_any_grids(const Ranking& ranking, pk_vec3 position, ShFloats& sum,
+                                    FunctionRef<float(std::uint32_t, ShFloats&)> sample) {
+  return blend_grids(ranking, position, sum, sample);
+}
+
 PK_COLD bool Ranking::reserve(const pk_allocator& allocator, std::size_t count) {
   return ranked_.reserve(allocator, count) && places_.reserve(allocator, count);
 }
 
-void Ranking::clear() {
+PK_COLD void Ranking::clear() {
   ranked_.clear();
   places_.clear();
   nodes_.clear();
@@ -93,8 +98,8 @@ class Ranking::Builder {
     }
     const auto child = static_cast<std::uint32_t>(ranking_.nodes_.size());
     ranking_.nodes_[node] = {split.at, split.axis, child, 0};
-    ranking_.nodes_.add({});
-    ranking_.nodes_.add({});
+    ranking_.nodes_.add();
+    ranking_.nodes_.add();
     for (std::size_t side = 0; side < 2; ++side) {
       std::size_t next = first + count;
       for (std::size_t i = first; i < first + count; ++i) {
@@ -171,7 +176,7 @@ PK_COLD bool Ranking::index(const pk_allocator& allocator) {
   }
   std::iota(pending_.begin(), pending_.begin() + count, 0);
   members_.clear();
-  nodes_.add({});
+  nodes_.add();
   Builder(*this).build(0, 0, count, whole, budget, 0);
   is_indexed_ = true;
   return true;

@@ -1,6 +1,8 @@
 // How the grids, or the reflection probes, share a point. docs/runtime.md states the rule.
 #pragma once
 
+#include "function_ref.h"
+#include "harmonics.h"
 #include "memory.h"
 #include "volume.h"
 
@@ -81,21 +83,7 @@ class Ranking {
   bool is_indexed_ = false;
 };
 
-// Refers to a function of (index, weight). A template here would put five copies of the blend in the library.
-class BlendVisit {
- public:
-  template <typename Visit>
-  BlendVisit(const Visit& visit)
-      : visit_(&visit), call_([](const void* own, std::uint32_t index, float weight) {
-          (*static_cast<const Visit*>(own))(index, weight);
-        }) {}
-
-  void operator()(std::uint32_t index, float weight) const { call_(visit_, index, weight); }
-
- private:
-  const void* visit_;
-  void (*call_)(const void*, std::uint32_t, float);
-};
+using BlendVisit = FunctionRef<void(std::uint32_t index, float weight)>;
 
 // Calls visit(index, weight) for each influence that has weight, and returns the weight left for the sky.
 float blend(const Ranking& ranking, pk_vec3 position, BlendVisit visit);
@@ -133,5 +121,9 @@ float blend_grids(const Ranking& ranking, pk_vec3 position, std::array<float, N>
   }
   return left;
 }
+
+// One copy of that, for all but the hottest callers.
+float blend_any_grids(const Ranking& ranking, pk_vec3 position, ShFloats& sum,
+                      FunctionRef<float(std::uint32_t index, ShFloats& value)> sample);
 
 }  // namespace probekiln::runtime

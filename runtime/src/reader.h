@@ -78,6 +78,12 @@ class Reader {
     return expect(plain) ? stored.data() : "";
   }
 
+  // Any text. It too ends with a zero.
+  PK_NOT_INLINE const char* label() {
+    const std::string_view stored = text(u32());
+    return expect(!stored.empty() && stored.size() % 4 == 0 && stored.back() == 0) ? stored.data() : "";
+  }
+
  private:
   const std::uint8_t* at_ = nullptr;
   std::size_t left_ = 0;

@@ -19,11 +19,12 @@ struct SetBake {
 
 struct SetGrid {
   pk_id bake = 0;
+  std::uint32_t number = 0;  // As changes::Target counts them.
   const pk_grid* baked = nullptr;
   GridView view;  // In the world. Its records are the baked ones or `live`, and in the bake's axes.
   pk_quat axes = no_turn;
   ShTurn turn;
-  Buffer live;           // Empty until a tint or a light changes something.
+  Buffer live;           // Records, sun and shadowmask. Empty until something changes any.
   bool is_stale = true;  // Every probe needs relighting.
   GpuGrid gpu;
   std::uint32_t first_row = 0;  // Of the GPU's data. 0 until it has a place there.
@@ -50,8 +51,9 @@ struct SetProbe {
   pk_rgb tint{1, 1, 1};
   float weight = 1;
 
-  bool is_mixed = false;  // A tint changes its cube. The CPU sums the parts, and a slot gets their mix.
-  pk_rgb mix_mean{};      // The first SH coefficient of that sum.
+  bool is_mixed =
+      false;          // A tint or a door changes its cube. The CPU sums the parts, and a slot gets their mix.
+  pk_rgb mix_mean{};  // The first SH coefficient of that sum.
 
   [[nodiscard]] bool is_sky() const { return (desc.flags & PK_PROBE_SKY) != 0; }
   [[nodiscard]] bool is_baked() const { return cube || gpu_levels > 0; }
@@ -66,6 +68,14 @@ struct SetLight {
 struct GroupTint {
   Name group{};
   pk_rgb tint{};
+};
+
+// Of a door that has been moved.
+struct Opening {
+  pk_id bake = 0;
+  std::uint32_t door = 0;
+  float amount = 0;
+  std::uint32_t changed_at = 0;  // The first update with this amount.
 };
 
 // The elements of the GPU's data that describe a sky, a probe or a grid.
@@ -103,7 +113,8 @@ struct pk_set {
   List<probekiln::runtime::SetProbe> probes;
   List<probekiln::runtime::SetLight> lights;
   List<probekiln::runtime::GroupTint> tints;
-  std::uint32_t tinted_at = 0;  // The first update with these tints.
+  List<probekiln::runtime::Opening> openings;
+  std::uint32_t tinted_at = 0, opened_at = 0;  // The first updates with these tints, and these openings.
   probekiln::runtime::Ranking ranked_grids, ranked_probes, ranked_slots;
 
   std::array<pk_id, 2> chosen_skies{};
@@ -151,6 +162,30 @@ inline bool are_equal(pk_rgb a, pk_rgb b) {
 }
 
 pk_rgb tint_of(const pk_set& set, const char* group);
+
+// Null if the opening is of no door of this bake.
+inline const Changes* door_of(const SetBake& bake, const Opening& opening) {
+  return opening.bake == bake.id && opening.door < bake.bake->door_count ? &bake.bake->changes[opening.door]
+                                                                         : nullptr;
+}
+
+// The cubes that a baked probe is the weighted sum of: its light groups, and those with each door open.
+struct CubeTerms {
+  struct Term {
+    const pk_cube* cube;
+    const pk_sh9* sh;
+    pk_rgb weight;
+  };
+
+  CubeTerms(const pk_set& set, const SetProbe& probe);
+
+  [[nodiscard]] const Term* begin() const { return terms.data(); }
+  [[nodiscard]] const Term* end() const { return terms.data() + count; }
+
+  std::array<Term, 80> terms;  // Further doors are taken as shut.
+  std::size_t count = 0;
+  bool is_plain = true;  // They sum to the probe's own cube.
+};
 
 // The steps of an update. All that can fail comes before anything that a renderer would see.
 [[nodiscard]] bool prepare_lights(pk_set& set);

@@ -10,11 +10,22 @@ PK_COLD bool take_placement(const pk_placement* given, pk_placement& placement) 
   return is_in_range(placement.position) && take_rotation(placement.rotation);
 }
 
+// A doorway's grid fades in as its door opens.
+PK_NOT_INLINE PK_COLD float weight_of(const pk_set& set, const SetGrid& grid) {
+  const SetBake& bake = *find_id(set.bakes, grid.bake);
+  float amount = grid.number < bake.bake->grids.size() ? 1 : 0;
+  for (const Opening& opening : set.openings) {
+    if (opening.bake == bake.id && bake.bake->grids.size() + opening.door == grid.number)
+      amount = opening.amount;
+  }
+  return bake.weight * amount;
+}
+
 PK_COLD void rank_grids(pk_set& set) {
   set.ranked_grids.clear();
   for (std::uint32_t i = 0; i < set.grids.size(); ++i) {
     const pk_volume& volume = set.grids[i].view.info.volume;
-    const float weight = find_id(set.bakes, set.grids[i].bake)->weight;
+    const float weight = weight_of(set, set.grids[i]);
     if (weight > 0) set.ranked_grids.add({volume, volume.center, weight, i});
   }
   set.ranked_grids.sort();
@@ -39,7 +50,7 @@ PK_COLD void place_parts(pk_set& set, const SetBake& bake) {
 }
 
 PK_COLD bool make_room_for(pk_set& set, const pk_bake& bake) {
-  const std::size_t grids = set.grids.size() + bake.grids.size();
+  const std::size_t grids = set.grids.size() + bake.grids.size() + bake.door_count;
   return set.grids.reserve(set.allocator, grids) && set.ranked_grids.reserve(set.allocator, grids) &&
          make_room_for_probes(set, bake.probes.size() + 1);
 }
@@ -64,17 +75,22 @@ PK_COLD void take_probe(pk_set& set, pk_id bake, const Probe& baked, std::uint32
   fresh.baked = &baked;
   fresh.desc = {0, flags | (info.box_projection ? std::uint32_t{PK_PROBE_BOX_PROJECTION} : 0), info.position,
                 info.volume, info.projection_box};
-  (is_new ? set.probes.add({}) : *old) = fresh;
+  (is_new ? set.probes.add() : *old) = fresh;
 }
 
 // There must be room.
 PK_COLD void take_parts(pk_set& set, const SetBake& bake, bool is_replacing) {
   set.grids.remove_if([&](const SetGrid& grid) { return grid.bake == bake.id; });
-  for (const NamedGrid& named : bake.bake->grids) {
-    SetGrid& grid = set.grids.add({});
+  const std::size_t own_grids = bake.bake->grids.size();
+  for (std::uint32_t i = 0; i < own_grids + bake.bake->door_count; ++i) {
+    const pk_grid& baked =
+        i < own_grids ? bake.bake->grids[i].grid : bake.bake->changes[i - own_grids].doorway;
+    if (!baked.records) continue;
+    SetGrid& grid = set.grids.add();
     grid.bake = bake.id;
-    grid.baked = &named.grid;
-    grid.view = static_cast<const GridView&>(named.grid);
+    grid.number = i;
+    grid.baked = &baked;
+    grid.view = static_cast<const GridView&>(baked);
   }
   for (SetProbe& probe : set.probes) {
     if (probe.bake == bake.id) probe.baked = nullptr;
@@ -152,6 +168,7 @@ PK_COLD pk_result pk_set_remove_bake(pk_set* set, pk_id bake) {
   if (!set || !find_id(set->bakes, bake)) return PK_ERROR_ARGUMENT;
   set->grids.remove_if([bake](const SetGrid& grid) { return grid.bake == bake; });
   set->probes.remove_if([bake](const SetProbe& probe) { return probe.bake == bake; });
+  set->openings.remove_if([bake](const Opening& opening) { return opening.bake == bake; });
   set->bakes.remove_if([bake](const SetBake& entry) { return entry.id == bake; });
   rank_grids(*set);
   rank_probes(*set);
@@ -177,7 +194,21 @@ PK_COLD pk_result pk_set_weigh_bake(pk_set* set, pk_id bake, float weight) {
     if (probe.bake == bake) probe.weight = weight;
   }
   set->ranked_probes.reweigh([set](uint32_t i) { return set->probes[i].weight; });
-  set->ranked_grids.reweigh([set](uint32_t i) { return find_id(set->bakes, set->grids[i].bake)->weight; });
+  set->ranked_grids.reweigh([set](uint32_t i) { return weight_of(*set, set->grids[i]); });
+  return PK_OK;
+}
+
+PK_COLD pk_result pk_set_open_door(pk_set* set, pk_id bake, uint32_t door, float opening) {
+  const SetBake* found = set ? find_id(set->bakes, bake) : nullptr;
+  if (!found || door >= found->bake->door_count || !(opening >= 0 && opening <= 1)) return PK_ERROR_ARGUMENT;
+  Opening* known = set->openings.begin();
+  while (known != set->openings.end() && (known->bake != bake || known->door != door)) ++known;
+  const bool is_new = known == set->openings.end();
+  if (opening == (is_new ? 0 : known->amount)) return PK_OK;
+  if (is_new && !set->openings.reserve(set->allocator, set->openings.size() + 1)) return PK_ERROR_MEMORY;
+  set->opened_at = set->update_count + 1;
+  (is_new ? set->openings.add() : *known) = {bake, door, opening, set->opened_at};
+  rank_grids(*set);
   return PK_OK;
 }
 

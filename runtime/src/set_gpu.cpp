@@ -6,7 +6,7 @@ namespace probekiln::runtime {
 namespace {
 
 constexpr std::size_t row_words = PK_ROW_BYTES / 4, entry_elements = std::tuple_size_v<GpuEntry> / 4;
-constexpr std::uint32_t gpu_layout_version = 3;
+constexpr std::uint32_t gpu_layout_version = 4;
 
 // Flags that let the shaders skip what most entries do not need.
 constexpr std::uint32_t has_sphere = 1, is_projected = 1, has_rotation = 2;

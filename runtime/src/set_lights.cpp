@@ -1,7 +1,7 @@
-// Light groups and moving lights. A changed probe is always made afresh from its baked records, so nothing
-// builds up, and one that nothing changes gets its own bytes back.
+// Light groups, doors and moving lights, in grids. A changed probe is always made afresh from its baked
+// records, so nothing builds up, and one that nothing changes gets its own bytes back.
+#include "change_tables.h"
 #include "handles.h"
-#include "set.h"
 #include "sight.h"
 #include "sun.h"
 
@@ -43,7 +43,8 @@ CellRange cells_near(const GridView& grid, const pk_light_desc& light) {
 
 class Relighter {
  public:
-  PK_NOT_INLINE Relighter(pk_set& set, SetGrid& grid) : set_(set), grid_(grid), baked_(*grid.baked) {
+  PK_NOT_INLINE PK_COLD Relighter(pk_set& set, SetGrid& grid)
+      : set_(set), grid_(grid), bake_(*find_id(set.bakes, grid.bake)), baked_(*grid.baked) {
     for (std::uint32_t i = 0; i < std::max(baked_.layer_count, 1U); ++i) {
       layers_[i] =
           baked_.layer_count > 0 ? baked_.layers[i] : Layer{layout::default_group.data(), baked_.records};
@@ -53,7 +54,9 @@ class Relighter {
   }
 
   [[nodiscard]] bool needs_own_records() const {
-    return is_tinted_ || std::any_of(set_.lights.begin(), set_.lights.end(), [this](const SetLight& light) {
+    return is_tinted_ || bake_.bake->has_shadowmask() ||
+           (bake_.bake->door_count > 0 && set_.openings.size() > 0) ||
+           std::any_of(set_.lights.begin(), set_.lights.end(), [this](const SetLight& light) {
              return !cells_near(grid_.view, light.wanted).empty();
            });
   }
@@ -64,6 +67,24 @@ class Relighter {
   }
 
   void remake_near(const pk_light_desc& light) { remake(cells_near(grid_.view, light), &light); }
+
+  // Those of the doors that have moved since the last update.
+  PK_COLD void remake_opened() {
+    bool has_any = false;
+    for (const changes::Of of : {changes::Of::light, changes::Of::shadowmask, changes::Of::sun}) {
+      for (ChangeTables table = tables_of(of); table.next();) {
+        for (std::uint32_t i = 0; table.opening.changed_at == set_.update_count && i < table.head.count;
+             ++i) {
+          record::Light none;
+          if (table.key(i) < baked_.info.probe_count) remake_probe(table.key(i), none, false);
+          has_any = true;
+        }
+      }
+    }
+    for (const SetLight& light : set_.lights) {
+      if (has_any) remake_near(light.shown);
+    }
+  }
 
  private:
   void remake(const CellRange& range, const pk_light_desc* within) {
@@ -77,29 +98,68 @@ class Relighter {
           if (probe == no_probe) continue;
           const pk_vec3 position = cell_position(info, cell);
           if (within && !(length(within->position - position) < within->range)) continue;
-          with_record_type(baked_, [&](auto type) { remake_probe<decltype(type)>(probe, cell, position); });
+          record::Light light;
+          bool is_lit = false;
+          for (const SetLight& lamp : set_.lights) is_lit |= add_lamp(lamp.shown, cell, position, light);
+          remake_probe(probe, light, is_lit);
         }
       }
     }
   }
 
-  template <typename Record>
-  void remake_probe(std::uint32_t probe, const Cell& cell, pk_vec3 position) {
-    auto stored = element<Record>(baked_.records, probe);
-    record::Light light;
-    bool is_lit = false;
-    for (const SetLight& lamp : set_.lights) is_lit |= add_lamp(lamp.shown, cell, position, light);
-    if (is_lit || is_tinted_) {
-      if (!is_tinted_) record::add_light(stored, {1, 1, 1}, light);
-      for (std::size_t i = 0; is_tinted_ && i < layers_.size() && layers_[i].records; ++i)
-        record::add_light(element<Record>(layers_[i].records, probe), {tints_[i].r, tints_[i].g, tints_[i].b},
-                          light);
-      stored = record::quantise<Record>(light, (stored.head().flags & record::is_valid) != 0);
+  [[nodiscard]] ChangeTables tables_of(changes::Of of) const {
+    return {set_, bake_, {changes::In::grid, of, grid_.number, changes::no_primitive}};
+  }
+
+  // `light` is that of the moving lights, if `is_lit`.
+  PK_NOT_INLINE void remake_probe(std::uint32_t probe, record::Light& light, bool is_lit) {
+    for (ChangeTables table = tables_of(changes::Of::light); table.next();) {
+      const std::uint8_t* found = table.opening.amount > 0 ? table.find(probe) : nullptr;
+      if (!found) continue;
+      const auto change = element<changes::ProbeLight>(found, 0);
+      const auto tint = same_bits<std::array<float, 3>>(tints_[table.head.layer]);
+      const float scale = change.scale / INT16_MAX * table.opening.amount;
+      for (std::size_t i = 0; i < 3 * sh::count; ++i)
+        light.at(i / 3, i % 3) += static_cast<float>(change.values[i]) * scale * tint[i % 3];
+      is_lit = true;
     }
-    const auto bytes = same_bits<std::array<std::uint8_t, sizeof stored>>(stored);
-    std::uint8_t* live = &grid_.live[probe * sizeof stored];
-    if (std::equal(bytes.begin(), bytes.end(), live)) return;
-    std::copy(bytes.begin(), bytes.end(), live);
+    with_record_type(baked_, [&](auto type) {
+      using Record = decltype(type);
+      auto stored = element<Record>(baked_.records, probe);
+      if (is_lit || is_tinted_) {
+        for (std::size_t i = 0; i < (is_tinted_ ? std::max(baked_.layer_count, 1U) : 1); ++i)
+          record::add_light(element<Record>(is_tinted_ ? layers_[i].records : baked_.records, probe),
+                            {tints_[i].r, tints_[i].g, tints_[i].b}, light);
+        stored = record::quantise<Record>(light, (stored.head().flags & record::is_valid) != 0);
+      }
+      store(probe, grid_.view.records, &stored, sizeof stored);
+    });
+    if (baked_.sun.shares) remake_share(probe, changes::Of::sun, grid_.view.sun.shares);
+    if (grid_.view.shadowmask) remake_share(probe, changes::Of::shadowmask, grid_.view.shadowmask);
+  }
+
+  PK_NOT_INLINE PK_COLD void remake_share(std::uint32_t probe, changes::Of of, const std::uint8_t* live) {
+    std::array<float, 4> sums;
+    for (std::size_t c = 0; c < 4; ++c)
+      sums[c] = of == changes::Of::sun ? static_cast<float>(baked_.sun.shares[std::size_t{probe} * 4 + c])
+                                       : record::SunShare::no_exposure;
+    for (ChangeTables table = tables_of(of); table.next();) {
+      const std::uint8_t* found = table.find(probe);
+      for (std::size_t c = 0; found && c < 4; ++c)
+        sums[c] += static_cast<float>(element<std::int16_t>(found, c)) * table.opening.amount;
+    }
+    std::array<std::uint8_t, 4> bytes;
+    for (std::size_t c = 0; c < 4; ++c)
+      bytes[c] = static_cast<std::uint8_t>(clamp_number(sums[c] + 0.5F, 0, 255));
+    store(probe, live, bytes.data(), bytes.size());
+  }
+
+  // `array` is a part of the live bytes.
+  PK_NOT_INLINE void store(std::uint32_t probe, const std::uint8_t* array, const void* value,
+                           std::size_t size) {
+    std::uint8_t* live = grid_.live.begin() + (array - grid_.live.begin()) + probe * size;
+    if (std::memcmp(live, value, size) == 0) return;
+    std::memcpy(live, value, size);
     note_changed_record(set_, grid_, probe);
   }
 
@@ -129,6 +189,7 @@ class Relighter {
 
   pk_set& set_;
   SetGrid& grid_;
+  const SetBake& bake_;
   const pk_grid& baked_;
   std::array<Layer, layout::most_groups> layers_{};
   std::array<pk_rgb, layout::most_groups> tints_{};
@@ -146,11 +207,21 @@ pk_rgb tint_of(const pk_set& set, const char* group) {
 
 PK_COLD bool prepare_lights(pk_set& set) {
   for (SetGrid& grid : set.grids) {
-    const std::size_t size = grid.baked->light_bytes();
-    if (grid.live.size() == size || !Relighter(set, grid).needs_own_records()) continue;
-    if (!grid.live.reset(set.allocator, size)) return false;
-    std::memcpy(grid.live.begin(), grid.baked->records, size);
-    grid.view.records = grid.live.begin();
+    if (grid.live.size() > 0 || !Relighter(set, grid).needs_own_records()) continue;
+    const pk_grid& baked = *grid.baked;
+    const std::size_t light = baked.light_bytes(), sun = baked.sun_bytes(),
+                      mask = find_id(set.bakes, grid.bake)->bake->has_shadowmask()
+                                 ? std::size_t{baked.info.probe_count} * 4
+                                 : 0;
+    if (!grid.live.reset(set.allocator, light + sun + mask)) return false;
+    if (grid.live.size() == 0) continue;
+    std::uint8_t* live = grid.live.begin();
+    grid.view.records = static_cast<std::uint8_t*>(std::memcpy(live, baked.records, light));
+    if (sun > 0)
+      grid.view.sun.shares = static_cast<std::uint8_t*>(std::memcpy(live + light, baked.sun.shares, sun));
+    if (mask > 0)
+      grid.view.shadowmask =
+          static_cast<std::uint8_t*>(std::memset(live + light + sun, record::all_exposed, mask));
     grid.is_stale = true;
   }
   return true;
@@ -171,12 +242,16 @@ PK_COLD void relight(pk_set& set) {
   }
   set.lights.remove_if([](const SetLight& light) { return light.shown.range == 0; });
   for (SetGrid& grid : set.grids) {
-    if (std::exchange(grid.is_stale, false) && grid.live.size() > 0) Relighter(set, grid).remake_all();
+    if ((grid.is_stale || set.opened_at == set.update_count) && grid.live.size() > 0) {
+      Relighter relighter(set, grid);
+      grid.is_stale ? relighter.remake_all() : relighter.remake_opened();
+    }
+    grid.is_stale = false;
     if (const GridSun& sun = grid.baked->sun; sun.shares)
       grid.view.sun.irradiance = tinted(sun.irradiance, tint_of(set, sun.group));
   }
   for (SetProbe& probe : set.probes) {
-    if (set.tinted_at == set.update_count) place_probe(set, probe);
+    if (std::max(set.tinted_at, set.opened_at) == set.update_count) place_probe(set, probe);
   }
 }
 
@@ -192,7 +267,7 @@ PK_COLD pk_result pk_set_tint_group(pk_set* set, const char* group, pk_rgb tint)
                                   [&](const GroupTint& t) { return t.group == entry.group; });
   const bool is_new = known == set->tints.end();
   if (is_new && !set->tints.reserve(set->allocator, set->tints.size() + 1)) return PK_ERROR_MEMORY;
-  (is_new ? set->tints.add({}) : *known) = entry;
+  (is_new ? set->tints.add() : *known) = entry;
   for (SetGrid& grid : set->grids) grid.is_stale = true;
   set->tinted_at = set->update_count + 1;
   return PK_OK;

@@ -55,6 +55,29 @@ PK_COLD bool make_room_for_probes(pk_set& set, std::size_t more) {
   return has_room;
 }
 
+PK_NOT_INLINE PK_COLD CubeTerms::CubeTerms(const pk_set& set, const SetProbe& probe) {
+  const Probe& baked = *probe.baked;
+  std::array<pk_rgb, layout::most_groups> tints;
+  terms[0] = {&baked.cube, &baked.info.sh, tints[0] = {1, 1, 1}};
+  for (std::size_t i = 0; i < baked.part_count; ++i) {
+    terms[i] = {&baked.parts[i].cube, &baked.parts[i].sh, tints[i] = tint_of(set, baked.parts[i].group)};
+    is_plain &= are_equal(tints[i], {1, 1, 1});
+  }
+  count = std::max<std::size_t>(baked.part_count, 1);
+  const SetBake& bake = *find_id(set.bakes, probe.bake);
+  for (const Opening& opening : set.openings) {
+    const Changes* door = door_of(bake, opening);
+    if (!door || opening.amount == 0) continue;
+    for (const ProbePart& opened : door->cubes) {
+      if (&bake.bake->probes[opened.probe] != &baked || count == terms.size()) continue;
+      terms[count] = {&opened.cube, &opened.sh, {}};
+      add_weighted(terms[count++].weight, tints[opened.layer], opening.amount);
+      add_weighted(terms[opened.layer].weight, tints[opened.layer], -opening.amount);
+      is_plain = false;
+    }
+  }
+}
+
 PK_COLD void place_probe(const pk_set& set, SetProbe& probe) {
   const SetBake alone;
   const SetBake* owner = find_id(set.bakes, probe.bake);
@@ -73,12 +96,13 @@ PK_COLD void place_probe(const pk_set& set, SetProbe& probe) {
   const pk_sh9 whole = probe.baked ? probe.baked->info.sh : pk_sh9{};
   pk_sh9 summed{};
   probe.is_mixed = false;
-  for (std::size_t i = 0; probe.baked && !is_captured && i < probe.baked->part_count; ++i) {
-    const ProbePart& part = probe.baked->parts[i];
-    const pk_rgb tint = tint_of(set, part.group);
-    probe.is_mixed |= !are_equal(tint, {1, 1, 1});
-    for (std::size_t k = 0; k < sh::count; ++k)
-      add_weighted(summed.coefficients[k], tinted(part.sh.coefficients[k], tint), 1);
+  if (probe.baked && !is_captured) {
+    const CubeTerms terms(set, probe);
+    probe.is_mixed = !terms.is_plain;
+    for (const CubeTerms::Term& term : terms) {
+      for (std::size_t k = 0; k < sh::count; ++k)
+        add_weighted(summed.coefficients[k], tinted(term.sh->coefficients[k], term.weight), 1);
+    }
   }
   probe.mix_mean = summed.coefficients[0];
   if (!probe.has_own_sh) probe.sh = bake.turn.apply(probe.is_mixed ? summed : whole);

@@ -30,7 +30,7 @@ void each_sky(const pk_set& set, float weight, Visit visit) {
 pk_sh9 blended_sh9(const pk_set& set, pk_vec3 position, pk_vec3 normal) {
   ShFloats floats{};
   const float left =
-      blend_grids(set.ranked_grids, position, floats, [&](std::uint32_t grid, ShFloats& value) {
+      blend_any_grids(set.ranked_grids, position, floats, [&](std::uint32_t grid, ShFloats& value) {
         pk_sh9 light;
         const float coverage = sample_sh9(set.grids[grid].view, position, normal, light);
         value = same_bits<ShFloats>(set.grids[grid].turn.apply(light));
@@ -57,7 +57,8 @@ pk_rgb blended_irradiance(const pk_set* set, const pk_vec3& position, const pk_v
   return at_least_zero(sum);
 }
 
-pk_rgb probe_radiance(const pk_set& set, const SetProbe& probe, pk_vec3 direction, float roughness) {
+PK_NOT_INLINE pk_rgb probe_radiance(const pk_set& set, const SetProbe& probe, pk_vec3 direction,
+                                    float roughness) {
   pk_rgb radiance{};
   if (!probe.cube) {
     add_weighted(radiance, tinted(pk_sh9_irradiance(&probe.sh, direction), probe.tint), 0.31830989F);
@@ -65,12 +66,9 @@ pk_rgb probe_radiance(const pk_set& set, const SetProbe& probe, pk_vec3 directio
   }
   direction = to_local(probe.cube_axes, direction);
   if (!probe.is_mixed) return tinted(pk_cube_radiance(probe.cube, direction, roughness), probe.tint);
-  for (std::size_t i = 0; i < probe.baked->part_count; ++i) {
-    const ProbePart& part = probe.baked->parts[i];
-    add_weighted(radiance,
-                 tinted(pk_cube_radiance(&part.cube, direction, roughness), tint_of(set, part.group)), 1);
-  }
-  return radiance;
+  for (const CubeTerms::Term& term : CubeTerms(set, probe))
+    add_weighted(radiance, tinted(pk_cube_radiance(term.cube, direction, roughness), term.weight), 1);
+  return at_least_zero(radiance);
 }
 
 PK_NOT_INLINE float brightness(const pk_sh9& light, pk_vec3 direction) {
@@ -149,18 +147,27 @@ pk_rgb pk_set_reflection(const pk_set* set, pk_vec3 position, pk_vec3 normal, pk
   if (!set) return {};
   const pk_vec3 unit = unit_or_up(normal), view = unit_or_up(to_viewer);
   const pk_vec3 direction = unit_or_up(unit * (2 * dot(unit, view)) - view);
-  std::array<float, 1> here{};
-  const float unknown =
-      blend_grids(set->ranked_grids, position, here, [&](uint32_t i, std::array<float, 1>& value) {
-        pk_sh9 light;
-        const float coverage = sample_sh9(set->grids[i].view, position, unit, light);
-        value[0] = brightness(light, to_local(set->grids[i].axes, direction));
-        return coverage;
-      });
+  ShFloats here{};
+  const float unknown = blend_any_grids(set->ranked_grids, position, here, [&](uint32_t i, ShFloats& value) {
+    pk_sh9 light;
+    const float coverage = sample_sh9(set->grids[i].view, position, unit, light);
+    value[0] = brightness(light, to_local(set->grids[i].axes, direction));
+    return coverage;
+  });
   const float open = specular_occlusion(clamp_number(dot(unit, view), 0, 1),
                                         clamp_number(ambient_occlusion, 0, 1), clamp_number(roughness, 0, 1));
   return tinted(blended_radiance(*set, position, direction, roughness, {here[0], unknown}),
                 {open, open, open});
+}
+
+pk_shadowmask pk_set_shadowmask(const pk_set* set, pk_vec3 position, pk_vec3 face_normal) {
+  ShFloats sum{};
+  const pk_vec3 side = unit_or_zero(face_normal);
+  const float left =
+      !set ? 1 : blend_any_grids(set->ranked_grids, position, sum, [&](uint32_t i, ShFloats& value) {
+        return sample_shadowmask(set->grids[i].view, position, side, value.data());
+      });
+  return {{sum[0] + left, sum[1] + left, sum[2] + left, sum[3] + left}};
 }
 
 size_t pk_set_probe_weights(const pk_set* set, pk_vec3 position, pk_probe_weight* weights, size_t capacity) {

@@ -39,7 +39,7 @@ PK_NOT_INLINE PK_COLD float importance_of(const pk_volume& volume, const pk_view
 
 using namespace probekiln::runtime;
 
-pk_result pk_set_update(pk_set* set, const pk_frame* frame) {
+PK_COLD pk_result pk_set_update(pk_set* set, const pk_frame* frame) {
   if (!set || !frame || !is_sized(frame)) return PK_ERROR_ARGUMENT;
   const pk_frame now = take_in(frame);
   if (now.other_view_count > 0 && !now.other_views) return PK_ERROR_ARGUMENT;

@@ -16,19 +16,25 @@ PK_NOT_INLINE Lobe blurred_beam(pk_vec3 toward, float blur) {
   return sh::blurred_beam(toward.x, toward.y, toward.z, blur);
 }
 
-PK_NOT_INLINE pk_rgb sunlight(const GridSun& sun, const std::uint32_t* probes, const float* weights,
-                              std::size_t count, float total) {
-  using Share = record::SunShare;
+PK_NOT_INLINE std::array<float, 4> mean_bytes(const std::uint8_t* shares, const std::uint32_t* probes,
+                                              const float* weights, std::size_t count, float total) {
   std::array<float, 4> sums{};
   for (std::size_t i = 0; i < count; ++i) {
-    const auto share = element<Share>(sun.shares, probes[i]);
-    for (std::size_t c = 0; c < 3; ++c) sums[c] += weights[i] * static_cast<float>(share.tint[c]);
-    sums[3] += weights[i] * (static_cast<float>(share.exposure) - Share::no_exposure);
+    const auto bytes = element<std::array<std::uint8_t, 4>>(shares, probes[i]);
+    for (std::size_t c = 0; c < 4; ++c)
+      sums[c] += weights[i] * (static_cast<float>(bytes[c]) - record::SunShare::no_exposure);
   }
-  const float scale =
-      clamp_number(sums[3] / (total * Share::exposure_unit), 0, 1) / (total * Share::full_tint);
-  return {sun.irradiance.r * (sums[0] * scale), sun.irradiance.g * (sums[1] * scale),
-          sun.irradiance.b * (sums[2] * scale)};
+  for (float& sum : sums) sum /= total;
+  return sums;
+}
+
+PK_NOT_INLINE pk_rgb sunlight(const GridSun& sun, const std::uint32_t* probes, const float* weights,
+                              std::size_t count, float total) {
+  const std::array<float, 4> means = mean_bytes(sun.shares, probes, weights, count, total);
+  const float zero = record::SunShare::no_exposure,
+              scale = exposure_of(means[3]) / record::SunShare::full_tint;
+  return {sun.irradiance.r * ((means[0] + zero) * scale), sun.irradiance.g * ((means[1] + zero) * scale),
+          sun.irradiance.b * ((means[2] + zero) * scale)};
 }
 
 PK_NOT_INLINE void add_sun(const GridSun& sun, pk_rgb irradiance, pk_sh9& light) {

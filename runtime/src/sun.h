@@ -21,6 +21,14 @@ struct GridSun : Sun {
 
 Lobe blurred_beam(pk_vec3 toward, float blur = sh::beam_blur);
 
+// The weighted mean of each of the four bytes of some probes, less that of no exposure.
+std::array<float, 4> mean_bytes(const std::uint8_t* shares, const std::uint32_t* probes, const float* weights,
+                                std::size_t count, float total);
+
+inline float exposure_of(float mean) {
+  return clamp_number(mean / record::SunShare::exposure_unit, 0, 1);
+}
+
 // The irradiance on a surface that faces the sun, from the weighted mean of some probes' shares.
 pk_rgb sunlight(const GridSun& sun, const std::uint32_t* probes, const float* weights, std::size_t count,
                 float total);

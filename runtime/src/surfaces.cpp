@@ -1,7 +1,7 @@
 // Reads and checks surfaces.bin, and answers for lightmaps.
-#include "bake.h"
+#include "surfaces.h"
+
 #include "handles.h"
-#include "set.h"
 
 namespace probekiln::runtime {
 namespace {
@@ -9,9 +9,7 @@ namespace {
 // Leaves the reader at the first primitive.
 PK_NOT_INLINE pk_surface_info read_surface(Reader& entry) {
   pk_surface_info info{};
-  Reader name = entry.take(entry.u32());
-  info.name = reinterpret_cast<const char*>(name.data());
-  entry.expect(name.left() > 0 && name.left() % 4 == 0 && name.data()[name.left() - 1] == 0);
+  info.name = entry.label();
   for (std::uint32_t* word : {&info.node, &info.copy, &info.flags, &info.page, &info.uv_set})
     *word = entry.u32();
   for (float* number : {&info.scale[0], &info.scale[1], &info.offset[0], &info.offset[1]})
@@ -44,59 +42,14 @@ void check_unwrap(Reader& entry) {
   }
 }
 
-// Bilinear, and clamped.
-PK_NOT_INLINE pk_rgb read_page(const pk_cube& page, float u, float v) {
-  const auto side = static_cast<float>(page.info.resolution);
-  const float x = clamp_number(u * side - 0.5F, 0, side - 1), y = clamp_number(v * side - 0.5F, 0, side - 1);
+PK_NOT_INLINE pk_rgb read_page(const pk_cube& page, const PageSample& sample) {
   pk_rgb sum{};
-  for (std::uint32_t corner = 0; corner < 4; ++corner) {
-    const std::uint32_t column = static_cast<std::uint32_t>(x) + corner % 2,
-                        row = static_cast<std::uint32_t>(y) + corner / 2;
-    const float weight =
-        (1 - std::abs(x - static_cast<float>(column))) * (1 - std::abs(y - static_cast<float>(row)));
+  for (const auto& [x, y, weight] : sample.taps) {
     if (weight > 0)
-      add_weighted(sum, read_texel(page, 0, std::size_t{row} * page.info.resolution + column),
+      add_weighted(sum, read_texel(page, 0, std::size_t{y} * page.info.resolution + x),
                    weight * page.info.scale);
   }
   return sum;
-}
-
-// With a set, each light group has its tint.
-PK_NOT_INLINE pk_rgb sample_lightmap(const pk_bake* bake, std::uint32_t surface, float u, float v,
-                                     pk_vec3 normal, const pk_set* set) {
-  pk_rgb light{};
-  if (surface >= pk_bake_surface_count(bake)) return light;
-  Reader entry = bake->surfaces.entries[surface];
-  const pk_surface_info info = read_surface(entry);
-  if (info.page == PK_NO_PAGE) return light;
-  const Page& page = bake->pages[info.page];
-  u = u * info.scale[0] + info.offset[0];
-  v = v * info.scale[1] + info.offset[1];
-  const pk_rgb slope = page.slopes.levels[0] ? read_page(page.slopes, u, v) : pk_rgb{0.5F, 0.5F, 0.5F};
-  const float tip = dot(pk_vec3{slope.r - 0.5F, slope.g - 0.5F, slope.b - 0.5F}, unit_or_zero(normal));
-  const float factor = std::max(1 + 2 * layout::steepest_slope * tip, 0.0F);
-  const auto add = [&](const pk_cube& image, const char* group) {
-    add_weighted(light, tinted(read_page(image, u, v), set ? tint_of(*set, group) : pk_rgb{1, 1, 1}), factor);
-  };
-  if (!set || bake->surface_groups.size() == 0) {
-    add(page.image, layout::default_group.data());
-  } else {
-    for (const SurfaceGroup& group : bake->surface_groups) add(group.pages[info.page], group.name);
-  }
-  return light;
-}
-
-PK_NOT_INLINE const float* vertex_light(const Surfaces* surfaces, std::uint32_t surface,
-                                        std::uint32_t primitive, std::size_t* count) {
-  if (!count) return nullptr;
-  *count = 0;
-  if (!surfaces || surface >= surfaces->entries.size()) return nullptr;
-  Reader entry = surfaces->entries[surface];
-  read_surface(entry);
-  for (; primitive > 0 && entry.left() > 0; --primitive) take_vertices(entry);
-  const Reader light = take_vertices(entry);
-  *count = light.left() / (4 * sizeof(float));
-  return *count > 0 ? reinterpret_cast<const float*>(light.data()) : nullptr;
 }
 
 PK_NOT_INLINE const SurfaceGroup* find_surface_group(const pk_bake* bake, const char* name) {
@@ -107,6 +60,43 @@ PK_NOT_INLINE const SurfaceGroup* find_surface_group(const pk_bake* bake, const 
 }
 
 }  // namespace
+
+PK_NOT_INLINE PageSample::PageSample(const pk_bake* bake, std::uint32_t surface, float u, float v,
+                                     pk_vec3 normal) {
+  if (!bake || surface >= bake->surfaces.entries.size()) return;
+  Reader entry = bake->surfaces.entries[surface];
+  const pk_surface_info info = read_surface(entry);
+  page = info.page;
+  if (page == PK_NO_PAGE) return;
+  const pk_cube &image = bake->pages[page].image, &slopes = bake->pages[page].slopes;
+  const auto side = static_cast<float>(image.info.resolution);
+  const float x = clamp_number((u * info.scale[0] + info.offset[0]) * side - 0.5F, 0, side - 1),
+              y = clamp_number((v * info.scale[1] + info.offset[1]) * side - 0.5F, 0, side - 1);
+  for (std::uint32_t corner = 0; corner < 4; ++corner) {
+    const std::uint32_t column = static_cast<std::uint32_t>(x) + corner % 2,
+                        row = static_cast<std::uint32_t>(y) + corner / 2;
+    taps[corner] = {
+        column, row,
+        (1 - std::abs(x - static_cast<float>(column))) * (1 - std::abs(y - static_cast<float>(row)))};
+  }
+  if (slopes.info.resolution != image.info.resolution) return;
+  const pk_rgb slope = read_page(slopes, *this);
+  const float tip = dot(pk_vec3{slope.r - 0.5F, slope.g - 0.5F, slope.b - 0.5F}, unit_or_zero(normal));
+  for (Tap& tap : taps) tap.weight *= 1 + 2 * layout::steepest_slope * tip;
+}
+
+PK_NOT_INLINE PK_COLD const float* vertex_light(const Surfaces* surfaces, std::uint32_t surface,
+                                                std::uint32_t primitive, std::size_t* count) {
+  if (!count) return nullptr;
+  *count = 0;
+  if (!surfaces || surface >= surfaces->entries.size()) return nullptr;
+  Reader entry = surfaces->entries[surface];
+  read_surface(entry);
+  for (; primitive > 0 && entry.left() > 0; --primitive) take_vertices(entry);
+  const Reader light = take_vertices(entry);
+  *count = light.left() / (4 * sizeof(float));
+  return *count > 0 ? reinterpret_cast<const float*>(light.data()) : nullptr;
+}
 
 PK_COLD pk_result parse_surfaces(Surfaces& surfaces, const pk_allocator& allocator, std::size_t page_count) {
   Sections sections;
@@ -175,13 +165,8 @@ PK_COLD pk_result pk_bake_unwrap(const pk_bake* bake, uint32_t surface, uint32_t
 }
 
 pk_rgb pk_bake_lightmap(const pk_bake* bake, uint32_t surface, float u, float v, pk_vec3 normal) {
-  return sample_lightmap(bake, surface, u, v, normal, nullptr);
-}
-
-pk_rgb pk_set_lightmap(const pk_set* set, pk_id bake, uint32_t surface, float u, float v, pk_vec3 normal) {
-  const SetBake* found = set ? find_id(set->bakes, bake) : nullptr;
-  return found ? sample_lightmap(found->bake, surface, u, v, unrotate(found->placement.rotation, normal), set)
-               : pk_rgb{};
+  const PageSample sample(bake, surface, u, v, normal);
+  return sample.page == PK_NO_PAGE ? pk_rgb{} : read_page(bake->pages[sample.page].image, sample);
 }
 
 PK_COLD pk_result pk_bake_group_page(const pk_bake* bake, const char* group, uint32_t page,

@@ -1,6 +1,7 @@
 // The order in which edits are made.
 #include "scenes/edits/apply_edits.h"
 
+#include "scenes/edits/doors.h"
 #include "scenes/edits/light_edits.h"
 #include "scenes/edits/material_edits.h"
 #include "scenes/edits/node_poses.h"
@@ -43,6 +44,7 @@ EditsMade apply_edits(const SceneEdits& edits, Scene& scene) {
   // Their other rules go last, so that leaving one out does not make an entry for its lamp match nothing.
   edit_lights(edits.lights, scene);
   edit_materials(edits.materials, scene);
+  mark_doors(edits.nodes, scene);
   made.moving_nodes = apply_node_rules(edits, scene, made.warnings);
   check_brightness(scene);
   check_emitters(scene);

@@ -44,6 +44,7 @@ class LightEditor {
       light->intensity = edit.intensity.value_or(light->intensity);
       light->bounce = edit.bounce.value_or(light->bounce);
       light->casts_shadows = edit.shadows.value_or(light->casts_shadows);
+      light->has_shadowmask = edit.shadowmask.value_or(light->has_shadowmask);
     }
     if (edit.cookie) {
       set("cookie", std::optional(load_cookie(*edit.cookie)), &Light::cookie,

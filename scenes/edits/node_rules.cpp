@@ -72,9 +72,10 @@ NodeRule read_own_rule(const Json& object, const Node& node) {
       require(rule.shadows.has_value(), "true or false");
     } else if (item.key() == "layer") {
       require(rule.layer.has_value(), "a layer's name");
-    } else if (!may_be_marker(node) && std::ranges::count(lamp_property_names, item.key()) == 0) {
+    } else if (item.key() != "door" && !may_be_marker(node) &&
+               std::ranges::count(lamp_property_names, item.key()) == 0) {
       fail(
-          R"(extras.probekiln has the unknown key {}; it takes "contribute", "shadows" and "layer", and for a lamp "{}")",
+          R"(extras.probekiln has the unknown key {}; it takes "contribute", "shadows", "layer" and "door", and for a lamp "{}")",
           describe(item.key()), fmt::join(lamp_property_names, R"(", ")"));
     }
   }

@@ -11,11 +11,6 @@
 namespace probekiln::gltf {
 namespace {
 
-glm::dmat4 compose(glm::dvec3 translation, glm::dvec4 rotation, glm::dvec3 scale) {
-  const glm::dquat turn = glm::normalize(glm::dquat(rotation.w, rotation.x, rotation.y, rotation.z));
-  return glm::scale(glm::translate(glm::dmat4(1), translation) * glm::mat4_cast(turn), scale);
-}
-
 glm::dmat4 local_transform(const tinygltf::Node& node) {
   if (!node.matrix.empty()) return glm::dmat4x3(glm::make_mat4(node.matrix.data()));
   return compose(node.translation.empty() ? glm::dvec3(0) : glm::make_vec3(node.translation.data()),
@@ -92,6 +87,11 @@ const Json& instancing_attributes(const Document& document, int node) {
 }
 
 }  // namespace
+
+glm::dmat4 compose(glm::dvec3 translation, glm::dvec4 rotation, glm::dvec3 scale) {
+  const glm::dquat turn = glm::normalize(glm::dquat(rotation.w, rotation.x, rotation.y, rotation.z));
+  return glm::scale(glm::translate(glm::dmat4(1), translation) * glm::mat4_cast(turn), scale);
+}
 
 bool fits_floats(const glm::dmat4& transform) {
   const double* values = glm::value_ptr(transform);

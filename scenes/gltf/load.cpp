@@ -66,7 +66,7 @@ class SceneBuilder {
     read_materials_and_size().check(options_.limits);
     load_textures(document_, options_, scene_, warnings_);
     read_meshes();
-    const std::vector<bool> is_animated = find_animated_nodes(document_);
+    const std::vector<NodeMotion> motions = find_node_motions(document_);
     std::vector<int> scene_nodes(model_.nodes.size(), -1);
     for (const int node : hierarchy_.shown) {
       const int parent = hierarchy_.parents[node];
@@ -77,7 +77,8 @@ class SceneBuilder {
                               !source.contains("mesh") && !source.contains("camera") &&
                                   member(source, "extensions/KHR_lights_punctual").empty(),
                               false, static_cast<std::uint32_t>(node),
-                              is_animated[node] || is_bent(node, is_animated), camera_angle(source)});
+                              motions[node].is_animated || is_bent(node, motions), camera_angle(source),
+                              motions[node].swing});
       if (model_.nodes[node].mesh >= 0) add_instances(node, scene_nodes[node]);
       if (const Json& light = member(source, "extensions/KHR_lights_punctual"); !light.empty()) {
         scene_.lights.push_back(read_light(document_, light["light"], hierarchy_.world[node]));
@@ -115,13 +116,13 @@ class SceneBuilder {
   }
 
   // Whether a joint of its skin moves, other than with an ancestor of the node's own.
-  [[nodiscard]] bool is_bent(int node, const std::vector<bool>& is_animated) const {
+  [[nodiscard]] bool is_bent(int node, const std::vector<NodeMotion>& motions) const {
     if (model_.nodes[node].skin < 0) return false;
     std::set<int> passed;
     for (int above = node; above >= 0; above = hierarchy_.parents[above]) passed.insert(above);
     for (int joint : model_.skins[model_.nodes[node].skin].joints) {
       for (; joint >= 0 && passed.insert(joint).second; joint = hierarchy_.parents[joint]) {
-        if (is_animated[joint]) return true;
+        if (motions[joint].is_animated) return true;
       }
     }
     return false;

@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "scenes/model/door.h"
 #include "scenes/model/light.h"
 
 namespace probekiln {
@@ -46,7 +47,7 @@ struct LightEdit {
   std::optional<float> intensity, range, falloff, radius, angular_radius, inner_angle, outer_angle,
       half_spread, bounce;
   std::optional<glm::vec2> size;
-  std::optional<bool> double_sided, shadows, has_smoothstep_cone;
+  std::optional<bool> double_sided, shadows, has_smoothstep_cone, shadowmask;
   std::optional<std::filesystem::path> cookie, ies;
   bool is_peak_given = false;       // `intensity` is the peak of `ies`, rather than a factor on its candela.
   std::optional<std::string> node;  // A pattern. A light is added in the axes of each.
@@ -58,6 +59,7 @@ struct NodeRule {
   std::optional<std::string> layer;
   std::optional<glm::dvec3> move;  // Both are in the world's axes. The turn is about the node's origin.
   std::optional<glm::dquat> turn;
+  std::optional<std::optional<DoorMark>> door;  // An empty one takes a mark away.
 };
 
 struct MaterialEdit {

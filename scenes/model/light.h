@@ -53,10 +53,11 @@ struct Light {
       std::numbers::pi_v<float> / 2;  // Radians from a panel's normal at which its light ends.
   bool has_smoothstep_cone = false;   // Rather than glTF's square.
   float bounce = 1;                   // A factor on its indirect light.
+  bool has_shadowmask = false;        // Its shadows are baked, if the game draws it.
 };
 
 // The keys of a bake file's light that the extras of a level's lamp may have.
-constexpr std::array<const char*, 4> lamp_property_names = {"mode", "group", "radius", "angle"};
+constexpr std::array<const char*, 5> lamp_property_names = {"mode", "group", "radius", "angle", "shadowmask"};
 
 // A light keeps its node's aim and roll, but not its scale or shear.
 inline glm::quat orientation_of(const glm::dmat4& transform) {

@@ -21,6 +21,7 @@ constexpr std::uint64_t grid_probes = 16'000'000;  // All grids together.
 constexpr std::size_t named_entries = 4096;        // Grids, and likewise reflection probes.
 constexpr std::size_t layers = 30;
 constexpr std::size_t light_groups = 16;
+constexpr std::size_t doors = 256;
 constexpr std::uint64_t lightmap_texels = 64'000'000;  // And lit vertices, all together.
 constexpr int resolution = 2048;
 constexpr std::uint64_t cube_texels = 500'000'000;  // The sharp levels of all cubes together.

@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "scenes/model/door.h"
 #include "scenes/model/image.h"
 #include "scenes/model/light.h"
 #include "scenes/model/material.h"
@@ -46,6 +47,10 @@ struct Node {
   std::uint32_t file_index = 0;
   bool is_animated = false;  // An animation moves it within its parent, or bends its mesh.
   float camera_angle = 0;    // The height of its view in radians, if it has a perspective camera.
+  // In its own axes, the way to the pose in which its animations have it furthest from this one.
+  std::optional<glm::dmat4> swing;
+  std::optional<DoorMark> door;
+  int leaf = -1;  // Index into Scene::leaves of the one that it moves with.
 
   [[nodiscard]] std::string label() const {
     return name.empty() ? "nodes[" + std::to_string(file_index) + "]" : name;
@@ -72,7 +77,15 @@ struct Scene {
   Sky sky;
   std::vector<Profile> profiles;
   float bounce = 1;  // A factor on all indirect light.
+  std::vector<Door> doors;
+  std::vector<Leaf> leaves;
 };
+
+// Null if it is no moving part of a door.
+inline const Leaf* leaf_of(const Scene& scene, const Instance& instance) {
+  const int leaf = instance.node >= 0 ? scene.nodes[instance.node].leaf : -1;
+  return leaf >= 0 ? &scene.leaves[leaf] : nullptr;
+}
 
 inline bool is_context(const Scene& scene, const Instance& instance) {
   return instance.node >= 0 && scene.nodes[instance.node].is_context;

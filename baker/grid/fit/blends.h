@@ -8,6 +8,14 @@
 
 namespace probekiln {
 
+// The points of a layer that its fit uses.
+struct FitPoints {
+  static constexpr std::uint32_t held_back = 0xffffffff;
+
+  std::vector<SeenPoint> points;
+  std::vector<std::uint32_t> numbers;  // In that list, of each block's points in turn.
+};
+
 class Blends {
  public:
   struct Term {

@@ -83,14 +83,18 @@ class NormalEquations {
 
 class LightFit {
  public:
-  LightFit(std::span<const ProbeLight* const> traced, std::span<const SeenPoint> points, const Blends& blends)
+  LightFit(std::span<const ProbeLight* const> traced, std::span<const SeenPoint> points, const Blends& blends,
+           std::span<const RadianceSh> held)
       : traced_(traced), points_(points), blends_(blends), probes_(traced.size()), rows_(points.size()) {
     for (std::size_t i = 0; i < traced.size(); ++i) {
-      if (traced[i]) probes_[i] = traced[i]->sh;
+      probes_[i] = traced[i] ? traced[i]->sh : held.empty() ? RadianceSh() : held[i];
     }
     parallel_each(points.size(), [&](std::size_t i) {
       const SeenPoint& point = points[i];
       if (point.is_for_sun || !(point.trust > 0 && mean_component(point.irradiance) > 1e-30F)) return;
+      if (std::ranges::none_of(blends.of_point(i),
+                               [&](const Blends::Term& term) { return traced[term.index]; }))
+        return;
       Row& row = rows_[i].emplace(Row{lobe_toward(point.normal)});
       for (const auto& [probe, weight] : blends.of_point(i))
         row.fitted += evaluate(probes_[probe], row.lobe) * weight;
@@ -134,6 +138,7 @@ class LightFit {
 
   // Solves for one probe with the others held, within what is nowhere negative.
   void relax(std::uint32_t probe) {
+    if (!traced_[probe]) return;
     const Lobe even{lobe_toward({0, 0, 1})[0]};
     const glm::vec3 mean = evaluate(traced_[probe]->sh, even);
     const float unit = mean_component(mean);
@@ -174,8 +179,9 @@ class LightFit {
 }  // namespace
 
 std::vector<RadianceSh> fit_light(std::span<const ProbeLight* const> traced,
-                                  std::span<const SeenPoint> points, const Blends& blends) {
-  return LightFit(traced, points, blends).solve();
+                                  std::span<const SeenPoint> points, const Blends& blends,
+                                  std::span<const RadianceSh> held) {
+  return LightFit(traced, points, blends, held).solve();
 }
 
 }  // namespace probekiln

@@ -25,14 +25,15 @@ constexpr struct {
 
 class SunFit {
  public:
-  SunFit(std::size_t probes, const Sun& sun, std::span<const SeenPoint> points, const Blends& blends)
+  SunFit(std::size_t probes, const Sun* sun, std::span<const SeenPoint> points, const Blends& blends)
       : points_(points), blends_(blends), shares_(probes), priors_(probes), rows_(points.size()) {
     parallel_each(points.size(), [&](std::size_t i) {
       const SeenPoint& point = points[i];
       const bool is_lit = point.sunlight != glm::vec3(0);
       const float shade = mean_component(point.irradiance),
-                  direct =
-                      mean_component(sun.irradiance) * std::max(glm::dot(point.normal, sun.toward), 0.0F);
+                  direct = sun ? mean_component(sun->irradiance) *
+                                     std::max(glm::dot(point.normal, sun->toward), 0.0F)
+                               : 1;
       const float ratio = point.is_in_air() || !(shade > 0) ? sun_fitting.air_ratio : direct / shade;
       const float loss = ratio / (1 + ratio);
       rows_[i] = {(point.is_in_air() ? sun_fitting.air_weight
@@ -123,7 +124,7 @@ class SunFit {
 
 }  // namespace
 
-std::vector<SunShare> fit_sun(std::size_t probes, const Sun& sun, std::span<const SeenPoint> points,
+std::vector<SunShare> fit_sun(std::size_t probes, const Sun* sun, std::span<const SeenPoint> points,
                               const Blends& blends) {
   return SunFit(probes, sun, points, blends).solve();
 }

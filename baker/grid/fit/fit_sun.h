@@ -5,8 +5,8 @@
 
 namespace probekiln {
 
-// One for each of the layout's sites.
-std::vector<SunShare> fit_sun(std::size_t probes, const Sun& sun, std::span<const SeenPoint> points,
+// One for each of the layout's sites. With no `sun`, the points all face their light, and have no irradiance.
+std::vector<SunShare> fit_sun(std::size_t probes, const Sun* sun, std::span<const SeenPoint> points,
                               const Blends& blends);
 
 }  // namespace probekiln

@@ -16,13 +16,15 @@ constexpr struct {
 
 }  // namespace
 
-std::vector<SeenPoint> hold_back_checks(const LayerLight& layer, std::vector<SeenPoint>& checks) {
-  std::vector<SeenPoint> points;
+FitPoints hold_back_checks(const LayerLight& layer, std::vector<SeenPoint>& checks) {
+  FitPoints fit;
   std::size_t on_surfaces = 0;
   for (const BlockLight& block : layer.blocks) {
     for (const SeenPoint& point : block.points) {
+      fit.numbers.push_back(FitPoints::held_back);
       if (point.is_for_sun || ++on_surfaces % judging.points_a_check != 0) {
-        points.push_back(point);
+        fit.numbers.back() = static_cast<std::uint32_t>(fit.points.size());
+        fit.points.push_back(point);
       } else if (on_surfaces / judging.points_a_check > checks.size()) {
         checks.push_back(point);
       } else {
@@ -32,7 +34,7 @@ std::vector<SeenPoint> hold_back_checks(const LayerLight& layer, std::vector<See
       }
     }
   }
-  return points;
+  return fit;
 }
 
 SeenError measure_seen_error(const BakedGrid& grid, const GridLayout& layout,

@@ -7,7 +7,7 @@ namespace probekiln {
 
 // Returns the layer's points that it may be fitted to, and adds the light of the rest to `checks`. Every
 // layer has its surfaces' points in one order.
-std::vector<SeenPoint> hold_back_checks(const LayerLight& layer, std::vector<SeenPoint>& checks);
+FitPoints hold_back_checks(const LayerLight& layer, std::vector<SeenPoint>& checks);
 
 // The points must not be among those that it was fitted to. Their irradiance is of all its layers.
 SeenError measure_seen_error(const BakedGrid& grid, const GridLayout& layout,

@@ -1,20 +1,13 @@
-// Short rays from all over the open air land evenly on open surfaces, and seldom in crannies, as a player's
-// sight does.
+// Reads or traces the light of each place that is seen.
 #include "baker/grid/fit/seen_points.h"
 
 #include "baker/cpu/parallel.h"
-#include "baker/grid/sites/lattice.h"
-#include "baker/scene/solids.h"
+#include "baker/grid/fit/seen_places.h"
 
 namespace probekiln {
 namespace {
 
 constexpr struct {
-  std::uint32_t eyes = 8, rays_an_eye = 4;
-  // Around a probe that finds both sun and shade, further eyes place the edge.
-  std::uint32_t eyes_at_an_edge = 32;
-  // In cells: the length of a ray, and how far beyond the lattice a point may be.
-  float reach = 1.5F, overhang = 0.5F;
   float patch_blur = 1.5F;  // In its sides.
   // With no cache, a point takes so many paths, and is half trusted at this much noise.
   std::uint32_t paths = 256;
@@ -26,33 +19,28 @@ class Seer {
   Seer(const PathTracer& tracer, const GridSpec& spec)
       : tracer_(tracer), scene_(tracer.scene()), level_(tracer.level()), lattice_(scene_.geometry, spec) {}
 
-  [[nodiscard]] std::vector<SeenPoint> look_around(const ProbeSite& site, std::uint64_t key) const {
-    std::vector<SeenPoint> points;
-    for (std::uint32_t i = 0; i < seeing.eyes; ++i) look(site, key, i, points);
-    if (!is_at_an_edge(points)) return points;
-    for (std::uint32_t i = seeing.eyes; i < seeing.eyes_at_an_edge; ++i) look(site, key, i, points);
-    return points;
+  [[nodiscard]] SeenPoints look_around(const ProbeSite& site, std::uint64_t key) const {
+    SeenPoints seen;
+    for (std::uint32_t i = 0; i < glancing.eyes; ++i) look(site, key, i, seen);
+    if (!is_at_an_edge(seen.points)) return seen;
+    for (std::uint32_t i = glancing.eyes; i < glancing.eyes_at_an_edge; ++i) look(site, key, i, seen);
+    return seen;
   }
 
  private:
-  void look(const ProbeSite& site, std::uint64_t key, std::uint32_t index,
-            std::vector<SeenPoint>& points) const {
-    Sampler sampler(key, index);
-    const glm::vec2 across = sampler.next2();
-    const glm::vec3 within =
-        (glm::vec3(corner_step(static_cast<int>(index % 8))) + glm::vec3(across, sampler.next()) - 1.0F) /
-        2.0F;
-    const glm::vec3 cells = inside(glm::vec3(site.cell) + within);
-    const glm::vec3 eye = lattice_.point(site.cell) + lattice_.axes * (cells - glm::vec3(site.cell));
-    if (!is_in_view(scene_, site.position, eye)) return;
-    if (scene_.sun)
-      points.push_back({.cells = cells, .sunlight = sunlight_at(eye, sampler), .is_for_sun = true});
-    for (std::uint32_t k = 0; k < seeing.rays_an_eye; ++k) {
-      Sampler onward(key + 1, index * seeing.rays_an_eye + k);
-      const auto contact =
-          first_contact(scene_, eye, sample_sphere(onward.next2()), seeing.reach * lattice_.cell_size);
-      if (contact) add_surface(contact->surface, index >= seeing.eyes, onward, points);
-    }
+  void look(const ProbeSite& site, std::uint64_t key, std::uint32_t index, SeenPoints& seen) const {
+    visit_seen_places(scene_, lattice_, site, key, index,
+                      [&](glm::vec3 cells, const SurfacePoint& surface, Sampler& sampler) {
+                        SeenPoint point{cells, surface.normal};
+                        point.is_for_sun = point.is_in_air() || index >= glancing.eyes;
+                        if (point.is_in_air() ? !scene_.sun : point.is_for_sun && !faces_sun(surface.normal))
+                          return;
+                        if (!point.is_in_air()) find_light(surface, point);
+                        if (point.is_in_air() || faces_sun(point.normal))
+                          point.sunlight = sunlight_at(surface.above(), sampler);
+                        seen.points.push_back(point);
+                        seen.places.push_back({surface.above(), surface.normal});
+                      });
   }
 
   [[nodiscard]] bool faces_sun(glm::vec3 normal) const {
@@ -66,10 +54,6 @@ class Seer {
     return found[0] && found[1];
   }
 
-  [[nodiscard]] glm::vec3 inside(glm::vec3 cells) const {
-    return glm::clamp(cells, glm::vec3(0), glm::vec3(lattice_.spec.counts - 1));
-  }
-
   [[nodiscard]] glm::vec3 sunlight_at(glm::vec3 position, Sampler& sampler) const {
     return scene_.transmittance(position, scene_.sample_sun(position, sampler.next2()));
   }
@@ -78,6 +62,7 @@ class Seer {
     const std::uint32_t patch = level_->map.find(surface);
     if (patch == Patch::none) return;
     const CellSize size = level_->map.shape(patch).size;
+    point.is_known = true;
     point.normal = level_->map.patch(patch).normal;
     point.irradiance = level_->held_irradiance(patch, quarter_of(surface.position, surface.normal, size));
     // A patch says little of a cell that is smaller, and dim ones are noisy.
@@ -88,6 +73,7 @@ class Seer {
 
   void trace_light(const SurfacePoint& surface, SeenPoint& point) const {
     const std::uint64_t key = hash(0, glm::dvec3(surface.position));
+    point.is_known = true;
     double squares = 0;
     for (std::uint32_t i = 0; i < seeing.paths; ++i) {
       Sampler sampler(key, i);
@@ -115,18 +101,11 @@ class Seer {
                                                     (seeing.paths * square(seeing.doubtful_noise))));
   }
 
-  void add_surface(const SurfacePoint& surface, bool is_for_sun, Sampler& sampler,
-                   std::vector<SeenPoint>& points) const {
-    if (is_for_sun && !faces_sun(surface.normal)) return;
-    SeenPoint point{lattice_.to_cells(surface.position) + lattice_.bias(surface.normal), surface.normal};
-    if (max_component(glm::abs(point.cells - inside(point.cells))) > seeing.overhang) return;
+  void find_light(const SurfacePoint& surface, SeenPoint& point) const {
     // The cache does not tell skylight from bounce, so it cannot give their sum with a factor on one.
     const bool is_cached = level_ && scene_.geometry.scene().bounce == 1;
     if (is_cached) read_light(surface, point);
-    if (!is_cached && !is_for_sun) trace_light(surface, point);
-    point.is_for_sun = is_for_sun;
-    if (faces_sun(point.normal)) point.sunlight = sunlight_at(surface.above(), sampler);
-    points.push_back(point);
+    if (!is_cached && !point.is_for_sun) trace_light(surface, point);
   }
 
   const PathTracer& tracer_;
@@ -137,20 +116,23 @@ class Seer {
 
 }  // namespace
 
-std::vector<SeenPoint> find_seen_points(const PathTracer& tracer, const GridSpec& spec,
-                                        const GridLayout& layout, std::size_t block, std::uint64_t key,
-                                        const Progress& progress) {
+SeenPoints find_seen_points(const PathTracer& tracer, const GridSpec& spec, const GridLayout& layout,
+                            std::size_t block, std::uint64_t key, const Progress& progress) {
   const Seer seer(tracer, spec);
   const std::vector<std::uint32_t>& probes = layout.blocks[block];
-  std::vector<std::vector<SeenPoint>> found(probes.size());
+  std::vector<SeenPoints> found(probes.size());
   parallel_each(probes.size(), [&](std::size_t i) {
     progress.check();
     const ProbeSite& site = layout.sites[probes[i]];
     found[i] = seer.look_around(site, hash(key, spec.position(site.cell)));
   });
-  std::vector<SeenPoint> points;
-  for (const std::vector<SeenPoint>& some : found) points.insert(points.end(), some.begin(), some.end());
-  return points;
+  SeenPoints all;
+  for (const SeenPoints& some : found) {
+    all.points.insert(all.points.end(), some.points.begin(), some.points.end());
+    all.places.insert(all.places.end(), some.places.begin(), some.places.end());
+    all.starts.push_back(static_cast<std::uint32_t>(all.points.size()));
+  }
+  return all;
 }
 
 }  // namespace probekiln

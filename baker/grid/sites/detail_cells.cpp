@@ -54,7 +54,7 @@ void mark_crossed(const Polygon& polygon, glm::ivec3 low, glm::ivec3 high, const
 
 Marks mark_walls(const Geometry& geometry, const Lattice& lattice) {
   Marks marks(lattice.spec.cell_count());
-  for (const Part& part : geometry.parts()) {
+  for (const Part& part : geometry.shut_parts()) {
     for (std::uint32_t i = 0; i < part.mesh->triangles.size(); ++i) {
       const auto [a, b, c] = part.corners(i);
       if (!is_steep(glm::cross(b - a, c - a))) continue;

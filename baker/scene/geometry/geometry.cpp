@@ -55,6 +55,7 @@ Part place(const Scene& scene, const Instance& instance, glm::dvec3 origin, bool
   part.material = &scene.materials[part.mesh->material];
   const bool translucent = part.material->alpha_mode == AlphaMode::blend || part.material->transmission > 0;
   part.mask = mask::layer(instance.layer);
+  part.leaf = instance.node >= 0 ? scene.nodes[instance.node].leaf : -1;
   if (instance.casts_shadows) part.mask |= translucent ? mask::translucent : mask::solid;
   part.is_plain =
       (part.mask & mask::solid) != 0 && !part.material->unlit && part.material->emission == glm::vec3(0);
@@ -124,7 +125,15 @@ Geometry::Geometry(const Scene& scene, std::uint64_t copied_triangle_budget) : s
   const std::vector<bool> copied = choose_copied_meshes(scene, copied_triangle_budget);
   parts_.reserve(scene.instances.size());
   for (const Instance& instance : scene.instances)
-    parts_.push_back(place(scene, instance, origin_, copied[instance.mesh]));
+    parts_.push_back(place(scene, instance, origin_, copied[instance.mesh] || leaf_of(scene, instance)));
+  for (Instance instance : scene.instances) {
+    const Leaf* leaf = leaf_of(scene, instance);
+    if (!leaf) continue;
+    instance.transform = leaf->motion() * instance.transform;
+    Part& opened = parts_.emplace_back(place(scene, instance, origin_, true));
+    opened.is_opened = true;
+    opened.is_plain = false;  // No patch of a radiance cache is its own.
+  }
   for (const Image& image : scene.images) prefer_huge_pages(image.texels);
 }
 

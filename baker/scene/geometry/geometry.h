@@ -5,6 +5,7 @@
 #include <glm/geometric.hpp>
 #include <glm/mat3x3.hpp>
 #include <glm/mat4x3.hpp>
+#include <span>
 
 #include "baker/scene/geometry/ray.h"
 #include "baker/scene/materials/textures.h"
@@ -23,7 +24,9 @@ struct Part {
   float facing = 1;    // -1 where the transform mirrors.
   float rounding = 0;  // What transforming on the fly adds to a point's error.
   std::uint32_t mask = mask::solid;
-  bool is_plain = true;  // It neither glows nor lets light through.
+  bool is_plain = true;    // It neither glows nor lets light through.
+  int leaf = -1;           // Index into Scene::leaves, if it is a door's.
+  bool is_opened = false;  // It is that leaf's second copy, in its open pose.
 
   [[nodiscard]] bool is_shared() const { return placed_positions.empty(); }
 
@@ -66,7 +69,9 @@ class Geometry {
   explicit Geometry(const Scene& scene, std::uint64_t copied_triangle_budget = 2'000'000);
 
   [[nodiscard]] const Scene& scene() const { return scene_; }
+  // One for each instance, and then the doors' open copies.
   [[nodiscard]] const std::vector<Part>& parts() const { return parts_; }
+  [[nodiscard]] std::span<const Part> shut_parts() const { return {parts_.data(), scene_.instances.size()}; }
   [[nodiscard]] const Mipmaps& mipmaps() const { return mipmaps_; }
   [[nodiscard]] const Bounds& bounds() const { return bounds_; }
   [[nodiscard]] glm::vec3 from_world(glm::dvec3 point) const { return point - origin_; }

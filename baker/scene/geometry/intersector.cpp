@@ -23,9 +23,9 @@ struct EmbreeRelease {
 };
 using SceneHandle = std::unique_ptr<RTCSceneTy, EmbreeRelease>;
 
-struct MaskedMesh {
+struct FilteredPart {
   const Scene* scene;
-  const Mesh* mesh;
+  const Part* part;
 };
 
 namespace {
@@ -79,24 +79,33 @@ std::string device_settings() {
          limits[static_cast<std::size_t>(pinned_instruction_set())];
 }
 
-void skip_holes(const RTCFilterFunctionNArguments* arguments) {
-  const auto* masked = static_cast<const MaskedMesh*>(arguments->geometryUserPtr);
+bool is_there(const Scene& scene, const Part& part, DoorState doors) {
+  return part.leaf < 0 || (doors != doors_gone && (doors == scene.leaves[part.leaf].door) == part.is_opened);
+}
+
+// A ray's id is its DoorState.
+void skip_absent(const RTCFilterFunctionNArguments* arguments) {
+  const auto [scene, part] = *static_cast<const FilteredPart*>(arguments->geometryUserPtr);
   RTCHitN* hits = arguments->hit;
   const unsigned n = arguments->N;
   for (unsigned i = 0; i < n; ++i) {
     if (arguments->valid[i] == 0) continue;
-    const MeshPoint point(*masked->scene, *masked->mesh, RTCHitN_primID(hits, n, i),
-                          {RTCHitN_u(hits, n, i), RTCHitN_v(hits, n, i)});
-    if (point.coverage() == 0) arguments->valid[i] = 0;
+    if (!is_there(*scene, *part, RTCRayN_id(arguments->ray, n, i)) ||
+        (part->material->alpha_mode == AlphaMode::mask &&
+         MeshPoint(*scene, *part->mesh, RTCHitN_primID(hits, n, i),
+                   {RTCHitN_u(hits, n, i), RTCHitN_v(hits, n, i)})
+                 .coverage() == 0))
+      arguments->valid[i] = 0;
   }
 }
 
-RTCRay to_embree(const Ray& ray, float start) {
+RTCRay to_embree(const Ray& ray, float start, DoorState doors) {
   const glm::vec3 o = ray.origin, d = ray.direction;
-  return {o.x, o.y, o.z, start, d.x, d.y, d.z, 0, ray.length, ray.mask, 0, 0};
+  return {o.x, o.y, o.z, start, d.x, d.y, d.z, 0, ray.length, ray.mask, doors, 0};
 }
 
-void to_embree(const RayPacket& rays, float length, std::uint32_t ray_mask, RTCRay16& query) {
+void to_embree(const RayPacket& rays, float length, std::uint32_t ray_mask, DoorState doors,
+               RTCRay16& query) {
   for (int i = 0; i < packet_size; ++i) {
     query.org_x[i] = rays.origins.rows[0][i];
     query.org_y[i] = rays.origins.rows[1][i];
@@ -107,12 +116,13 @@ void to_embree(const RayPacket& rays, float length, std::uint32_t ray_mask, RTCR
     query.tnear[i] = query.time[i] = 0;
     query.tfar[i] = length;
     query.mask[i] = ray_mask;
-    query.id[i] = query.flags[i] = 0;
+    query.id[i] = doors;
+    query.flags[i] = 0;
   }
 }
 
-RTCRayHit new_query(const Ray& ray, float start) {
-  RTCRayHit query{to_embree(ray, start), {}};
+RTCRayHit new_query(const Ray& ray, float start, DoorState doors) {
+  RTCRayHit query{to_embree(ray, start, doors), {}};
   query.hit.geomID = query.hit.instID[0] = RTC_INVALID_GEOMETRY_ID;
   return query;
 }
@@ -131,7 +141,7 @@ Hit hit_of(const RTCRayHit& query) {
 
 struct Intersector::Embree {
   std::unique_ptr<RTCDeviceTy, EmbreeRelease> device{rtcNewDevice(device_settings().c_str())};
-  std::deque<MaskedMesh> masked;
+  std::deque<FilteredPart> filtered;
   std::map<const Mesh*, SceneHandle> shared;
   SceneHandle top;
   // Embree tests a mask only at a triangle, so a ray that looks for these alone would walk the whole tree.
@@ -174,10 +184,10 @@ struct Intersector::Embree {
       rtcSetSharedGeometryBuffer(geometry, RTC_BUFFER_TYPE_VERTEX, 0, RTC_FORMAT_FLOAT3,
                                  part.placed_positions.data(), 0, sizeof(glm::vec3), mesh.positions.size());
     }
-    if (part.material->alpha_mode == AlphaMode::mask) {
-      rtcSetGeometryUserData(geometry, &masked.emplace_back(MaskedMesh{&scene, &mesh}));
-      rtcSetGeometryIntersectFilterFunction(geometry, skip_holes);
-      rtcSetGeometryOccludedFilterFunction(geometry, skip_holes);
+    if (part.material->alpha_mode == AlphaMode::mask || part.leaf >= 0) {
+      rtcSetGeometryUserData(geometry, &filtered.emplace_back(FilteredPart{&scene, &part}));
+      rtcSetGeometryIntersectFilterFunction(geometry, skip_absent);
+      rtcSetGeometryOccludedFilterFunction(geometry, skip_absent);
     }
     return geometry;
   }
@@ -209,7 +219,7 @@ struct Intersector::Embree {
   }
 };
 
-Intersector::Intersector(const Geometry& geometry) : embree_(std::make_unique<Embree>()) {
+Intersector::Intersector(const Geometry& geometry) : embree_(std::make_shared<Embree>()) {
   embree_->check();
   for (const RTCDeviceProperty needed :
        {RTC_DEVICE_PROPERTY_RAY_MASK_SUPPORTED, RTC_DEVICE_PROPERTY_FILTER_FUNCTION_SUPPORTED}) {
@@ -222,16 +232,14 @@ Intersector::Intersector(const Geometry& geometry) : embree_(std::make_unique<Em
   embree_->check();
 }
 
-Intersector::~Intersector() = default;
-
 Hit Intersector::nearest(const Ray& ray, float start) const {
-  RTCRayHit query = new_query(ray, start);
+  RTCRayHit query = new_query(ray, start, doors_);
   intersect((ray.mask == mask::translucent ? embree_->translucent : embree_->top).get(), query);
   return hit_of(query);
 }
 
 bool Intersector::is_blocked(const Ray& ray) const {
-  RTCRay query = to_embree(ray, 0);
+  RTCRay query = to_embree(ray, 0, doors_);
   occlude(embree_->top.get(), query);
   return query.tfar < 0;
 }
@@ -241,7 +249,7 @@ HitPacket Intersector::nearest(const RayPacket& rays, float length, std::uint32_
   alignas(64) Packet<int> valid;
   valid.fill(-1);
   RTCRayHit16 query;
-  to_embree(rays, length, ray_mask, query.ray);
+  to_embree(rays, length, ray_mask, doors_, query.ray);
   RTCHit16& hit = query.hit = {};
   for (int i = 0; i < packet_size; ++i) hit.geomID[i] = hit.instID[0][i] = RTC_INVALID_GEOMETRY_ID;
   intersect(embree_->top.get(), valid.data(), query);
@@ -258,7 +266,8 @@ HitPacket Intersector::nearest(const RayPacket& rays, float length, std::uint32_
 
 HitPacket Intersector::nearest_apart(const RayPacket& rays, std::uint32_t lanes) const {
   Packet<RTCRayHit> queries;
-  for (int i = 0; i < packet_size; ++i) queries[i] = new_query({rays.origins[i], rays.directions[i]}, 0);
+  for (int i = 0; i < packet_size; ++i)
+    queries[i] = new_query({rays.origins[i], rays.directions[i]}, 0, doors_);
   for (; lanes != 0; lanes &= lanes - 1) intersect(embree_->top.get(), queries[std::countr_zero(lanes)]);
   HitPacket hits;
   for (int i = 0; i < packet_size; ++i) hits.set(i, hit_of(queries[i]));
@@ -270,7 +279,7 @@ std::uint32_t Intersector::blocked(const RayPacket& rays, std::uint32_t lanes, f
   alignas(64) Packet<int> valid;
   for (int i = 0; i < packet_size; ++i) valid[i] = lanes >> i & 1 ? -1 : 0;
   RTCRay16 query;
-  to_embree(rays, length, ray_mask, query);
+  to_embree(rays, length, ray_mask, doors_, query);
   occlude(embree_->top.get(), valid.data(), query);
   std::uint32_t found = 0;
   for (int i = 0; i < packet_size; ++i) found |= query.tfar[i] < 0 ? 1U << i : 0;

@@ -8,12 +8,20 @@
 
 namespace probekiln {
 
+// How the doors stand: the number of the one that is open, or one of these.
+using DoorState = std::uint32_t;
+constexpr DoorState doors_shut = 0xffffffff, doors_gone = 0xfffffffe;
+
 class Intersector {
  public:
   explicit Intersector(const Geometry& geometry);
-  Intersector(const Intersector&) = delete;
-  Intersector& operator=(const Intersector&) = delete;
-  ~Intersector();
+
+  // It shares this one's tree, which holds each door in both poses.
+  [[nodiscard]] Intersector with(DoorState doors) const {
+    Intersector other = *this;
+    other.doors_ = doors;
+    return other;
+  }
 
   // The nearest hit that is at least `start` along the ray.
   [[nodiscard]] Hit nearest(const Ray& ray, float start = 0) const;
@@ -32,7 +40,8 @@ class Intersector {
 
  private:
   struct Embree;
-  std::unique_ptr<Embree> embree_;
+  std::shared_ptr<Embree> embree_;
+  DoorState doors_ = doors_shut;
 };
 
 }  // namespace probekiln

@@ -40,7 +40,8 @@ Emitters::Emitters(const Geometry& geometry, const GroupFilter& groups) : geomet
   for (std::uint32_t index = 0; index < geometry.parts().size(); ++index) {
     const Part& part = geometry.parts()[index];
     const Material& material = *part.material;
-    if (material.glow() == glm::vec3(0) || !groups.admits(material.group) ||
+    // A door's leaf may be elsewhere, so its glow is left to rays.
+    if (material.glow() == glm::vec3(0) || part.leaf >= 0 || !groups.admits(material.group) ||
         (material.unlit && !has_spots(material.base_color_texture)))
       continue;
     for (std::uint32_t triangle = 0; triangle < part.mesh->triangles.size(); ++triangle)
