@@ -3,6 +3,8 @@
 
 #include <map>
 
+#include "baker/scene/solids.h"
+
 namespace probekiln {
 namespace {
 
@@ -61,6 +63,15 @@ bool LeafBoxes::meet(const Ray& ray, float margin) const {
          });
 }
 
+bool LeafBoxes::is_by_a_shut_leaf(glm::vec3 point, float distance) const {
+  // A leaf stands a little clear of its frame and of the floor.
+  const glm::vec3 reach(distance / 3, distance / 3, distance);
+  return std::ranges::any_of(boxes_, [&](const LeafBox& leaf) {
+    return !leaf.is_opened &&
+           Bounds{leaf.box.low - reach, leaf.box.high + reach}.holds(leaf.frame.to_local(point));
+  });
+}
+
 glm::vec3 LeafBoxes::sample(Sampler& sampler) const {
   const glm::vec2 u = sampler.next2();
   float along = u.x * area_;
@@ -84,12 +95,19 @@ glm::vec3 LeafBoxes::out_of_leaves(const TracedScene& open, glm::vec3 point) con
   if (!bounds_.holds(point)) return point;
   for (const auto& [frame, box, is_opened] : boxes_) {
     if (!is_opened || !box.holds(frame.to_local(point))) continue;
-    const Hit ahead = open.intersector.nearest({point, frame.z, box.size().z}),
-              behind = open.intersector.nearest({point, -frame.z, box.size().z});
-    const auto is_leaf = [&](const Hit& hit) { return hit && open.geometry.parts()[hit.part].is_opened; };
-    if (!is_leaf(ahead) || !is_leaf(behind)) continue;
-    return ahead.distance < behind.distance ? open.geometry.surface_point(ahead, frame.z).below()
-                                            : open.geometry.surface_point(behind, -frame.z).below();
+    // It is inside if it sees the leaf on both sides, or the back of the leaf on either.
+    std::optional<Contact> nearest;
+    int leaf_sides = 0;
+    bool sees_a_back = false;
+    for (const glm::vec3 way : {frame.z, -frame.z}) {
+      const Hit hit = open.intersector.nearest({point, way, box.size().z});
+      if (!hit || !open.geometry.parts()[hit.part].is_opened) continue;
+      const Contact contact{open.geometry.surface_point(hit, way), hit.distance, nullptr};
+      ++leaf_sides;
+      sees_a_back |= !contact.surface.is_front;
+      if (!nearest || contact.distance < nearest->distance) nearest = contact;
+    }
+    if (nearest && (leaf_sides == 2 || sees_a_back)) return nearest->surface.below();
   }
   return point;
 }

@@ -18,6 +18,9 @@ class LeafBoxes {
   // With `margin`, it is only whether the ray may come that near.
   [[nodiscard]] bool meet(const Ray& ray, float margin = 0) const;
 
+  // Within `distance` of a face, and not past its edges.
+  [[nodiscard]] bool is_by_a_shut_leaf(glm::vec3 point, float distance) const;
+
   // A point on the middle plane of some box, by area. Then the density of the directions to such points.
   [[nodiscard]] glm::vec3 sample(Sampler& sampler) const;
   [[nodiscard]] float density(glm::vec3 from, glm::vec3 direction) const;

@@ -1,4 +1,4 @@
-// Its volume is the cells that the leaves are in, and it fades out over one more.
+// Its volume is the cells that the leaves are in, shut or open, and it fades out over one more.
 #include "baker/grid/doorways.h"
 
 #include "baker/cpu/parallel.h"
@@ -21,10 +21,11 @@ std::optional<Doorway> lay_out_doorway(const TracedScene& scene, const ProbeSite
                                        const Progress& progress) {
   const Lattice& lattice = placed.lattice;
   const LeafBoxes leaves(scene.geometry, door);
+  const glm::vec3 middle = lattice.to_cells(leaves.shut_bounds().center());
   Bounds cells;
-  for (int corner = 0; corner < 8; ++corner) cells.add(lattice.to_cells(leaves.shut_bounds().corner(corner)));
+  for (int corner = 0; corner < 8; ++corner) cells.add(lattice.to_cells(leaves.bounds().corner(corner)));
   const glm::vec3 last(lattice.spec.counts - 1);
-  if (!Bounds{glm::vec3(-1), last + 1.0F}.holds(cells.center())) return {};
+  if (!Bounds{glm::vec3(-1), last + 1.0F}.holds(middle)) return {};
   const glm::ivec3 low = glm::clamp(glm::floor(cells.low - doorway_margin) - 1.0F, glm::vec3(0), last),
                    high = glm::clamp(glm::ceil(cells.high + doorway_margin) + 1.0F, glm::vec3(0), last);
   Doorway doorway{door, low, high - low + 1};
@@ -37,8 +38,8 @@ std::optional<Doorway> lay_out_doorway(const TracedScene& scene, const ProbeSite
     if (probe == ProbeSites::none) continue;
     doorway.probes.push_back(probe);
     own.sites.emplace_back(placed.sites[probe]).cell = cell;
-    is_beside |= !own.sites.back().is_buried &&
-                 max_component(glm::abs(glm::vec3(low + cell) - cells.center())) <= 1.5F;
+    is_beside |=
+        !own.sites.back().is_buried && max_component(glm::abs(glm::vec3(low + cell) - middle)) <= 1.5F;
   }
   if (!is_beside) return {};
   const TracedScene open = scene.with(door);

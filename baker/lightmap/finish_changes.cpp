@@ -120,14 +120,18 @@ class Excerpt {
 
 void finish_light(const ShutTexels& shut, const PartChange& traced, float noise, float negligible,
                   std::vector<SurfaceChange>& stored) {
-  const Excerpt part(shut, traced.light);
+  Excerpt part(shut, traced.light);
   std::vector<TexelChange> noisy(part.sources.size());
   for (const TexelChange& change : traced.light) noisy[part.number_of(change.texel)] = change;
   const std::vector<glm::vec3> smooth = smooth_change(part.set, part.seams, part.neighbours, noisy, noise);
   const auto shut_light = [&](std::uint32_t i) { return glm::vec3(shut.lights[part.sources[i]].value); };
-  const std::vector<TexelLight> before = part.finished(shut_light),
-                                after =
-                                    part.finished([&](std::uint32_t i) { return shut_light(i) + smooth[i]; });
+  const std::vector<TexelLight> before = part.finished(shut_light);
+  for (std::size_t i = 0; i < noisy.size(); ++i) {
+    if (noisy[i].is_in_doorway)
+      std::ranges::replace(part.set.texels[i].links, SurfaceTexel::Link::walled, SurfaceTexel::Link::joined);
+  }
+  const std::vector<TexelLight> after =
+      part.finished([&](std::uint32_t i) { return shut_light(i) + smooth[i]; });
   std::vector<glm::vec4> values(after.size());
   for (std::size_t i = 0; i < values.size(); ++i) values[i] = after[i].value - before[i].value;
   part.store(

@@ -14,6 +14,8 @@ constexpr struct {
   float bounce_support = 160, direct_support = 24;
   float least_share = 0.1F;  // As for a probe.
   float negligible = 0.1F;   // Times the target.
+  float dim = 1.0F / 16;     // Of the cache's dim light. Darker places are held to the noise of this much.
+  float doorway_texels = 1.5F;
   // Shadow rays to a lamp that has a size: at first, and in its penumbra.
   std::uint32_t first_shadows = 8, most_shadows = 64;
 } altering;
@@ -38,8 +40,10 @@ class GroupChange {
       : job_(job), door_(door), group_(group) {
     for (const std::uint32_t member : group.members) {
       const std::vector<Site>& sites = sets[member].sites;
-      sites_.push_back({&sites, hash(hash(job.settings.seed, door.number), glm::dvec3(sites[0].origin)),
-                        mean_component(texels[member].direct.irradiance)});
+      sites_.push_back(
+          {&sites, hash(hash(job.settings.seed, door.number), glm::dvec3(sites[0].origin)),
+           mean_component(texels[member].direct.irradiance),
+           door.leaves.is_by_a_shut_leaf(sites[0].origin, altering.doorway_texels * sets[member].width)});
       shut_bounce_ +=
           mean_component(texels[member].bounce.irradiance) / static_cast<float>(group.members.size());
     }
@@ -72,8 +76,8 @@ class GroupChange {
         return NoisyChange{halves.mean(), std::max(square(halves.error()), variance * square(level_of(site))),
                            std::sqrt(variance)};
       };
-      changes.push_back(
-          {group_.members[i], light(site.direct, direct_variance_), light(site.bounce, bounce_variance_)});
+      changes.push_back({group_.members[i], light(site.direct, direct_variance_),
+                         light(site.bounce, bounce_variance_), site.is_in_doorway});
     }
     return changes;
   }
@@ -83,6 +87,7 @@ class GroupChange {
     const std::vector<Site>* sites;
     std::uint64_t key;
     float shut_direct;
+    bool is_in_doorway;
     Halves direct, bounce;
   };
 
@@ -123,7 +128,7 @@ class GroupChange {
     const RadianceCache* level = job_.tracer.level();
     return std::max(site.shut_direct + mean_component(site.direct.mean()), 0.0F) +
            std::max({shut_bounce_ + bounce_change_, std::abs(bounce_change_) / 8,
-                     level ? level->dim_irradiance : 0, 1e-30F});
+                     level ? altering.dim * level->dim_irradiance : 0, 1e-30F});
   }
 
   void weigh() {

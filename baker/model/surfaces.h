@@ -126,6 +126,7 @@ struct NoisyChange {
 struct TexelChange {
   std::uint32_t texel = 0;
   NoisyChange direct, bounce;
+  bool is_in_doorway = false;  // The wall beside it is the shut leaf, and goes when that opens.
 };
 
 struct TexelShadow {

@@ -1,7 +1,7 @@
 """Bakes the open scene with probekiln."""
 import bpy
 
-from . import operators, panel, preferences, session, settings
+from . import door_settings, operators, panel, preferences, session, settings
 
 # Blender before 4.2 reads this, and later ones read blender_manifest.toml.
 bl_info = {
@@ -21,11 +21,13 @@ def register() -> None:
     for each in CLASSES:
         bpy.utils.register_class(each)
     settings.register()
+    door_settings.register()
     session.register()
 
 
 def unregister() -> None:
     session.unregister()
+    door_settings.unregister()
     settings.unregister()
     for each in reversed(CLASSES):
         bpy.utils.unregister_class(each)

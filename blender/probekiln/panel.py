@@ -79,6 +79,21 @@ class PROBEKILN_PT_bake(Tab, bpy.types.Panel):
             draw_text(self.layout, context, "Cancelled. The last bake is as it was.", "INFO")
 
 
+class PROBEKILN_PT_door(Tab, bpy.types.Panel):
+    bl_label = "Selected Object"
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        return bool(context.object and context.object.type in ("MESH", "EMPTY"))
+
+    def draw(self, context: Any) -> None:
+        column = self.layout.column()
+        column.use_property_split, column.use_property_decorate = True, False
+        column.prop(context.object, "probekiln_door")
+        if context.object.probekiln_door in ("turn", "move"):
+            column.prop(context.object, "probekiln_door_" + context.object.probekiln_door)
+
+
 class PROBEKILN_PT_warnings(Tab, bpy.types.Panel):
     bl_label = "Warnings"
 
@@ -97,4 +112,4 @@ class PROBEKILN_PT_warnings(Tab, bpy.types.Panel):
             self.layout.label(text=f"And {len(notices) - MOST_NOTICES} more")
 
 
-CLASSES = (PROBEKILN_PT_bake, PROBEKILN_PT_warnings)
+CLASSES = (PROBEKILN_PT_bake, PROBEKILN_PT_door, PROBEKILN_PT_warnings)

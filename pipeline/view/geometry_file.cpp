@@ -82,6 +82,7 @@ Bytes encode_geometry(const Scene& scene, bool keeps_vertex_numbers) {
       primitives[number] = shared;
       primitives[number]["extras"] = {{"material", mesh.material},
                                       {"shadows", copies[0]->casts_shadows},
+                                      {"leaf", scene.nodes.at(copies[0]->node).leaf},
                                       {"placings", add_placings(copies, gltf)}};
     }
     while (gltf.json["nodes"].size() < node) gltf.append("nodes", Json::object());

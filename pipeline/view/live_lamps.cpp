@@ -55,6 +55,16 @@ std::vector<Light> find_live_lamps(const std::filesystem::path& bake, const Scen
   return lamps;
 }
 
+// -1 if its shadows are not baked.
+int find_masked_lamp(const pk::Bake& bake, const Light& lamp) {
+  pk_lamp_info info{.struct_size = sizeof info};
+  for (std::uint32_t i = 0; pk_bake_lamp_info(bake.get(), i, &info) == PK_OK; ++i) {
+    if (lamp.name.starts_with(info.name) && glm::vec3(to_glm(info.position)) == glm::vec3(lamp.position))
+      return static_cast<int>(i);
+  }
+  return -1;
+}
+
 }  // namespace
 
 OutputJson describe_profiles(const Scene& scene) {
@@ -74,10 +84,10 @@ OutputJson describe_profiles(const Scene& scene) {
   return list;
 }
 
-OutputJson describe_live_lamps(const std::filesystem::path& bake, const Geometry& geometry,
-                               const Intersector& intersector) {
+OutputJson describe_live_lamps(const std::filesystem::path& folder, const pk::Bake& bake,
+                               const Geometry& geometry, const Intersector& intersector) {
   OutputJson list = OutputJson::array();
-  for (const Light& lamp : find_live_lamps(bake, geometry.scene())) {
+  for (const Light& lamp : find_live_lamps(folder, geometry.scene())) {
     const Mounting mounting = find_mounting(lamp, geometry, intersector);
     const glm::vec2 size = lamp.type == LightType::disc
                                ? 2 * lamp.radius * lamp.size / std::max(lamp.size.x, lamp.size.y)
@@ -99,7 +109,8 @@ OutputJson describe_live_lamps(const std::filesystem::path& bake, const Geometry
                     {"cookie", lamp.cookie},
                     {"halfSpread", lamp.half_spread},
                     {"smoothstepCone", lamp.has_smoothstep_cone},
-                    {"profile", lamp.profile}});
+                    {"profile", lamp.profile},
+                    {"masked", find_masked_lamp(bake, lamp)}});
   }
   return list;
 }

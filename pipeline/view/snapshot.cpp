@@ -46,6 +46,18 @@ OutputJson add_grids(const pk::Bake& bake, ServedFiles& files) {
   return list;
 }
 
+OutputJson describe_leaves(const Scene& scene) {
+  OutputJson list = OutputJson::array();
+  for (const auto& [door, hinge, axis, shift, angle] : scene.leaves) {
+    list.push_back({{"door", scene.doors[door].node},
+                    {"hinge", json_of(glm::vec3(hinge))},
+                    {"axis", json_of(glm::vec3(axis))},
+                    {"angle", angle},
+                    {"shift", json_of(glm::vec3(shift))}});
+  }
+  return list;
+}
+
 OutputJson describe_warnings(const std::optional<LastBake>& last) {
   OutputJson list = OutputJson::array();
   for (const Warning& warning : last ? last->report.warnings : Warnings()) list.push_back(warning.message);
@@ -83,8 +95,9 @@ Snapshot take_snapshot(const ViewRequest& request, Watcher& watcher) {
                                     {"materials", describe_materials(scene)},
                                     {"images", add_images(scene, files)},
                                     {"sky", add_sky(scene.sky, files)},
-                                    {"lamps", describe_live_lamps(folder, geometry, intersector)},
+                                    {"lamps", describe_live_lamps(folder, bake, geometry, intersector)},
                                     {"profiles", describe_profiles(scene)},
+                                    {"leaves", describe_leaves(scene)},
                                     {"places", describe_places(bake, geometry, intersector)},
                                     {"grids", add_grids(bake, files)},
                                     {"reflections", describe_reflections(bake)}});

@@ -62,18 +62,4 @@ void web_unfold_cube(const pk_cube* cube, int side, std::uint16_t* tile) {
   }
 }
 
-// Draws the page that a surface is on, with the set's tints, as half floats that times `scale` are
-// irradiance.
-void web_draw_page(const pk_set* set, pk_id id, const pk_bake* bake, std::uint32_t surface, int side,
-                   float scale, std::uint16_t* texels) {
-  pk_surface_info info{sizeof info};
-  pk_bake_surface_info(bake, surface, &info);
-  const auto uv = [&](int texel, int axis) {
-    return ((static_cast<float>(texel) + 0.5F) / static_cast<float>(side) - info.offset[axis]) /
-           info.scale[axis];
-  };
-  for (int i = 0; i < side * side; ++i, texels += 4)
-    put_texel(pk_set_lightmap(set, id, surface, uv(i % side, 0), uv(i / side, 1), {}), scale, texels);
-}
-
 }  // extern "C"

@@ -82,8 +82,8 @@ export function attachLightmaps(meshes: AbstractMesh[], surfaces: Surfaces): voi
     if (!surfaces.lights(node) && !surfaces.lights(nodeOf(source)) && !hadOwn) continue;
     const shape = shapeOf(source), mesh = loaded === source ? source : standIn(loaded, meshes);
     const uvs = (set: number) => shape.attributes.get(`uv${set ? set + 1 : ''}`);
-    const onTint = (values: Float32Array) => mesh.geometry === geometry && geometry?.updateVerticesData(ownLight.name, values);
-    reshape(mesh, shape, surfaces.lightOf({name: loaded.name, node, primitive, vertexCount: shape.vertexCount, uvs, onTint}));
+    const onChange = (values: Float32Array) => mesh.geometry === geometry && geometry?.updateVerticesData(ownLight.name, values);
+    reshape(mesh, shape, surfaces.lightOf({name: loaded.name, node, primitive, vertexCount: shape.vertexCount, uvs, onChange}));
     const geometry: Geometry | null = mesh.geometry;
   }
 }

@@ -12,13 +12,13 @@ import type {Textures} from './babylon_textures.js';
 import {ownLight} from './surfaces.js';
 
 const pluginName = 'probekiln';
-const floats = ['pkMirror', 'pkPageScale'];
+const floats = ['pkMirror', 'pkPageScale', 'pkPageCount'];
 
 export class Plugin extends MaterialPluginBase {
   textures?: Textures;
 
   constructor(material: Material) {
-    super(material, pluginName, 500, {PROBEKILN: false, PROBEKILN_OWN_LIGHT: false, PROBEKILN_PAGES: false}, true, true);
+    super(material, pluginName, 500, {PROBEKILN: false, PROBEKILN_OWN_LIGHT: false, PROBEKILN_PAGES: false, PROBEKILN_SHADOWMASK: false}, true, true);
     this.doNotSerialize = true;
   }
 
@@ -37,7 +37,7 @@ export class Plugin extends MaterialPluginBase {
 
   override prepareDefines(defines: MaterialDefines, _: Scene, mesh: AbstractMesh): void {
     const hasOwn = this.hasOwnLight(mesh), hasPages = hasOwn && Boolean(this.textures?.bound.pkPages);
-    Object.assign(defines, {PROBEKILN: Boolean(this.textures), PROBEKILN_OWN_LIGHT: hasOwn, PROBEKILN_PAGES: hasPages});
+    Object.assign(defines, {PROBEKILN: Boolean(this.textures), PROBEKILN_OWN_LIGHT: hasOwn, PROBEKILN_PAGES: hasPages, PROBEKILN_SHADOWMASK: Boolean(this.textures?.hasShadowmask)});
   }
 
   override getAttributes(attributes: string[], _: Scene, mesh: AbstractMesh): void {
@@ -59,6 +59,7 @@ export class Plugin extends MaterialPluginBase {
     for (const [name, texture] of Object.entries(this.textures.bound)) uniforms.setTexture(name, texture);
     uniforms.updateFloat('pkMirror', scene.useRightHandedSystem ? 1 : -1);
     uniforms.updateFloat('pkPageScale', this.textures.surfaces?.scale ?? 1);
+    uniforms.updateFloat('pkPageCount', (this.textures.surfaces?.layerCount ?? 0) / 2);
   }
 
   override getCustomCode(stage: string, language?: ShaderLanguage): Record<string, string> {

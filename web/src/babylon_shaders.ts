@@ -8,6 +8,7 @@ type Stages = Record<string, Record<string, string>>;
 interface Dialect {
   vec2: string;
   vec3: string;
+  vec4: string;
   declare(type: string): string;
   uniforms: string;
   inputs: string;
@@ -74,6 +75,42 @@ function lighting({vec2, vec3, declare, uniforms, inputs, brdfAt, pagesAt}: Dial
     #endif`;
 }
 
+const mostLights = 32; // Babylon.js numbers a material's lamps, and has a hook for each.
+
+// A directional lamp's data is its direction, and any other's its position.
+function shadows({vec3, vec4, declare, uniforms, inputs, pagesAt}: Dialect): Record<string, string> {
+  const toGltf = `${vec3}(${uniforms}pkMirror, 1.0, 1.0)`, place = `${inputs}vPositionW * ${toGltf}`;
+  const ofGrids = `pkShadowmask(${place}, geometricNormalW * ${toGltf})`;
+  const hook = (i: number) => [`CUSTOM_LIGHT${i}_COLOR`, `
+    #if defined(PROBEKILN_SHADOWMASK) && (defined(DIRLIGHT${i}) || defined(POINTLIGHT${i}) || defined(SPOTLIGHT${i}))
+      #ifdef DIRLIGHT${i}
+        diffuse${i} *= ${vec4}(${vec3}(pkLampShadow(pkMask, ${place}, -normalize(light${i}.vLightData.xyz) * ${toGltf}, 1.0)), 1.0);
+      #else
+        diffuse${i} *= ${vec4}(${vec3}(pkLampShadow(pkMask, ${place}, light${i}.vLightData.xyz * ${toGltf}, 0.0)), 1.0);
+      #endif
+    #endif`];
+  return {
+    ...Object.fromEntries(Array.from({length: mostLights}, (_, i) => hook(i))),
+    CUSTOM_FRAGMENT_BEFORE_LIGHTS: `
+      #if defined(PROBEKILN_SHADOWMASK) && !defined(UNLIT)
+        ${declare('vec4')} pkMask = ${vec4}(1.0);
+        #ifdef PROBEKILN_PAGES
+          if (${inputs}pkOwn.w < 1.5) {
+            pkMask = ${pagesAt(`(${inputs}pkOwn + ${vec4}(0.0, 0.0, ${uniforms}pkPageCount, 0.0))`)};
+          } else {
+            pkMask = ${ofGrids};
+          }
+        #else
+          pkMask = ${ofGrids};
+        #endif
+      #endif`,
+  };
+}
+
+function hooks(dialect: Dialect): Record<string, string> {
+  return {...shadows(dialect), CUSTOM_FRAGMENT_BEFORE_FINALCOLORCOMPOSITION: lighting(dialect)};
+}
+
 const ifOwn = (code: string) => `\n#ifdef PROBEKILN_OWN_LIGHT\n${code}\n#endif\n`;
 
 export const inGlsl: Stages = {
@@ -93,9 +130,10 @@ export const inGlsl: Stages = {
         uniform highp sampler2DArray pkPages;
       #endif
       ${ifOwn('centroid in vec4 pkOwn;')}`,
-    CUSTOM_FRAGMENT_BEFORE_FINALCOLORCOMPOSITION: lighting({
+    ...hooks({
       vec2: 'vec2',
       vec3: 'vec3',
+      vec4: 'vec4',
       declare: (type) => type,
       uniforms: '',
       inputs: '',
@@ -127,9 +165,10 @@ export const inWgsl: Stages = {
         var pkPagesSampler: sampler;
       #endif
       ${ifOwn(wgslVarying)}`,
-    CUSTOM_FRAGMENT_BEFORE_FINALCOLORCOMPOSITION: lighting({
+    ...hooks({
       vec2: 'vec2f',
       vec3: 'vec3f',
+      vec4: 'vec4f',
       declare: () => 'var',
       uniforms: 'uniforms.',
       inputs: 'fragmentInputs.',

@@ -34,6 +34,7 @@ function brdfTable({native: {runtime}}: Bake): Uint16Array {
 export class Textures {
   // By their names in the shaders.
   readonly bound: {pkRows: RawTexture; pkCubes: RawTexture2DArray; pkBrdf: RawTexture; pkPages?: RawTexture2DArray};
+  readonly hasShadowmask: boolean;
   surfaces?: Surfaces;
 
   private readonly data: GpuData;
@@ -41,6 +42,7 @@ export class Textures {
   constructor(private readonly bake: Bake, private readonly scene: Scene) {
     const data = (this.data = new GpuData(bake));
     checkRowCount(data, scene.getEngine().getCaps().maxTextureSize);
+    this.hasShadowmask = bake.maskedLamps.length > 0;
     this.bound = {
       pkRows: new RawTexture(data.rows, rowTexels, data.rowCount, Constants.TEXTUREFORMAT_RGBA_INTEGER, scene, false, false,
                              Constants.TEXTURE_NEAREST_SAMPLINGMODE, Constants.TEXTURETYPE_UNSIGNED_INTEGER),
@@ -50,8 +52,8 @@ export class Textures {
   }
 
   withLightmaps(): Surfaces {
-    const {texels, side, pageCount} = (this.surfaces ??= new Surfaces(this.bake));
-    if (pageCount > 0) this.bound.pkPages ??= halfArray(texels, side, side, pageCount, this.scene);
+    const {texels, side, layerCount} = (this.surfaces ??= new Surfaces(this.bake));
+    if (layerCount > 0) this.bound.pkPages ??= halfArray(texels, side, side, layerCount, this.scene);
     return this.surfaces;
   }
 

@@ -1,14 +1,25 @@
-// What light.glsl reads, as plain arrays: the set's rows, and its cubes as layers.
+// What light.glsl reads, as plain arrays: the set's rows with one more for the shadowmask's lamps, and its cubes as layers.
 import type {Bake, View} from './bake.js';
 
 export const rowTexels = 1024;
 const rowWords = 4 * rowTexels;
 const largestTile = 512;
 const skyFlag = 16;
+const lampTexels = 3;
+const endless = 1e9; // The box of a directional lamp.
 
 export interface Changes {
   rows: boolean;
   layers: number[];
+}
+
+// Their number; then for each its position or the way to it, with its channel, and the two corners of its box.
+function lampRow({maskedLamps}: Bake): Float32Array {
+  const lamps = maskedLamps.slice(0, Math.floor((rowTexels - 1) / lampTexels));
+  return Float32Array.from([lamps.length, 0, 0, 0, ...lamps.flatMap(({position, direction, channel, min, max}) => {
+    const isSun = max[0] >= endless;
+    return [...(isSun ? direction.map((value) => -value) : position), channel, ...min, Number(isSun), ...max, 0];
+  })]);
 }
 
 export class GpuData {
@@ -20,15 +31,17 @@ export class GpuData {
   readonly layerCount: number;
 
   private readonly owners: number[] = []; // The probe in each layer.
-  private tintings = -1;
-  private isMixing = false; // After a tint, the cubes are mixed a few in each frame.
+  private revision = -1;
+  private copiedAt = 0; // The update that the rows are of.
+  private isMixing = false; // After a change, the cubes are mixed a few in each frame.
   private lastTime?: number;
 
   constructor(private readonly bake: Bake) {
     const {runtime, set, slotCount} = bake.native, {c} = runtime;
     bake.advance(-1);
-    this.rowCount = c.pk_set_row_count(set);
+    this.rowCount = c.pk_set_row_count(set) + 1;
     this.rows = new Uint32Array(this.rowCount * rowWords);
+    this.rows.set(new Uint32Array(lampRow(bake).buffer), (this.rowCount - 1) * rowWords);
     this.layerCount = slotCount + 2;
     const sides = runtime.scoped(() => {
       const count = c.pk_set_list_probes(set, 0, 0, 0), ids = runtime.block(4 * count), info = runtime.struct('pk_cube_info');
@@ -46,7 +59,7 @@ export class GpuData {
   // Once a frame.
   update(view: View): Changes {
     const now = performance.now() / 1000, {runtime, bake, slotCount} = this.bake.native;
-    if (this.tintings === this.bake.tintings && !this.isMixing && runtime.c.pk_bake_probe_count(bake) <= slotCount) return {rows: false, layers: []};
+    if (this.revision === this.bake.revision && !this.isMixing && runtime.c.pk_bake_probe_count(bake) <= slotCount) return {rows: false, layers: []};
     this.bake.advance(this.lastTime === undefined ? -1 : now - this.lastTime, view);
     this.lastTime = now;
     const changes = this.collect();
@@ -66,14 +79,18 @@ export class GpuData {
     const {runtime, set} = this.bake.native, {c} = runtime;
     return runtime.scoped(() => {
       const run = runtime.struct('pk_rows'), slot = runtime.struct('pk_slot');
-      const changes: Changes = {rows: this.tintings !== this.bake.tintings, layers: []};
-      c.pk_set_changed_rows(run.at, set, 0);
-      if ((changes.rows ||= run.word('count') > 0)) {
-        const rows = runtime.block(this.rows.byteLength);
-        c.pk_set_copy_rows(set, run.set({first: 0, count: this.rowCount}).at, rows);
-        this.rows.set(runtime.words(rows, this.rows.length));
+      const changes: Changes = {rows: false, layers: []};
+      for (let from = 0; ; changes.rows = true) {
+        c.pk_set_changed_rows_since(run.at, set, this.copiedAt, from);
+        const first = run.word('first'), words = run.word('count') * rowWords;
+        if (words === 0) break;
+        const rows = runtime.block(4 * words);
+        c.pk_set_copy_rows(set, run.at, rows);
+        this.rows.set(runtime.words(rows, words), first * rowWords);
+        from = first + run.word('count');
       }
-      this.tintings = this.bake.tintings;
+      this.copiedAt = c.pk_set_update_count(set);
+      this.revision = this.bake.revision;
       for (let layer = 0; layer < this.layerCount; ++layer) {
         c.pk_set_get_slot(slot.at, set, layer);
         const probe = slot.word('id');

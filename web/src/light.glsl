@@ -32,3 +32,29 @@ mat3 pkLight(const vec3 place, const vec3 face, const vec3 facing, const vec3 to
 }
 
 vec3 pkIrradiance(const vec3 place, const vec3 face, const vec3 facing) { return pk_irradiance(place, face, facing); }
+
+vec4 pkShadowmask(const vec3 place, const vec3 face) { return pk_light(place, face, face, face, 1.0, 1.0).shadowmask; }
+
+// Of the last row, which lists the shadowmask's lamps.
+vec4 pk_lamp_texel(int texel) { return uintBitsToFloat(texelFetch(pkRows, ivec2(texel, textureSize(pkRows, 0).y - 1), 0)); }
+
+// By its index in `maskedLamps`.
+float pkMaskedLamp(const vec4 mask, const vec3 place, const int lamp) {
+  return pk_lamp_shadow(mask, uint(pk_lamp_texel(3 * lamp + 1).w), pk_lamp_texel(3 * lamp + 2).xyz, pk_lamp_texel(3 * lamp + 3).xyz, place);
+}
+
+// An engine's lamp is known by its position, or by the way to it if `is_sun` is 1. It is 1 for any other lamp.
+float pkLampShadow(const vec4 mask, const vec3 place, const vec3 where, const float is_sun) {
+  int found = -1;
+  float nearest = 1.0;
+  for (int lamp = 0; lamp < int(pk_lamp_texel(0).x); ++lamp) {
+    vec4 low = pk_lamp_texel(3 * lamp + 2);
+    float tolerance = 0.002 * (low.w > 0.0 ? 1.0 : distance(low.xyz, pk_lamp_texel(3 * lamp + 3).xyz));
+    float off = distance(where, pk_lamp_texel(3 * lamp + 1).xyz) / tolerance;
+    if (low.w == is_sun && off < nearest) {
+      nearest = off;
+      found = lamp;
+    }
+  }
+  return found < 0 ? 1.0 : pkMaskedLamp(mask, place, found);
+}

@@ -20,25 +20,29 @@ interface Functions {
   pk_bake_surface_count(bake: Pointer): number;
   pk_bake_surface_info(bake: Pointer, surface: number, info: Pointer): number;
   pk_bake_unwrap(bake: Pointer, surface: number, primitive: number, unwrap: Pointer): number;
-  pk_bake_vertex_light(bake: Pointer, surface: number, primitive: number, count: Pointer): Pointer;
-  pk_bake_group_vertex_light(bake: Pointer, group: Pointer, surface: number, primitive: number, count: Pointer): Pointer;
+  pk_bake_door_info(bake: Pointer, door: number, info: Pointer): number;
+  pk_bake_lamp_info(bake: Pointer, lamp: number, info: Pointer): number;
   pk_brdf_table(size: number, texels: Pointer): void;
   pk_cube_get_info(cube: Pointer, info: Pointer): number;
   pk_set_create(desc: Pointer, set: Pointer): number;
   pk_set_add_bake(set: Pointer, bake: Pointer, placement: Pointer, id: Pointer): number;
   pk_set_tint_group(set: Pointer, group: Pointer, tint: Pointer): number;
+  pk_set_open_door(set: Pointer, bake: number, door: number, opening: number): number;
+  pk_set_update_count(set: Pointer): number;
+  pk_set_mix_page(rows: Pointer, set: Pointer, bake: number, page: number, what: number, scale: number, since: number, texels: Pointer): void;
+  pk_set_mix_vertices(set: Pointer, bake: number, surface: number, primitive: number, what: number, values: Pointer, capacity: number): number;
+  pk_set_shadowmask(mask: Pointer, set: Pointer, position: Pointer, normal: Pointer): void;
   pk_set_update(set: Pointer, frame: Pointer): number;
   pk_set_get_slot(slot: Pointer, set: Pointer, number: number): void;
   pk_set_list_probes(set: Pointer, flags: number, ids: Pointer, capacity: number): number;
   pk_set_get_probe_state(set: Pointer, probe: number, state: Pointer): number;
   pk_set_row_count(set: Pointer): number;
-  pk_set_changed_rows(rows: Pointer, set: Pointer, from: number): void;
+  pk_set_changed_rows_since(rows: Pointer, set: Pointer, since: number, from: number): void;
   pk_set_copy_rows(set: Pointer, rows: Pointer, destination: Pointer): number;
   pk_set_irradiance(light: Pointer, set: Pointer, position: Pointer, normal: Pointer): void;
   pk_set_radiance(light: Pointer, set: Pointer, position: Pointer, direction: Pointer, roughness: number): void;
   web_list_files(index: Pointer, size: number, names: Pointer): number;
   web_unfold_cube(cube: Pointer, side: number, tile: Pointer): void;
-  web_draw_page(set: Pointer, id: number, bake: Pointer, surface: number, side: number, scale: number, texels: Pointer): void;
 }
 
 // WASI's EBADF. The C library asks for folders as it starts, and there are none.
@@ -100,9 +104,15 @@ export class Runtime {
     }
   }
 
-  block(size: number, data?: Uint8Array): Pointer {
+  // No scope frees it.
+  lastingBlock(size: number): Pointer {
     const block = this.c.malloc(size);
     if (!block) throw new RangeError('probekiln: out of memory');
+    return block;
+  }
+
+  block(size: number, data?: Uint8Array): Pointer {
+    const block = this.lastingBlock(size);
     this.blocks.push(block);
     new Uint8Array(this.c.memory.buffer, block, size).fill(0).set(data ?? []);
     return block;
@@ -134,6 +144,10 @@ export class Runtime {
 
   floats(at: Pointer, count: number): Float32Array {
     return new Float32Array(this.c.memory.buffer, at, count);
+  }
+
+  bytes(at: Pointer, count: number): Uint8Array {
+    return new Uint8Array(this.c.memory.buffer, at, count);
   }
 
   halves(at: Pointer, count: number): Uint16Array {

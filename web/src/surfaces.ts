@@ -1,8 +1,15 @@
-// A bake's lightmaps and vertex light, mixed for the tints of its light groups.
+// A bake's lightmaps and vertex light, mixed for its tints and its doors.
 import type {Bake} from './bake.js';
 
 const usesProbes = 1, hasIrradiance = 2;
 const noPage = 0xffffffff;
+const mixLight = 0, mixShadowmask = 1;
+
+// From a byte over 255 to a half float.
+const halfOfByte = Uint16Array.from({length: 256}, (_, byte) => {
+  const bits = new Uint32Array(Float32Array.of(byte / 255).buffer)[0];
+  return byte === 0 ? 0 : (bits >> 13) - ((127 - 15) << 10);
+});
 
 // The attribute with a vertex's own light. Its w says what its xyz are.
 export const ownLight = {name: 'pkOwnLight', none: 0, placeInPages: 1, irradiance: 2};
@@ -14,7 +21,7 @@ export interface Part {
   primitive: number;
   vertexCount: number;
   uvs(set: number): ArrayLike<number> | undefined;
-  onTint(values: Float32Array): void; // Its vertex light has changed.
+  onChange(values: Float32Array): void; // Its vertex light has changed.
 }
 
 export interface PartLight {
@@ -38,14 +45,17 @@ export interface Unwrap {
 
 export class Surfaces {
   readonly side: number;
-  readonly pageCount: number;
+  readonly layerCount: number; // The pages, and then any shadowmask of each.
   readonly texels: Uint16Array; // RGBA half floats.
   scale = 1; // Texels times this are irradiance.
 
   private readonly byNode = new Map<number, Surface>();
   private readonly vertexLit: {part: Part; surface: Surface}[] = [];
   private readonly pageScale: number;
-  private tintings = -1;
+  private readonly pageCount: number;
+  private readonly mixed: number[]; // The runtime's copy of each layer.
+  private mixedAt = 0; // The update that those are of.
+  private revision = -1;
 
   constructor(private readonly light: Bake) {
     const {runtime, bake} = light.native, {c} = runtime;
@@ -65,7 +75,9 @@ export class Surfaces {
       }
       return [texture.word('resolution'), greatest];
     });
-    this.texels = new Uint16Array(4 * this.side * this.side * this.pageCount);
+    this.layerCount = this.pageCount * (light.maskedLamps.length > 0 ? 2 : 1);
+    this.texels = new Uint16Array(4 * this.side ** 2 * this.layerCount);
+    this.mixed = Array.from({length: this.layerCount}, (_, layer) => runtime.lastingBlock((layer < this.pageCount ? 8 : 4) * this.side ** 2));
     this.refresh();
   }
 
@@ -93,26 +105,27 @@ export class Surfaces {
     return {values, unwrap};
   }
 
-  // Mixes the pages and the vertex light for the tints, and says whether those had changed.
+  // Mixes the pages and the vertex light for the tints and the doors, and says whether those had changed.
   refresh(): boolean {
-    if (this.tintings === this.light.tintings) return false;
-    this.tintings = this.light.tintings;
+    if (this.revision === this.light.revision) return false;
+    this.revision = this.light.revision;
     this.drawPages();
-    for (const {part, surface} of this.vertexLit) part.onTint(this.vertexValues(surface, part));
+    for (const {part, surface} of this.vertexLit) part.onChange(this.vertexValues(surface, part));
     return true;
   }
 
+  // The scale changes only with a tint, for which the runtime writes every texel.
   private drawPages(): void {
-    const {runtime, bake, set, id} = this.light.native, halves = 4 * this.side * this.side;
+    const {runtime, set, id} = this.light.native, row = 4 * this.side;
     this.scale = this.pageScale * Math.max(1, ...[...this.light.tints.values()].flat());
-    for (const [page, {index}] of new Map([...this.byNode.values()].map((surface) => [surface.page, surface]))) {
-      if (page === noPage) continue;
-      runtime.scoped(() => {
-        const texels = runtime.block(2 * halves);
-        runtime.c.web_draw_page(set, id, bake, index, this.side, this.scale, texels);
-        this.texels.set(runtime.halves(texels, halves), page * halves);
-      });
-    }
+    this.mixed.forEach((own, layer) => runtime.scoped(() => {
+      const rows = runtime.struct('pk_rows'), isMask = layer >= this.pageCount;
+      runtime.c.pk_set_mix_page(rows.at, set, id, layer % this.pageCount, isMask ? mixShadowmask : mixLight, this.scale, this.mixedAt, own);
+      const first = rows.word('first') * row, count = rows.word('count') * row, start = layer * row * this.side + first;
+      if (isMask) runtime.bytes(own + first, count).forEach((byte, i) => (this.texels[start + i] = halfOfByte[byte]));
+      else this.texels.set(runtime.halves(own + 2 * first, count), start);
+    }));
+    this.mixedAt = runtime.c.pk_set_update_count(set);
   }
 
   private unwrap(surface: Surface, primitive: number): Unwrap | undefined {
@@ -138,17 +151,13 @@ export class Surfaces {
 
   // Four floats for each vertex, of which three are irradiance. Nothing if the primitive is on a page.
   private vertexLight(surface: Surface, primitive: number): Float32Array | undefined {
-    const {runtime, bake} = this.light.native, {c} = runtime;
-    return runtime.scoped(() => {
-      const count = runtime.block(4);
-      const read = (at: number) => (at ? runtime.floats(at, 4 * runtime.word(count)).slice() : undefined);
-      let sum: Float32Array | undefined;
-      for (const group of this.light.groups) {
-        const part = read(c.pk_bake_group_vertex_light(bake, runtime.string(group), surface.index, primitive, count));
-        const tint = this.light.tints.get(group), before = sum;
-        sum = part?.map((value, i) => value * (tint?.[i % 4] ?? 1) + (before?.[i] ?? 0)) ?? sum;
-      }
-      return sum ?? read(c.pk_bake_vertex_light(bake, surface.index, primitive, count));
+    const {runtime, set, id} = this.light.native;
+    const mix = (values: number, capacity: number) => runtime.c.pk_set_mix_vertices(set, id, surface.index, primitive, mixLight, values, capacity);
+    const count = mix(0, 0);
+    return count === 0 ? undefined : runtime.scoped(() => {
+      const values = runtime.block(16 * count);
+      mix(values, count);
+      return runtime.floats(values, 4 * count).slice();
     });
   }
 }

@@ -10,10 +10,11 @@ export class Lighting {
   readonly rows: THREE.DataTexture;
   readonly cubes: THREE.DataArrayTexture;
   readonly lightmaps: ThreeLightmaps;
+  readonly hasShadowmask: boolean;
   isOn = true;
 
   private readonly data: GpuData;
-  private last?: {context: object; frame: number; tintings: number};
+  private last?: {context: object; frame: number; revision: number};
   private hasAllLayers = false; // The last context has them, so that it can be sent single ones.
 
   constructor(private readonly bake: Bake) {
@@ -23,12 +24,13 @@ export class Lighting {
     this.cubes = halfArray(data.cubes, data.width, data.height, data.layerCount);
     this.cubes.onUpdate = () => (this.hasAllLayers = true);
     this.lightmaps = new ThreeLightmaps(bake);
+    this.hasShadowmask = bake.maskedLamps.length > 0;
   }
 
   // Before each mesh is drawn. `context` differs for each renderer, and after one has lost its textures.
   update(context: object, frame: number, largestTexture: number, camera: THREE.Camera): void {
-    const {last, bake: {tintings}} = this;
-    if (last?.context === context && last.frame === frame && last.tintings === tintings) return;
+    const {last, bake: {revision}} = this;
+    if (last?.context === context && last.frame === frame && last.revision === revision) return;
     checkRowCount(this.data, largestTexture);
     const eye = new THREE.Vector3().setFromMatrixPosition(camera.matrixWorld).toArray();
     const {rows, layers} = this.data.update({eye, forward: camera.getWorldDirection(new THREE.Vector3()).toArray()});
@@ -40,7 +42,7 @@ export class Lighting {
     if (this.hasAllLayers) for (const layer of layers) this.cubes.addLayerUpdate(layer);
     if (layers.length > 0) this.cubes.needsUpdate = true;
     this.lightmaps.refresh();
-    this.last = {context, frame, tintings};
+    this.last = {context, frame, revision};
   }
 
   dispose(): void {

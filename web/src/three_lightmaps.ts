@@ -40,8 +40,8 @@ function giveOwnLight(mesh: THREE.Mesh, surfaces: Surfaces, node: number, primit
     const own = attributes[`uv${set || ''}`];
     return own && Float32Array.from({length: 2 * own.count}, (_, i) => own.getComponent(i >> 1, i & 1));
   };
-  const onTint = (values: Float32Array) => (attribute.set(values).needsUpdate = true);
-  const light = surfaces.lightOf({name: mesh.name, node, primitive, vertexCount: attributes.position.count, uvs, onTint});
+  const onChange = (values: Float32Array) => (attribute.set(values).needsUpdate = true);
+  const light = surfaces.lightOf({name: mesh.name, node, primitive, vertexCount: attributes.position.count, uvs, onChange});
   if (!light) return;
   const attribute: THREE.BufferAttribute = new THREE.BufferAttribute(light.values, 4);
   mesh.geometry = reshaped(mesh.geometry, light.unwrap).setAttribute(ownLight.name, attribute);
@@ -60,8 +60,8 @@ export class ThreeLightmaps {
 
   attach(gltf: GLTF): void {
     if (!this.surfaces) {
-      const {texels, side, pageCount} = (this.surfaces = new Surfaces(this.bake));
-      if (pageCount > 0) this.pages = halfArray(texels, side, side, pageCount);
+      const {texels, side, layerCount} = (this.surfaces = new Surfaces(this.bake));
+      if (layerCount > 0) this.pages = halfArray(texels, side, side, layerCount);
     }
     const surfaces = this.surfaces;
     gltf.scene.traverse((mesh) => {
@@ -73,7 +73,7 @@ export class ThreeLightmaps {
     });
   }
 
-  // Follows the tints.
+  // Follows the tints and the doors.
   refresh(): void {
     if (this.surfaces?.refresh()) this.pages.needsUpdate = true;
   }

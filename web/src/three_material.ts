@@ -49,6 +49,19 @@ const fragmentLight = `
 }
 `;
 
+const shadowmaskHead = `
+vec3 pkPlace = (-vViewPosition - viewMatrix[3].xyz) * mat3(viewMatrix);
+vec4 pkMask = abs(pkOwn.w - 1.0) < 0.5 ? textureLod(pkPages, pkOwn.xyz + vec3(0.0, 0.0, textureSize(pkPages, 0).z / 2), 0.0)
+                                       : pkShadowmask(pkPlace, normalize(nonPerturbedNormal * mat3(viewMatrix)));
+`;
+
+// three.js has its lamps in the camera's axes.
+function maskedLamps(): string {
+  return shadowmaskHead + THREE.ShaderChunk.lights_fragment_begin
+    .replace(/get(?:Point|Spot)LightInfo\( (\w+),.*/g, '$&\ndirectLight.color *= pkLampShadow(pkMask, pkPlace, ($1.position - viewMatrix[3].xyz) * mat3(viewMatrix), 0.0);')
+    .replace(/get(?:Sun|Directional)LightInfo\(.*/g, '$&\ndirectLight.color *= pkLampShadow(pkMask, pkPlace, directLight.direction * mat3(viewMatrix), 1.0);');
+}
+
 type Hook = 'onBeforeCompile' | 'onBeforeRender' | 'customProgramCacheKey';
 
 // `wrap` is given the game's own hook, now and whenever that is set.
@@ -65,6 +78,7 @@ function uniformsOf({rows, cubes, lightmaps}: Lighting): Record<string, unknown>
 
 export function lightMaterial(material: THREE.Material, lighting: Lighting): void {
   const known = lightings.get(material);
+  if (known && known.lighting.hasShadowmask !== lighting.hasShadowmask) material.needsUpdate = true;
   if (known) known.lighting = lighting;
   if (known) return;
   const state = {lighting};
@@ -82,11 +96,12 @@ export function lightMaterial(material: THREE.Material, lighting: Lighting): voi
         }
         shader.vertexShader = vertexHead + shader.vertexShader.replace('#include <begin_vertex>', `$&\npkOwn = ${ownLight.name};`);
         shader.fragmentShader = fragmentHead + shader.fragmentShader.replace('#include <lights_fragment_maps>', () => fragmentLight);
+        if (state.lighting.hasShadowmask) shader.fragmentShader = shader.fragmentShader.replace('#include <lights_fragment_begin>', maskedLamps);
       }
       own.call(material, shader, renderer);
     };
   });
-  wrapHook(material, 'customProgramCacheKey', (own) => () => `${own.call(material)} ${ownSource} ${state.lighting.isOn}`);
+  wrapHook(material, 'customProgramCacheKey', (own) => () => `${own.call(material)} ${ownSource} ${state.lighting.isOn} ${state.lighting.hasShadowmask}`);
   wrapHook(material, 'onBeforeRender', (own) => (renderer, scene, camera, ...rest) => {
     if (wasOn !== state.lighting.isOn) material.needsUpdate = true;
     wasOn = state.lighting.isOn;

@@ -40,9 +40,22 @@ function toWorld(direction: Vector): Vector {
   return TSL.cameraWorldMatrix.mul(TSL.vec4(direction, 0)).xyz.normalize();
 }
 
+function surfaceIn({material, geometry}: THREE.NodeBuilder): {place: Vector; face: Vector} {
+  const isFlat = (material as THREE.MeshStandardNodeMaterial).flatShading || !geometry?.hasAttribute('normal');
+  return {
+    place: TSL.cameraWorldMatrix.mul(TSL.vec4(TSL.positionView, 1)).xyz,
+    face: toWorld(isFlat ? TSL.normalViewGeometry : TSL.negateOnBackSide(TSL.normalViewGeometry)),
+  };
+}
+
+function ownAttribute(): THREE.Node<'vec4'> {
+  return TSL.varying(TSL.attribute<'vec4'>(ownLight.name, 'vec4')).setInterpolation('perspective', 'centroid');
+}
+
 export class BakedLightNode extends THREE.LightingNode {
   private readonly pages: THREE.TextureNode;
   private readonly pageScale = TSL.uniform(1);
+  private readonly pageCount = TSL.uniform(0);
   private readonly largestTextures = new WeakMap<Backend, number>();
 
   constructor(private readonly lighting: Lighting) {
@@ -56,14 +69,13 @@ export class BakedLightNode extends THREE.LightingNode {
     this.lighting.update(renderer, renderId, this.largestTextureOf(renderer.backend as Backend), camera);
     this.pages.value = this.lighting.lightmaps.pages;
     this.pageScale.value = this.lighting.lightmaps.scale;
+    this.pageCount.value = this.lighting.lightmaps.pages.image.depth / 2;
   }
 
   override setup(builder: THREE.NodeBuilder): undefined {
     const {irradiance, radiance, lightingModel: {clearcoatRadiance}} = builder.context as unknown as LightingContext;
     const material = builder.material as THREE.MeshStandardNodeMaterial, library = this.libraryFor(builder);
-    const isFlat = material.flatShading || !builder.geometry?.hasAttribute('normal');
-    const face = toWorld(isFlat ? TSL.normalViewGeometry : TSL.negateOnBackSide(TSL.normalViewGeometry));
-    const place = TSL.cameraWorldMatrix.mul(TSL.vec4(TSL.positionView, 1)).xyz, toViewer = toWorld(TSL.positionViewDirection);
+    const {place, face} = surfaceIn(builder), toViewer = toWorld(TSL.positionViewDirection);
     const lightFor = (normal: Vector, roughness: THREE.Node) => {
       const columns = call('mat3', library, 'pkLight', [place, face, toWorld(normal), toViewer, roughness, TSL.float(1)]).toVar();
       return [columns.mul(TSL.vec3(1, 0, 0)), columns.mul(TSL.vec3(0, 1, 0))];
@@ -78,10 +90,30 @@ export class BakedLightNode extends THREE.LightingNode {
     if (!material.lightMap && !material.lightMapNode) irradiance.addAssign(builder.geometry?.hasAttribute(ownLight.name) ? this.ownLight() : diffuse);
   }
 
+  // Makes the model multiply each lamp by its baked shadow.
+  maskLamps(model: THREE.LightingModel): void {
+    if (!this.lighting.hasShadowmask) return;
+    const direct = model.direct.bind(model);
+    let mask: THREE.Node | undefined;
+    model.direct = (input, builder) => {
+      const {light} = input.lightNode as unknown as {light?: THREE.Light};
+      if (!light) return direct(input, builder);
+      const library = this.libraryFor(builder), {place, face} = surfaceIn(builder), isSun = 'isDirectionalLight' in light;
+      const ofGrids = call('vec4', library, 'pkShadowmask', [place, face]), own = ownAttribute();
+      mask ??= (builder.geometry?.hasAttribute(ownLight.name) ? own.w.greaterThan(1.5).select(ofGrids, this.layerAt(own, own.z.add(this.pageCount))) : ofGrids).toVar();
+      const where = isSun ? toWorld(input.lightDirection as Vector) : TSL.lightPosition(light);
+      const shadow = call('float', library, 'pkLampShadow', [mask, place, where, TSL.float(Number(isSun))]);
+      return direct({...input, lightColor: (input.lightColor as Vector).mul(shadow)}, builder);
+    };
+  }
+
   private ownLight(): Vector {
-    const own = TSL.varying(TSL.attribute<'vec4'>(ownLight.name, 'vec4')).setInterpolation('perspective', 'centroid');
-    const inPages = this.pages.sample(own.xy).depth(own.z.round()).level(TSL.float(0)).rgb.mul(this.pageScale);
-    return own.w.greaterThan(1.5).select(own.xyz, inPages);
+    const own = ownAttribute();
+    return own.w.greaterThan(1.5).select(own.xyz, this.layerAt(own, own.z).rgb.mul(this.pageScale));
+  }
+
+  private layerAt(own: THREE.Node<'vec4'>, layer: THREE.Node<'float'>): THREE.Node<'vec4'> {
+    return this.pages.sample(own.xy).depth(layer.round()).level(TSL.float(0));
   }
 
   // The includes declare the textures under the names that the code reads.

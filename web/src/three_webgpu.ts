@@ -1,5 +1,5 @@
 // Lights the standard, physical, Lambert and Phong materials of three.js's WebGPURenderer, plain or of nodes.
-import {EnvironmentNode, type Material, type Node, type NodeBuilder} from 'three/webgpu';
+import {EnvironmentNode, type LightingModel, type Material, type Node, type NodeBuilder} from 'three/webgpu';
 
 import {load} from './bake.js';
 import {ThreeBake} from './three_bake.js';
@@ -10,6 +10,13 @@ interface Lit {
   _probekiln: BakedLightNode; // A material with a node has its textures bound afresh. The _ keeps it out of toJSON.
   probekilnKey: string; // Keeps the material from sharing the nodes of one that has another bake, or none.
   setupMaterialLightings(builder: NodeBuilder): Node[];
+  setupLightingModel(builder: NodeBuilder): LightingModel;
+}
+
+function setupLightingModel(this: Lit, builder: NodeBuilder): LightingModel {
+  const model = (Object.getPrototypeOf(this) as Lit).setupLightingModel.call(this, builder);
+  this._probekiln.maskLamps(model);
+  return model;
 }
 
 // The bake has the sky, so an environment map would count it twice.
@@ -28,6 +35,7 @@ export class ThreeWebGPULight extends ThreeBake {
       delete material._probekiln;
       delete material.probekilnKey;
       delete material.setupMaterialLightings;
+      delete material.setupLightingModel;
       material.needsUpdate = true;
     }
     super.dispose();
@@ -35,7 +43,7 @@ export class ThreeWebGPULight extends ThreeBake {
 
   protected override light(material: Material): void {
     if ((material as Partial<Lit>)._probekiln === this.node || !this.lighting.isOn) return;
-    const lit: Lit = {_probekiln: this.node, probekilnKey: this.node.uuid, setupMaterialLightings};
+    const lit: Lit = {_probekiln: this.node, probekilnKey: this.node.uuid, setupMaterialLightings, setupLightingModel};
     this.materials.push(new WeakRef(Object.assign(material, lit, {needsUpdate: true})));
   }
 }

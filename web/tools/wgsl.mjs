@@ -21,6 +21,7 @@ const main = `
 void main() {
   pkLight(vec3(0.0), vec3(0.0), vec3(0.0), vec3(0.0), 0.0, 0.0);
   pkIrradiance(vec3(0.0), vec3(0.0), vec3(0.0));
+  pkLampShadow(pkShadowmask(vec3(0.0), vec3(0.0)), vec3(0.0), vec3(0.0), 0.0);
 }
 `;
 
@@ -47,5 +48,5 @@ export async function toWgsl(glsl) {
   const whole = tint.convertSpirV2WGSL(glslang.compileGLSL(bindings + glsl + main, 'fragment'));
   const [library, entry] = whole.split(/^fn main_1\(/m);
   if (!entry) throw new Error(`Tint did not translate the shader: ${whole.slice(0, 500)}`);
-  return library.replace(/^@group.*/gm, '').replace(/\b(pkLight|pkIrradiance)_\w+/g, '$1').replace(/^\s+/gm, '');
+  return library.replace(/^@group.*/gm, '').replace(/\b(pkLight|pkIrradiance|pkShadowmask|pkLampShadow)_\w+/g, '$1').replace(/^\s+/gm, '');
 }

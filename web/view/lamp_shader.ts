@@ -41,7 +41,7 @@ float lampFading(float away, float falloff, float range) {
 }
 
 // The irradiance on a surface that faces the lamp. \`toward\` is zero for ambient light.
-vec3 lampLight(int lamp, vec3 place, vec3 face, out vec3 toward) {
+vec3 lampLight(int lamp, vec3 place, vec3 face, vec4 mask, out vec3 toward) {
   vec4 where = lampTexel(lamp, 0), source = lampTexel(lamp, 1), turn = lampTexel(lamp, 2);
   vec4 beam = lampTexel(lamp, 3), shape = lampTexel(lamp, 4), more = lampTexel(lamp, 5);
   float type = where.w, range = source.w, falloff = beam.z, cookie = shape.w;
@@ -93,6 +93,10 @@ vec3 lampLight(int lamp, vec3 place, vec3 face, out vec3 toward) {
   }
   if (dot(toward, face) <= 0.0) return vec3(0.0);
   if (more.x == 0.0 || light == vec3(0.0)) return light;
+  #ifdef HAS_SHADOWMASK
+    int masked = int(lampTexel(lamp, 6).z);
+    if (masked >= 0) return light * pkMaskedLamp(mask, place, masked);
+  #endif
 
   vec3 away = 2.0 * face + toward, size = abs(outward);
   float lit;

@@ -59,16 +59,20 @@ export class Lamps {
 
   update(renderer: THREE.WebGLRenderer, casters: THREE.Scene, eye: THREE.Vector3, settings: Settings): void {
     this.shadows.draw(renderer, casters, eye);
-    this.list.forEach((lamp, i) => this.values.set(this.row(lamp, settings.gain(lamp.group)), 4 * rowTexels * i));
+    this.list.forEach((lamp, i) => this.values.set(this.row(lamp, settings), 4 * rowTexels * i));
     this.rows.needsUpdate = true;
     this.uniforms.lampCount.value = settings.lamps ? this.list.length : 0;
+  }
+
+  redrawShadows(): void {
+    for (const map of [...this.shadows.maps.values()].flat()) map.isDrawn = false;
   }
 
   dispose(): void {
     for (const owned of [this.rows, this.cookies, this.shadows.atlas]) owned.dispose();
   }
 
-  private row(lamp: Lamp, gain: number): number[] {
+  private row(lamp: Lamp, settings: Settings): number[] {
     const maps = this.shadows.maps.get(lamp) ?? [], outer = Math.cos(lamp.outerAngle), {width} = this.shadows.atlas;
     const slope = Math.tan(Math.min(lamp.halfSpread, Math.PI / 2 - 1e-5));
     const describe = ({camera, tile, texelSize}: ShadowMap) => [
@@ -77,13 +81,13 @@ export class Lamps {
     ];
     return [
       ...lamp.position, lampTypes.indexOf(lamp.type),
-      ...lamp.light.map((value) => value * gain), lamp.range,
+      ...lamp.light.map((value) => value * settings.gain(lamp.group)), lamp.range,
       ...lamp.rotation,
       outer, 1 / Math.max(Math.cos(lamp.innerAngle) - outer, 1e-6), lamp.falloff, lamp.radius,
       ...lamp.size, Number(lamp.doubleSided), this.cookieImages.indexOf(lamp.cookie),
       maps.length, Math.tan(Math.min(lamp.outerAngle, widestCookieAngle)), Number(lamp.smoothstepCone),
       lamp.profile < 0 ? -1 : this.cookieImages.length + lamp.profile,
-      slope, slope / (slope - lamp.halfSpread), 0, 0,
+      slope, slope / (slope - lamp.halfSpread), settings.shadowmask ? lamp.masked : -1, 0,
       ...maps.flatMap(describe),
     ];
   }

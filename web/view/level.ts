@@ -4,11 +4,14 @@ import * as THREE from 'three';
 import {type GLTF, GLTFLoader} from 'three/addons/loaders/GLTFLoader.js';
 
 import type {Materials} from './materials.js';
+import type {Settings} from './settings.js';
+import type {Leaf} from './snapshot.js';
 
 interface Extras {
   material: number;
   shadows: boolean;
   placings: number;
+  leaf: number; // Or -1.
 }
 
 interface Part extends Extras {
@@ -32,11 +35,17 @@ function placed(mesh: THREE.Mesh, matrices: THREE.Matrix4[]): THREE.Mesh[] {
   });
 }
 
+function motionOf({hinge, axis, angle, shift}: Leaf, opening: number): THREE.Matrix4 {
+  const from = new THREE.Vector3(...hinge), to = new THREE.Vector3(...shift).multiplyScalar(opening).add(from);
+  return new THREE.Matrix4().makeRotationAxis(new THREE.Vector3(...axis), angle * opening).setPosition(to).multiply(new THREE.Matrix4().setPosition(from.negate()));
+}
+
 export class Level {
   readonly bounds = new THREE.Box3();
   readonly casters = new THREE.Scene();
 
   private readonly geometries = new Map<THREE.Mesh, {plain: THREE.BufferGeometry; mapped: THREE.BufferGeometry}>();
+  private readonly swinging: {mesh: THREE.Mesh; leaf: number; shut: THREE.Matrix4; opening: number}[] = [];
 
   private constructor(private readonly gltf: GLTF, private readonly parts: Part[]) {
     this.root.updateMatrixWorld(true);
@@ -65,12 +74,27 @@ export class Level {
   }
 
   dress(materials: Materials): void {
-    for (const {mesh, material, shadows} of this.parts) {
+    for (const {mesh, material, shadows, leaf} of this.parts) {
       const {lit, filter, caster} = materials.of(material, mesh.geometry);
+      const add = (tree: THREE.Object3D, other: THREE.Mesh) => tree.add(other) && other;
       mesh.material = lit;
-      if (filter) this.root.add(Object.assign(twin(mesh, filter), {renderOrder: -1}));
-      if (caster && shadows) this.casters.add(twin(mesh, caster));
+      const drawn = [
+        mesh,
+        filter && add(this.root, Object.assign(twin(mesh, filter), {renderOrder: -1})),
+        caster && shadows && add(this.casters, twin(mesh, caster)),
+      ];
+      for (const one of drawn) if (one && leaf >= 0) this.swinging.push({mesh: one, leaf, shut: mesh.matrix.clone(), opening: 0});
     }
+  }
+
+  /** Says whether any door has moved. */
+  swing(leaves: Leaf[], settings: Settings): boolean {
+    const moved = this.swinging.filter(({leaf, opening}) => opening !== settings.opening(leaves[leaf].door));
+    for (const part of moved) {
+      part.opening = settings.opening(leaves[part.leaf].door);
+      Object.assign(part.mesh, {matrixAutoUpdate: false, matrixWorldNeedsUpdate: true}).matrix.multiplyMatrices(motionOf(leaves[part.leaf], part.opening), part.shut);
+    }
+    return moved.length > 0;
   }
 
   /** False if they are of other meshes. */

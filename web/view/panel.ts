@@ -49,6 +49,7 @@ function parts(section: Section, {settings, stage, bringBalls}: Subject): void {
   section.check('Probes', bind(settings, 'probes'), 'Mirrors are reflection probes. In a grid, orange ones were moved and red ones are buried');
   section.check('Boxes', bind(settings, 'boxes'), 'Orange for reflection probes, blue for grids');
   if (stage.snapshot.lamps.length > 0) section.check('Lamps', bind(settings, 'lamps'), 'The direct light that the bake leaves to the game');
+  if (stage.light.maskedLamps.length > 0) section.check('Shadowmask', bind(settings, 'shadowmask'), 'Without it, every lamp has a shadow map');
   if (stage.snapshot.hasLightmaps) section.check('Lightmaps', bind(settings, 'lightmaps'), 'Without them, probes light everything');
   section.check('Balls', bind(settings, 'balls'));
   section.button('Bring the balls here', bringBalls);
@@ -57,6 +58,11 @@ function parts(section: Section, {settings, stage, bringBalls}: Subject): void {
 function lightGroups(section: Section, {settings, stage}: Subject): void {
   const range = {min: 0, max: 4, step: 0.05, home: 1, text: (value: number) => value.toFixed(2)};
   for (const group of stage.light.groups) section.slider(group, {get: () => settings.gain(group), set: (gain) => settings.gains.set(group, gain)}, range);
+}
+
+function doors(section: Section, {settings, stage}: Subject): void {
+  const range = {min: 0, max: 1, step: 0.02, home: 0, text: (value: number) => value.toFixed(2)};
+  for (const {name, node} of stage.light.doors) section.slider(name, {get: () => settings.opening(node), set: (opening) => settings.openings.set(node, opening)}, range);
 }
 
 function warnings(section: Section, {stage}: Subject): void {
@@ -81,6 +87,7 @@ const sections = [
   {title: 'Camera', fill: camera},
   {title: 'Show', fill: parts},
   {title: 'Light groups', fill: lightGroups},
+  {title: 'Doors', fill: doors},
   {title: 'The bake’s warnings', fill: warnings, open: false},
   {title: 'The matte ball', fill: matteBall, open: false},
   {title: 'Mouse and keys', fill: help},

@@ -8,8 +8,10 @@ export class Settings {
   exposure = 1;
   adapts = true; // The exposure follows the eye.
   readonly gains = new Map<string, number>();
+  readonly openings = new Map<number, number>(); // By the door's node.
   orbits = false;
   lamps = true;
+  shadowmask = true;
   lightmaps = true;
   balls = true;
   probes = false;
@@ -17,5 +19,9 @@ export class Settings {
 
   gain(group: string): number {
     return this.gains.get(group) ?? 1;
+  }
+
+  opening(node: number): number {
+    return this.openings.get(node) ?? 0;
   }
 }

@@ -52,9 +52,12 @@ vec3 bakedDiffuse = irradiance * RECIPROCAL_PI, bakedReflection = radiance;
   vec3 place = (geometryPosition - viewMatrix[3].xyz) * toView;
   vec3 face = normalize(cross(dFdx(geometryPosition), dFdy(geometryPosition))) * toView;
   material.multiScatteringCompensation = vec3(1.0);
+  #ifndef HAS_SHADOWMASK
+    vec4 pkMask;
+  #endif
   for (int lamp = 0; lamp < lampCount; ++lamp) {
     vec3 toward;
-    directLight.color = lampLight(lamp, place, face, toward);
+    directLight.color = lampLight(lamp, place, face, pkMask, toward);
     directLight.direction = toView * toward;
     if (toward == vec3(0.0)) irradiance += directLight.color;
     else if (directLight.color != vec3(0.0))
@@ -99,7 +102,7 @@ export class Shading {
   readonly uniforms: Uniforms;
 
   /** `lampUniforms` are those of `lampShader`, if there are any lamps. */
-  constructor(private readonly lampUniforms?: Uniforms) {
+  constructor(private readonly lampUniforms?: Uniforms, private readonly hasShadowmask = false) {
     this.uniforms = {shownView: {value: 0}, shownRoughness: {value: 0}, exposure: {value: 1}, ...lampUniforms};
   }
 
@@ -107,6 +110,7 @@ export class Shading {
     const material = new THREE.MeshPhysicalMaterial(parameters);
     const flags = {
       HAS_LAMPS: this.lampUniforms && !traits.unlit && !traits.isFilter && !traits.isClay,
+      HAS_SHADOWMASK: this.hasShadowmask,
       UNLIT: traits.unlit,
       SPECULAR_GLOSSINESS: traits.specularGlossiness,
       GLASS: traits.transmission,

@@ -1,4 +1,4 @@
-// The lamps' shadow maps, as tiles of one texture. Nothing that casts a shadow moves, so most are drawn once.
+// The lamps' shadow maps, as tiles of one texture. Only doors move, so they are seldom drawn.
 import * as THREE from 'three';
 
 import type {Lamp} from './snapshot.js';

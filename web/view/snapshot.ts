@@ -56,6 +56,16 @@ export interface Lamp {
   halfSpread: number;
   smoothstepCone: boolean;
   profile: number; // Or -1.
+  masked: number; // Its index among the bake's masked lamps, or -1.
+}
+
+/** A part of a door. It turns about the hinge, and the hinge shifts. */
+export interface Leaf {
+  door: number; // Its node.
+  hinge: Vector;
+  axis: Vector;
+  angle: number;
+  shift: Vector;
 }
 
 /** Grey, in sRGB. Its nadir is at the top. */
@@ -92,6 +102,7 @@ interface Description {
   sky: Size & {scale: number; turn: number};
   lamps: Lamp[];
   profiles: Profile[];
+  leaves: Leaf[];
   places: (Pose & {name: string})[];
   grids: {box: Box; spacing: Vector}[];
   reflections: {position: Vector; box: Box; sphere: boolean}[];

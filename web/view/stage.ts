@@ -37,7 +37,7 @@ export class Stage {
     this.extent = measure(snapshot, level);
     if (snapshot.lamps.length > 0) this.lamps = new Lamps(snapshot, this.extent);
     if (snapshot.lamps.length > mostLamps) this.notes.push(`Only the ${mostLamps} strongest of ${snapshot.lamps.length} lamps are drawn.`);
-    this.shading = new Shading(this.lamps?.uniforms);
+    this.shading = new Shading(this.lamps?.uniforms, light.maskedLamps.length > 0);
     this.materials = new Materials(snapshot, this.shading);
     this.sky = new Sky(snapshot, light, this.shading.uniforms.exposure);
     this.overlays = new Overlays(snapshot, this.shading, this.extent.stride);
@@ -56,6 +56,8 @@ export class Stage {
   /** A bare stage has no balls or overlays. */
   prepare(renderer: THREE.WebGLRenderer, eye: THREE.Vector3, settings: Settings, exposure: number, isBare = false): void {
     for (const group of this.light.groups) this.light.tint(group, settings.gain(group));
+    this.light.doors.forEach(({node}, door) => this.light.open(door, settings.opening(node)));
+    if (this.level.swing(this.snapshot.leaves, settings)) this.lamps?.redrawShadows();
     const {uniforms} = this.shading;
     uniforms.shownView.value = views.indexOf(settings.view);
     uniforms.shownRoughness.value = settings.roughness;

@@ -9,6 +9,7 @@ import addon_utils
 import bpy
 
 from . import glb
+from .doors import pose_animated_doors
 from .files import list_inputs
 from .hierarchy import add_nodes
 from .lamps import export_lamps
@@ -31,6 +32,7 @@ def export(folder: Path, name: str, scene_name: str | None) -> Json:
     items = take_snapshot(scene, output)
     if bpy.app.autoexec_fail:
         output.warn("scripts-disabled", f"scripts in the file are not run: {bpy.app.autoexec_fail_message}")
+    pose_animated_doors(scene, items)
     leave_out_moving(items, output)
     apply_ray_visibility(items, output)
 

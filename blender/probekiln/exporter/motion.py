@@ -5,6 +5,7 @@ import re
 from typing import Any
 
 from .output import Output
+from .properties import settings
 from .snapshot import Item
 
 _TRANSFORM = re.compile(r"(^|\.|^delta_)(location|rotation_\w+|scale)$")
@@ -13,7 +14,8 @@ _TRANSFORM = re.compile(r"(^|\.|^delta_)(location|rotation_\w+|scale)$")
 def leave_out_moving(items: list[Item], output: Output) -> None:
     moves = {source: _moves(source) for source in {item.source for item in items}}
     shown = [item for item in items if item.mesh or item.lamp]
-    moving = [item for item in shown if any(moves[above.source] for above in item.lineage())]
+    moving = [item for item in shown
+              if any(moves[above.source] for above in item.lineage()) and not _is_in_a_door(item)]
     if sum(bool(item.mesh) for item in moving) > 0.9 * sum(bool(item.mesh) for item in shown):
         return  # It is the level itself that moves, as on a turntable.
     for item in moving:
@@ -23,10 +25,22 @@ def leave_out_moving(items: list[Item], output: Output) -> None:
                         "give it the custom property contribute = 1 to bake it as it stands", item.name)
 
 
+def key_frames(source: Any) -> set[float]:
+    """Those of the curves that move it. There are none if it keeps still."""
+    return {key.co.x for curve in _curves(source.animation_data) if _is_moving(curve) for key in curve.keyframe_points}
+
+
+def _is_moving(curve: Any) -> bool:
+    return bool(_TRANSFORM.search(curve.data_path)) and len({key.co.y for key in curve.keyframe_points}) > 1
+
+
 def _moves(source: Any) -> bool:
     rigs = [modifier.object for modifier in source.modifiers if modifier.type == "ARMATURE" and modifier.object]
-    return any(_TRANSFORM.search(curve.data_path) and len({key.co.y for key in curve.keyframe_points}) > 1
-               for owner in (source, *rigs) for curve in _curves(owner.animation_data))
+    return any(_is_moving(curve) for owner in (source, *rigs) for curve in _curves(owner.animation_data))
+
+
+def _is_in_a_door(item: Item) -> bool:
+    return any(isinstance(settings(above.properties).get("door"), dict) for above in item.lineage())
 
 
 def _curves(animation: Any) -> list[Any]:
