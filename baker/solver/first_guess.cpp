@@ -75,7 +75,12 @@ void FirstGuess::link(std::uint32_t patch, std::uint64_t key, std::uint32_t firs
   }
   counted = std::max(counted, 1.0F);
   found_[patch] /= counted;
-  for (Link& link : links) link.weight /= counted;
+  // A few links of a bumpy patch may catch more than arrives. In a closed nook that would grow at each
+  // bounce.
+  glm::vec3 caught(0);
+  for (const Link& link : links) caught += link.weight;
+  const float gain = max_component(caught * patches_.appearances[patch].albedo()) / (pi * counted);
+  for (Link& link : links) link.weight /= counted * std::max(gain, 1.0F);
 }
 
 float FirstGuess::level_in_view(const PatchRegion& region, std::span<const glm::vec3> irradiances) const {
