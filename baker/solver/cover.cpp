@@ -77,6 +77,19 @@ double fraction_for_area(const TracedScene& scene, std::span<const SurveyPoint> 
   }
 }
 
+// A survey looks through doors, and so into their leaves. Black patches there would be read in place of the
+// faces beside them.
+bool is_in_a_leaf(const PatchMap& map, const SurfaceHit& place) {
+  const TracedScene& scene = map.scene();
+  if (scene.geometry.scene().leaves.empty()) return false;
+  const auto is_leafs = [&](const Hit& hit) { return hit && scene.geometry.parts()[hit.part].leaf >= 0; };
+  const SurfacePoint& surface = place.surface;
+  if (is_leafs(place.hit)) return !surface.is_front;
+  const Hit over =
+      scene.intersector.nearest(Ray{surface.above(), surface.normal, map.size_at(surface.position).side});
+  return is_leafs(over) && !scene.geometry.surface_point(over, surface.normal).is_front;
+}
+
 // Every new patch sends out rays, and those that land on no patch make one. So patches cover what light can
 // reach, and the first point of each is a fair sample of where rays land.
 void flood(PatchMap& map, std::uint64_t key, const Progress& progress) {
@@ -96,7 +109,8 @@ void flood(PatchMap& map, std::uint64_t key, const Progress& progress) {
             Ray{from.above(), direction, infinity, k % 2 ? mask::solid : mask::everything});
         if (!hit) continue;
         const SurfacePoint surface = scene.geometry.surface_point(hit, direction);
-        if (map.find(surface) == Patch::none) found[i].push_back({hit, surface});
+        if (map.find(surface) == Patch::none && !is_in_a_leaf(map, {hit, surface}))
+          found[i].push_back({hit, surface});
       }
     });
     std::vector<SurfaceHit> surface_hits;
@@ -112,11 +126,12 @@ void flood(PatchMap& map, std::uint64_t key, const Progress& progress) {
 PatchMap cover_level(const TracedScene& scene, float fraction_of_reach, double budget, std::uint64_t key,
                      const Progress& progress) {
   const std::vector<SurveyPoint> points = survey_rooms(scene, hash(key, 0));
-  std::vector<SurfaceHit> seeds;
-  seeds.reserve(points.size());
-  for (const SurveyPoint& point : points) seeds.push_back(point.surface_hit);
   const auto cover = [&](double fraction) {
     PatchMap map(scene, sizes_for(scene, points, static_cast<float>(fraction)));
+    std::vector<SurfaceHit> seeds;
+    for (const SurveyPoint& point : points) {
+      if (!is_in_a_leaf(map, point.surface_hit)) seeds.push_back(point.surface_hit);
+    }
     map.add(seeds);
     flood(map, hash(key, 1), progress);
     return map;
