@@ -12,6 +12,7 @@ constexpr struct {
   float most_samples = 0.025F;
   float noise = 0.6F;  // Times the target, after the filter.
   float bounce_support = 160, direct_support = 24;
+  float of_a_chart = 0.25F;  // The most that one texel is shared with, or the chart would be one colour.
   float least_share = 0.1F;  // As for a probe.
   float negligible = 0.1F;   // Times the target.
   float dim = 1.0F / 16;     // Of the cache's dim light. Darker places are held to the noise of this much.
@@ -62,7 +63,10 @@ class GroupChange {
       const float allowed = square(altering.noise * target) * std::clamp(share_, altering.least_share, 1.0F);
       is_done = true;
       const auto refine = [&](std::uint32_t& count, float variance, float most_support) {
-        if (static_cast<float>(count) >= most || !(variance > allowed * support(most_support))) return;
+        if (static_cast<float>(count) >= most ||
+            !(variance >
+              allowed * std::min(most_support, std::max(altering.of_a_chart * group_.support, 1.0F))))
+          return;
         count *= 2;
         is_done = false;
       };

@@ -31,6 +31,7 @@ constexpr struct {
   // is over this many times the noise's.
   int window = 3, widest_window = 32;
   float caution = 2.5F;
+  float most_twicing = 0.15F;  // Of the light. More would ring beside a step.
   std::size_t run = 4096;
 } smoothing;
 
@@ -268,7 +269,16 @@ std::vector<glm::vec3> smooth_change(const TexelSet& set, std::span<const SeamPo
       noisy[i] = {{values[i], {}}, change.variance, steps_for(change.noise, noise, most_steps)};
     });
     const Diffusion diffusion(links, std::exchange(noisy, {}));
-    return diffusion.run(std::move(values), diffusion.steps());
+    // A change is signed, which filter() cannot take. Twicing gives back the curves that diffusion flattens
+    // (Tukey, "Exploratory Data Analysis", 1977).
+    const std::vector<glm::vec4> once = diffusion.run(values, diffusion.steps());
+    std::ranges::transform(values, once, values.begin(), std::minus());
+    values = diffusion.run(std::move(values), diffusion.steps());
+    std::ranges::transform(values, once, values.begin(), [](glm::vec4 detail, glm::vec4 flat) {
+      const float size = glm::length(detail), most = smoothing.most_twicing * glm::length(flat);
+      return flat + detail * (size > most ? most / size : 1);
+    });
+    return values;
   };
   const std::vector<glm::vec4> direct = smooth(&TexelChange::direct, smoothing.direct_steps),
                                bounce = smooth(&TexelChange::bounce, smoothing.change_steps);

@@ -129,7 +129,7 @@ const pk_grid* pk_bake_grid(const pk_bake* bake, uint32_t grid) {
   return grid < pk_bake_grid_count(bake) ? &bake->grids[grid].grid : nullptr;
 }
 
-const char* pk_bake_grid_name(const pk_bake* bake, uint32_t grid) {
+PK_COLD const char* pk_bake_grid_name(const pk_bake* bake, uint32_t grid) {
   return grid < pk_bake_grid_count(bake) ? bake->grids[grid].name : nullptr;
 }
 

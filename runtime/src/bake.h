@@ -71,6 +71,7 @@ pk_result parse_surfaces(Surfaces& surfaces, const pk_allocator& allocator, std:
 
 struct pk_bake {
   PK_COLD pk_bake() = default;
+  PK_COLD ~pk_bake() = default;
 
   pk_allocator allocator{};
   probekiln::runtime::Buffer index;  // Names point into it.

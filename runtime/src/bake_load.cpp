@@ -329,7 +329,7 @@ PK_COLD pk_result pk_index_list_files(const void* index, size_t size,
   return whole ? PK_OK : PK_ERROR_DAMAGED;
 }
 
-const char* pk_result_text(pk_result result) {
+PK_COLD const char* pk_result_text(pk_result result) {
   switch (result) {
     case PK_OK: return "no error";
     case PK_ERROR_ARGUMENT: return "an argument is not valid";

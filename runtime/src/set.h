@@ -106,6 +106,9 @@ struct pk_set {
   template <typename T>
   using List = probekiln::runtime::List<T>;
 
+  PK_COLD pk_set() = default;
+  PK_COLD ~pk_set() = default;
+
   pk_allocator allocator{};
   pk_id last_id = 0;
   List<probekiln::runtime::SetBake> bakes;

@@ -140,12 +140,13 @@ PK_COLD pk_result pk_bake_surface_info(const pk_bake* bake, uint32_t surface, pk
   return hand_out(read_surface(entry), info);
 }
 
-const float* pk_bake_vertex_light(const pk_bake* bake, uint32_t surface, uint32_t primitive, size_t* count) {
+PK_COLD const float* pk_bake_vertex_light(const pk_bake* bake, uint32_t surface, uint32_t primitive,
+                                          size_t* count) {
   return vertex_light(bake ? &bake->surfaces : nullptr, surface, primitive, count);
 }
 
-const float* pk_bake_group_vertex_light(const pk_bake* bake, const char* group, uint32_t surface,
-                                        uint32_t primitive, size_t* count) {
+PK_COLD const float* pk_bake_group_vertex_light(const pk_bake* bake, const char* group, uint32_t surface,
+                                                uint32_t primitive, size_t* count) {
   const SurfaceGroup* found = find_surface_group(bake, group);
   return vertex_light(found ? &found->surfaces : nullptr, surface, primitive, count);
 }

@@ -21,6 +21,7 @@ endif()
 set(suites
   test_defaults.Defaults
   test_edits.Lights test_edits.Sun test_edits.Parts test_lamps.Lamps test_variants.Variants
+  test_doors.Doors test_doors.Shadowmask
   test_commands.Usage test_commands.Baking test_commands.Reading test_commands.Stopping
   test_levels.Authoring test_levels.Packing test_placing.Placing test_scenery.Scenery
   test_files.Exr test_files.Ktx1 test_files.Ktx2

@@ -61,6 +61,38 @@ class Addon(BlendCase):
             if isinstance(node, ast.Import) or isinstance(node, ast.ImportFrom) and node.level == 0:
                 self.assertNotRegex(ast.unparse(node), r"^\w+ (probekiln|exporter)")
 
+    def test_a_door_opens_as_it_is_marked(self):
+        self.use("""
+            from mathutils import Matrix
+            make_level()
+            bpy.ops.mesh.primitive_cube_add(size=1, location=(0, 0, 3))
+            roof = bpy.context.object
+            roof.name, roof.scale = "Roof", (200, 200, 0.1)
+            roof.data.materials.append(glow(bpy.data.materials.new("Roof")))
+            save()
+            for way in "move", "turn", "animated":
+                roof.probekiln_door = way
+                if way == "move":
+                    roof.probekiln_door_move = (0, 0, -9)
+                elif way == "turn":
+                    roof.data.transform(Matrix.Translation((0.4, 0, 0)))
+                    roof.location.x, roof.probekiln_door_turn = -80, 3.1416
+                else:
+                    for frame, height in (1, 3), (9, -6), (20, 3):
+                        roof.location.z = height
+                        roof.keyframe_insert("location", frame=frame)
+                assert roof.probekiln_door == way
+                bpy.context.scene.probekiln_output = "//" + way
+                assert bpy.ops.probekiln.bake() == {"FINISHED"}
+            roof.probekiln_door = "none"
+            assert "door" not in roof["probekiln"]""")
+        for way in "move", "turn", "animated":
+            said = (self.call("query", f"{way}/level.probes", *flags, input="0 1.5 0 0 1 0").stdout
+                    for flags in ([], ["--door", "Roof"]))
+            shut, opened = (json.loads(line)["irradiance"] for line in said)
+            self.assertLess(shut[0], 0.1)
+            self.assert_near(opened, [3.14, 1.57, 0.785], 0.06)
+
     def test_it_bakes_what_is_on_screen_and_changes_nothing(self):
         self.write_picture("glow.png", (0, 255, 0))
         self.use("""

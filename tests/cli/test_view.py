@@ -15,6 +15,7 @@ from typing import Any, Callable, Optional, Sequence
 import numpy as np
 import OpenImageIO as oiio
 
+from door_levels import lamp_in, row_of_rooms
 from harness import HERE, PROBEKILN, WALLS, Case
 from test_defaults import X, Y, Z, box, matte
 from test_lit_gltf import QUICK, WALL, open_share, yard
@@ -313,6 +314,21 @@ class Walking(Viewing):
         self.assertLess(np.quantile(np.abs(self.picture() - preview).max(2), 0.9), 0.025)
         self.use("Lamps", "uncheck()")
         self.assertGreater(np.median(np.abs(self.picture() - preview).max(2)), 0.05)
+
+    def test_a_doors_slider_moves_it_and_its_light_as_preview_does(self) -> None:
+        self.write("rooms.gltf", row_of_rooms())
+        self.write("rooms.json", {"scene": "rooms.gltf", "nodes": [{"match": "near", "door": 90}],
+                                  "lights": [lamp_in("first", mode="indirect", shadowmask=True)]})
+        self.call("bake", "rooms.json", "--error", 0.05, "--resolution", 8, "--probe-budget", 500)
+        self.open("rooms.probes", "from=1.2,1.6,1.2&to=-1.5,0.5,0")
+        self.use("Balls", "uncheck()")
+        self.assertEqual(np.quantile(self.picture(), 0.9), 0)
+        self.use("near", "fill('1')")
+        self.call("preview", "rooms.json", "--from", "1.2,1.6,1.2", "--to", "-1.5,0.5,0", "--width", WIDTH,
+                  "--door", "near", "--exposure", self.exposure())
+        preview = self.read_picture("rooms.preview.png")
+        self.assertGreater(np.median(preview), 0.05)
+        self.assertLess(np.quantile(np.abs(self.picture() - preview).max(2), 0.9), 0.025)
 
     def test_lightmaps_follow_their_slider_and_a_new_bake_keeps_the_camera_and_the_sliders(self) -> None:
         def bake(sky: float) -> None:

@@ -12,6 +12,7 @@ import unittest
 import numpy as np
 import OpenImageIO as oiio
 
+from door_levels import LIDDED, lidded_box, skylight_at
 from harness import AXES, HERE, MARKER, Case
 from test_lit_gltf import QUICK, WALL, open_share, yard
 
@@ -199,6 +200,34 @@ class Web(Case):
                 for pixel, share in zip(found[0], shares):
                     self.assert_near(pixel, [share] * 3, 0.08)
                 self.assert_near(found[1], np.multiply(found[0], 3), 0.01)
+
+    def test_a_door_opens_in_lightmaps_and_probes_and_a_lamp_takes_its_shadowmask(self):
+        self.write("box.gltf", lidded_box())
+        self.write("box.json", LIDDED)
+        self.call("bake", "box.json")
+        for engine, backend in *RENDERERS, FALLBACK:
+            with self.subTest(engine, backend=backend):
+                (shut, opened), mask = self.in_engine(engine, """
+                    const light = await page.loadBake('box.probes'), up = [0, 1, 0], found = [], mask = [];
+                    page.addBulb([0, 3, 0], 9);
+                    const ball = (opening) => (light.open('lid', opening),
+                                               page.lookAtBall(light, {position: [0, 0.42, 0], normal: up}));
+                    const balls = [await ball(0), await ball(1)];
+                    const level = await page.loadLevel('box.gltf');
+                    level.scene?.traverse(({geometry}) => geometry?.computeVertexNormals());
+                    light.applyLightmaps(level);
+                    for (const opening of [0, 1]) {
+                        light.open('lid', opening);
+                        found.push([await page.look([0, 0, 0], up), await page.look([0.85, -0.015, 0], up),
+                                    balls[opening]].map(([red]) => red * Math.PI));
+                        mask.push(light.shadow(light.maskedLamps[0], [0, 0.2, 0]));
+                    }
+                    return [found, mask]""", backend)
+                self.assertEqual(mask, [0, 1])
+                self.assertLess(max(shut), 0.01)
+                self.assert_near(opened[0], skylight_at(0) + 1, 0.07)
+                self.assertLess(opened[1], 0.5)
+                self.assert_near(opened[2], skylight_at(0.42) + 9 / 2.58 ** 2, 0.06)
 
     @unittest.skipUnless(TWO_ROOMS.exists(), "there is no ../shared/reference")
     def test_no_light_leaks_into_a_sealed_room(self):

@@ -122,6 +122,44 @@ TEST_CASE("damage under a correct checksum is refused or gives finite light") {
   }
 }
 
+// With the door open, whatever the bake has is mixed and read.
+bool opens_to_finite_light(const pk::Bake& bake) {
+  const pk::Set set = pk::make_set();
+  const pk_id id = add_bake(set, bake);
+  pk_set_open_door(set.get(), id, 0, 0.7F);
+  update(set);
+  std::vector<float> values(2 * 32 * 32);
+  for (const std::uint32_t what : {PK_MIX_LIGHT, PK_MIX_SHADOWMASK}) {
+    pk_set_mix_page(set.get(), id, 0, what, 1, 0, values.data());
+    pk_set_mix_vertices(set.get(), id, 1, 0, what, values.data(), values.size() / 4);
+  }
+  const pk_vec3 at{0.1F, 0.3F, 0};
+  return std::isfinite(pk_set_irradiance(set.get(), at, at).r + pk_set_radiance(set.get(), at, at, 0).r +
+                       pk_set_lightmap(set.get(), id, 0, 0.5F, 0.5F, at).r +
+                       pk_set_shadowmask(set.get(), at, {}).channels[0] + values[0]);
+}
+
+TEST_CASE("damage to a door or a shadowmask under a correct checksum is refused or gives finite light") {
+  Files whole;
+  for (const auto& entry : std::filesystem::directory_iterator(PROBEKILN_FROZEN "/v1-doors"))
+    whole[entry.path().filename().string()] = read_file(entry.path());
+  for (const std::string name : {"probes.index", "door.0.bin", "shadowmask.bin"}) {
+    CAPTURE(name);
+    each_damage(whole[name], [&](const Bytes& bytes) {
+      Files files = whole;
+      if (name == "probes.index") {
+        files[name] = sealed(bytes);
+      } else {
+        replace(files, name, sealed(bytes));
+      }
+      pk::Bake bake;
+      const pk_result result = try_load(files, bake);
+      REQUIRE((result == PK_OK ? opens_to_finite_light(bake)
+                               : is_refusal(result) || result == PK_ERROR_NOT_FOUND));
+    });
+  }
+}
+
 TEST_CASE("every allocation may fail, and sampling makes none") {
   const Files files = small_bake();
   const std::vector<std::function<pk_result(Heap&)>> loads = {

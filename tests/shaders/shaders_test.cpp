@@ -69,6 +69,38 @@ TEST_CASE_FIXTURE(World, "the shaders take folds, fallbacks, missing probes and 
   check_desktop(*this, desktop_shader());
 }
 
+TEST_CASE_FIXTURE(World, "the shaders have the CPU's light and shadowmask behind a door that is ajar") {
+  pk::Bake lidded;
+  REQUIRE(pk::load(PROBEKILN_SOURCE "/tests/frozen/v1-doors", lidded) == PK_OK);
+  const Gpu gpu;
+  set = pk::make_set();
+  const pk_id id = add_bake(set, lidded);
+  pk_probe_info sky{.struct_size = sizeof sky};
+  pk_bake_probe_info(lidded.get(), PK_SKY, &sky);
+  ProbeLighting lighting(set.get(), sky.cube, 8);
+  for (const float opening : {0.0F, 0.45F}) {
+    REQUIRE((pk_set_open_door(set.get(), id, 0, opening) == PK_OK && lighting.update(frame) == PK_OK));
+  }
+  for (std::uint32_t i = 0; i < point_count; ++i) inputs[i] *= glm::vec4(0.12F, 0.25F, 0.16F, 1);
+  std::string shader = desktop_shader();
+  const std::string last_row = "return pk_specular(vec3(1.0, 0.04, 0.0), normal.xyz, view.xyz, place.w);";
+  shader.replace(shader.find(last_row), last_row.size(),
+                 "return pk_light(place.xyz, normal.xyz, normal.xyz, view.xyz, 1.0, 1.0).shadowmask.xyz;");
+  REQUIRE(gpu.use(shader) != 0);
+  const std::vector<glm::vec4> results = Gpu::run(inputs);
+  int partial = 0;
+  for (std::uint32_t i = 0; i < point_count; ++i) {
+    const float expected =
+        pk_set_shadowmask(set.get(), to_pk(inputs[i]), to_pk(inputs[point_count + i])).channels[0];
+    REQUIRE(std::abs(results[3 * point_count + i].x - expected) < 0.01F);
+    REQUIRE(std::abs(results[i].r -
+                     pk_set_irradiance(set.get(), to_pk(inputs[i]), to_pk(inputs[point_count + i])).r) <
+            0.005F);
+    partial += expected > 0.1F && expected < 0.9F ? 1 : 0;
+  }
+  CHECK(partial > 50);
+}
+
 TEST_CASE("the guide's code is the samples', and it lights a frozen bake") {
   const std::string guide = source("docs/integration.md");
   int quoted = 0;

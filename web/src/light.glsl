@@ -44,13 +44,13 @@ float pkMaskedLamp(const vec4 mask, const vec3 place, const int lamp) {
 }
 
 // An engine's lamp is known by its position, or by the way to it if `is_sun` is 1. It is 1 for any other lamp.
-float pkLampShadow(const vec4 mask, const vec3 place, const vec3 where, const float is_sun) {
+float pkLampShadow(const vec4 mask, const vec3 place, const vec3 sought, const float is_sun) {
   int found = -1;
   float nearest = 1.0;
   for (int lamp = 0; lamp < int(pk_lamp_texel(0).x); ++lamp) {
     vec4 low = pk_lamp_texel(3 * lamp + 2);
     float tolerance = 0.002 * (low.w > 0.0 ? 1.0 : distance(low.xyz, pk_lamp_texel(3 * lamp + 3).xyz));
-    float off = distance(where, pk_lamp_texel(3 * lamp + 1).xyz) / tolerance;
+    float off = distance(sought, pk_lamp_texel(3 * lamp + 1).xyz) / tolerance;
     if (low.w == is_sun && off < nearest) {
       nearest = off;
       found = lamp;

@@ -57,6 +57,7 @@ export class BakedLightNode extends THREE.LightingNode {
   private readonly pageScale = TSL.uniform(1);
   private readonly pageCount = TSL.uniform(0);
   private readonly largestTextures = new WeakMap<Backend, number>();
+  private readonly libraries = new WeakMap<THREE.NodeBuilder, THREE.CodeNode>();
 
   constructor(private readonly lighting: Lighting) {
     super();
@@ -117,10 +118,12 @@ export class BakedLightNode extends THREE.LightingNode {
   }
 
   // The includes declare the textures under the names that the code reads.
-  private libraryFor({renderer}: THREE.NodeBuilder): THREE.CodeNode {
+  private libraryFor(builder: THREE.NodeBuilder): THREE.CodeNode {
     const {rows, cubes} = this.lighting;
     const textures = [TSL.texture(rows, TSL.vec2()).setName('pkRows'), TSL.texture(cubes, TSL.vec2()).setName('pkCubes')];
-    return TSL.code('isWebGPUBackend' in renderer.backend ? wgsl : glsl, textures);
+    const library = this.libraries.get(builder) ?? TSL.code('isWebGPUBackend' in builder.renderer.backend ? wgsl : glsl, textures);
+    this.libraries.set(builder, library);
+    return library;
   }
 
   private largestTextureOf(backend: Backend): number {

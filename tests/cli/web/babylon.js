@@ -4,6 +4,7 @@ import {Constants} from '@babylonjs/core/Engines/constants.js';
 import {Engine} from '@babylonjs/core/Engines/engine.js';
 import {WebGPUEngine} from '@babylonjs/core/Engines/webgpuEngine.js';
 import {DirectionalLight} from '@babylonjs/core/Lights/directionalLight.js';
+import {PointLight} from '@babylonjs/core/Lights/pointLight.js';
 import {ImportMeshAsync} from '@babylonjs/core/Loading/sceneLoader.js';
 import {PBRMaterial} from '@babylonjs/core/Materials/PBR/pbrMaterial.js';
 import {RenderTargetTexture} from '@babylonjs/core/Materials/Textures/renderTargetTexture.js';
@@ -70,5 +71,9 @@ function addLamp(irradiance) {
   new DirectionalLight('lamp', new Vector3(0, -1, 0), scene).intensity = irradiance;
 }
 
+function addBulb(position, candelas) {
+  new PointLight('bulb', vector(position), scene).intensity = candelas;
+}
+
 const backend = engine.isWebGPU ? 'webgpu' : 'webgl';
-dispatchEvent(new CustomEvent('drawn', {detail: {scene, backend, loadBake, look, lookAtBall, addLamp, loadLevel}}));
+dispatchEvent(new CustomEvent('drawn', {detail: {scene, backend, loadBake, look, lookAtBall, addLamp, addBulb, loadLevel}}));

@@ -55,6 +55,12 @@ function addLamp(irradiance) {
   scene.add(new THREE.DirectionalLight(0xffffff, irradiance));
 }
 
+function addBulb(position, candelas) {
+  const bulb = new THREE.PointLight(0xffffff, candelas);
+  bulb.position.set(...position);
+  scene.add(bulb);
+}
+
 // It is painted matte white.
 async function loadLevel(url) {
   const level = await new GLTFLoader().loadAsync(url);
@@ -67,5 +73,5 @@ async function loadLevel(url) {
 // `drawPixel` renders a scene to one pixel, and returns that.
 export function offer(drawPixel, more) {
   draw = drawPixel;
-  dispatchEvent(new CustomEvent('drawn', {detail: {scene, materials, look, lookAtBall, addLamp, loadLevel, ...more}}));
+  dispatchEvent(new CustomEvent('drawn', {detail: {scene, materials, look, lookAtBall, addLamp, addBulb, loadLevel, ...more}}));
 }
