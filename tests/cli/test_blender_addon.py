@@ -69,6 +69,8 @@ class Addon(BlendCase):
             roof = bpy.context.object
             roof.name, roof.scale = "Roof", (200, 200, 0.1)
             roof.data.materials.append(glow(bpy.data.materials.new("Roof")))
+            bpy.ops.object.light_add(type="POINT", location=(0, 0, 2))
+            bpy.context.object["shadowmask"] = 1
             save()
             for way in "move", "turn", "animated":
                 roof.probekiln_door = way
@@ -91,6 +93,7 @@ class Addon(BlendCase):
                     for flags in ([], ["--door", "Roof"]))
             shut, opened = (json.loads(line)["irradiance"] for line in said)
             self.assertLess(shut[0], 0.1)
+            self.assertIn("shadowmask.bin", self.files(f"{way}/level.probes"))
             self.assert_near(opened, [3.14, 1.57, 0.785], 0.06)
 
     def test_it_bakes_what_is_on_screen_and_changes_nothing(self):

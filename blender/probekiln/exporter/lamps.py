@@ -13,7 +13,7 @@ from .axes import Y_UP, axis_lengths, degrees, number, numbers, rigid
 from .lamp_tree import Shading, read_lamp_trees
 from .names import Names, file_name
 from .output import Json, Output
-from .properties import custom_properties, discard, settings
+from .properties import custom_properties, discard, flag, settings
 from .snapshot import Item
 
 
@@ -142,16 +142,19 @@ def _is_group_name(value: object) -> bool:
 def _overrides(item: Item, output: Output) -> Json:
     """Moves custom properties to the bake file. The object's win over its data's."""
     given = {**settings(custom_properties(item.lamp)), **settings(item.properties)}
-    for key in ("mode", "group", "radius", "angle"):
+    for key in ("mode", "group", "shadowmask", "radius", "angle"):
         discard(item.properties, key)
     shape = item.lamp.shape if item.lamp.type == "AREA" else item.lamp.type
     size = ["angle"] if shape == "SUN" else [] if shape in ("SQUARE", "RECTANGLE") else ["radius"]
     chosen = {}
-    for key, value in ((key, given[key]) for key in ("mode", "group", *size) if key in given):
+    for key, value in ((key, given[key]) for key in ("mode", "group", "shadowmask", *size) if key in given):
         if key == "mode":
             valid, wanted = str(value).lower() in ("indirect", "baked", "off"), "indirect, baked or off"
         elif key == "group":
             valid, wanted = _is_group_name(value), 'a short name with none of / \\ : * ? " < > |'
+        elif key == "shadowmask":
+            value = flag(value)
+            valid, wanted = value is not None, "true or false"
         elif key == "angle":
             valid, wanted = type(value) in (int, float) and 0 <= value < 180, "a number from 0 to under 180"
         else:
