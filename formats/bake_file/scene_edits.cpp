@@ -65,7 +65,8 @@ ContextLevel read_context_level(const Field& entry, const std::filesystem::path&
 }  // namespace
 
 std::optional<DoorMark> read_door(const Field& field) {
-  if (field.is_number()) return DoorMark{field.rotation()};
+  const auto is_flag = [](double number) { return number == 0 || number == 1; };
+  if (field.is_number() && !is_flag(field.number(-1e6, 1e6))) return DoorMark{field.rotation()};
   if (field.is_text())
     field.must_be(R"(true, the degrees that it turns, or an object with "turn" or "move")");
   if (!field.is_object()) return field.boolean() ? std::optional(DoorMark()) : std::nullopt;

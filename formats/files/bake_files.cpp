@@ -98,7 +98,7 @@ class IndexBuilder {
     const texels::Format format =
         any.occlusion_distance > 0 ? texels::Format::rgba16f : lighting.sky.spec.cube.texels;
     for (std::uint32_t page = 0; page < lighting.pages.size(); ++page) {
-      const StoredCube stored = store_page(lighting.pages[page]);
+      const StoredCube stored = store_page(lighting.pages[page], most_added_light(lighting, page));
       facts.page_scales.push_back(std::ldexp(1.0F, stored.scale_log2));
       Writer entry;
       for (const std::string& name : page_file_names(page, any, formats_)) {

@@ -13,8 +13,16 @@
 namespace probekiln {
 namespace {
 
+constexpr int most_exponent = (1 << (32 - 3 * changes::light_bits)) - 1;
+
 float largest_of(glm::vec3 value) {
   return std::max({std::abs(value.r), std::abs(value.g), std::abs(value.b)});
+}
+
+float largest_of(const SurfaceChange& change) {
+  float largest = 0;
+  for (const glm::vec4& texel : change.texels) largest = std::max(largest, largest_of(texel));
+  return largest;
 }
 
 Writer table_head(const changes::Target& target, std::uint32_t layer, float scale, std::size_t count) {
@@ -62,7 +70,7 @@ std::uint32_t light_texel(glm::vec3 value) {
   constexpr int most = (1 << (changes::light_bits - 1)) - 1;
   int exponent = 0;
   std::frexp(largest_of(value) / most, &exponent);
-  exponent = std::clamp(exponent, 0, changes::most_exponent);
+  exponent = std::clamp(exponent, 0, most_exponent);
   auto word = static_cast<std::uint32_t>(exponent);
   for (int c = 2; c >= 0; --c) {
     const auto part = static_cast<std::uint32_t>(std::lround(std::ldexp(value[c], -exponent)));
@@ -72,11 +80,10 @@ std::uint32_t light_texel(glm::vec3 value) {
 }
 
 Writer surface_table(const SurfaceChange& change) {
-  float largest = 0;
-  for (const glm::vec4& texel : change.texels) largest = std::max(largest, largest_of(texel));
   const bool is_light = change.of == changes::Of::light;
   const float scale =
-      is_light ? std::max(std::ldexp(largest, 2 - changes::light_bits - changes::most_exponent), 1e-37F) : 1;
+      is_light ? std::max(std::ldexp(largest_of(change), 2 - changes::light_bits - most_exponent), 1e-37F)
+               : 1;
   Writer table = table_head({changes::In::surface, change.of, change.target, change.primitive}, change.layer,
                             scale, change.tiles.size());
   for (const std::uint32_t tile : change.tiles) table.u32(tile);
@@ -101,6 +108,15 @@ Writer cube_section(const OpenedCube& opened) {
 
 std::string door_file_name(std::uint32_t door) {
   return fmt::format("door.{}.bin", door);
+}
+
+float most_added_light(const Lighting& lighting, std::uint32_t page) {
+  float sum = 0;
+  for (const SurfaceChange& change : lighting.surface_changes) {
+    if (change.of == changes::Of::light && change.target == page && change.primitive == changes::no_primitive)
+      sum += largest_of(change);
+  }
+  return sum;
 }
 
 Bytes encode_changes(const Lighting& lighting, std::uint32_t door, bool with_cubes) {

@@ -13,6 +13,9 @@ inline bool has_shadowmask(std::span<const LiveLamp> lamps) {
   return std::ranges::any_of(lamps, [](const LiveLamp& lamp) { return lamp.mask.has_value(); });
 }
 
+// The most that a texel of a page can gain, with every door open.
+float most_added_light(const Lighting& lighting, std::uint32_t page);
+
 // With no door, the shadowmask's.
 Bytes encode_changes(const Lighting& lighting, std::uint32_t door, bool with_cubes);
 

@@ -55,7 +55,7 @@ std::vector<std::string> group_file_names(std::size_t group, std::size_t page_co
   return names;
 }
 
-StoredCube store_page(const PageImage& page) {
+StoredCube store_page(const PageImage& page, float added) {
   float brightest = 0;
   double sum = 0, count = 0;
   for (const glm::vec4& texel : page.texels) {
@@ -64,7 +64,7 @@ StoredCube store_page(const PageImage& page) {
     sum += most;
     count += most > 0 ? 1 : 0;
   }
-  const int scale_log2 = choose_scale_log2(brightest, sum / std::max(count, 1.0));
+  const int scale_log2 = choose_scale_log2(brightest + added, sum / std::max(count, 1.0));
   const glm::vec4 factor(glm::vec3(std::ldexp(1.0F, -scale_log2)), 1);
   return store_levels(page.side, scale_log2, [&](std::size_t at) { return page.texels[at] * factor; });
 }

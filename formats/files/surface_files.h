@@ -19,7 +19,8 @@ std::vector<std::string> page_file_names(std::uint32_t page, const SurfaceSpec& 
 std::vector<std::string> group_file_names(std::size_t group, std::size_t page_count);
 
 // Two levels of one face. The first has the occlusion as alpha.
-StoredCube store_page(const PageImage& page);
+// Its scale leaves room for `added` more than its brightest texel.
+StoredCube store_page(const PageImage& page, float added = 0);
 StoredCube store_slopes(const PageImage& page);
 Bytes encode_occlusion_png(const HalfImage& page);
 

@@ -5,13 +5,14 @@
 
 #include "formats/bake_file/scene_edits.h"
 #include "scenes/input/errors.h"
+#include "scenes/input/json_text.h"
 
 namespace probekiln {
 namespace {
 
-// Blender's custom properties give a boolean as a number.
 std::optional<DoorMark> read_property(const Json& value, const char* place) {
-  const Json plain = value == 0 || value == 1 ? Json(value == 1) : value;
+  const std::optional<bool> flag = flag_of(value);
+  const Json plain = flag ? Json(*flag) : value;
   return read_door(Field(plain, place));
 }
 

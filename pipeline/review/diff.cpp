@@ -4,6 +4,7 @@
 #include <map>
 #include <numbers>
 
+#include "pipeline/review/bake_state.h"
 #include "pipeline/review/surface_samples.h"
 
 namespace probekiln {
@@ -64,8 +65,13 @@ void measure(std::vector<Sample> samples, LightChange& change, std::span<const s
 struct Pair {
   pk::Bake before, after;
 
-  // At the open probes of a grid of either.
-  void sample_grid(const pk_grid* grid, std::vector<Sample>& samples) const {
+  [[nodiscard]] auto shut_lights() const {
+    return
+        [this](pk_vec3 at) { return std::pair(pk_bake_sh9(before.get(), at), pk_bake_sh9(after.get(), at)); };
+  }
+
+  // At the open probes of a grid of either. lights(position) gives the old and the new.
+  static void sample_grid(const pk_grid* grid, const auto& lights, std::vector<Sample>& samples) {
     const pk_grid_info info = grid_info(grid);
     const GridSpec cells{.counts = {info.counts[0], info.counts[1], info.counts[2]}},
         places{.counts = glm::max(cells.counts / place_side, 1)};
@@ -73,8 +79,8 @@ struct Pair {
     pk_grid_probe probe{.struct_size = sizeof probe};
     for (std::uint32_t i = 0; pk_grid_get_probe(grid, i, &probe) == PK_OK; ++i) {
       if (!probe.valid) continue;
-      const RadianceSh old_light = to_sh(pk_bake_sh9(before.get(), probe.position)),
-                       new_light = to_sh(pk_bake_sh9(after.get(), probe.position));
+      const auto [old_sh, new_sh] = lights(probe.position);
+      const RadianceSh old_light = to_sh(old_sh), new_light = to_sh(new_sh);
       RadianceSh difference = new_light;
       difference.add(old_light, -1);
       samples.push_back(
@@ -137,6 +143,24 @@ LightChange diff_lightmaps(const Pair& pair) {
   return change;
 }
 
+// The new bake's grids, with every door of both open.
+void diff_open_grids(const Pair& pair, std::vector<LightChange>& changes) {
+  const auto opened = [](const pk::Bake& bake) {
+    return StatedBake(bake,
+                      pk_bake_door_count(bake.get()) > 0 ? BakeState{.openings = {{"*", 1}}} : BakeState());
+  };
+  const StatedBake before = opened(pair.before), after = opened(pair.after);
+  const auto lights = [&](pk_vec3 at) {
+    return std::pair(pk_set_sh9(before.set.get(), at), pk_set_sh9(after.set.get(), at));
+  };
+  for (std::uint32_t i = 0; i < pk_bake_grid_count(pair.after.get()); ++i) {
+    std::vector<Sample> samples;
+    Pair::sample_grid(pk_bake_grid(pair.after.get(), i), lights, samples);
+    measure(std::move(samples),
+            changes.emplace_back(LightChange{"doors", pk_bake_grid_name(pair.after.get(), i)}));
+  }
+}
+
 bool is_same_lattice(const pk_grid* a, const pk_grid* b) {
   const pk_grid_info x = grid_info(a), y = grid_info(b);
   return to_glm(x.origin) == to_glm(y.origin) && to_glm(x.spacing) == to_glm(y.spacing) &&
@@ -160,11 +184,13 @@ std::vector<LightChange> diff_bakes(const std::filesystem::path& old_folder,
   std::vector<LightChange> changes;
   for (const auto& [name, sides] : grids) {
     std::vector<Sample> samples;
-    if (sides[1]) pair.sample_grid(*sides[1], samples);
+    if (sides[1]) Pair::sample_grid(*sides[1], pair.shut_lights(), samples);
     if (sides[0] && !(sides[1] && is_same_lattice(*sides[0], *sides[1])))
-      pair.sample_grid(*sides[0], samples);
+      Pair::sample_grid(*sides[0], pair.shut_lights(), samples);
     measure(std::move(samples), changes.emplace_back(LightChange{"grid", name, presence_of(sides)}));
   }
+  if (pk_bake_door_count(pair.before.get()) + pk_bake_door_count(pair.after.get()) > 0)
+    diff_open_grids(pair, changes);
   for (const auto& [name, sides] : probes) {
     measure(pair.sample_cube(name, sides[1] ? *sides[1] : *sides[0]),
             changes.emplace_back(LightChange{"reflection", name, presence_of(sides)}));

@@ -42,7 +42,7 @@ constexpr std::uint32_t tile_side = 16, tile_texels = tile_side * tile_side;
 constexpr float full_mask = 127;
 
 // A texel of light is three signed numbers of 9 bits, times 2 to the power of its top 5 bits.
-constexpr int light_bits = 9, most_exponent = 31;
+constexpr int light_bits = 9;
 
 constexpr std::uint32_t value_bytes(const Target& target) {
   return target.in == In::surface ? 4 * tile_texels

@@ -648,7 +648,8 @@ enum {
 /* Brings your copy of a page's first level up to date with the set's tints and doors, and returns the rows of
  * texels to upload. `update_count` is pk_set_update_count as it was when you last did this, or 0 to write
  * every texel. For `scale`, that of pk_bake_page_texture times your greatest tint leaves room for all the
- * light. The second level is the mean of each four texels. */
+ * light. The second level is the mean of each four texels. After pk_set_replace_bake every texel is written,
+ * so first size your copy for the new page. */
 PK_API pk_rows pk_set_mix_page(const pk_set* set, pk_id bake, uint32_t page, uint32_t what, float scale,
                                uint32_t update_count, void* texels);
 

@@ -92,8 +92,8 @@ pk_rgb pk_bake_radiance(const pk_bake* bake, pk_vec3 position, pk_vec3 direction
   return sum;
 }
 
-size_t pk_bake_probe_weights(const pk_bake* bake, pk_vec3 position, pk_probe_weight* weights,
-                             size_t capacity) {
+PK_COLD size_t pk_bake_probe_weights(const pk_bake* bake, pk_vec3 position, pk_probe_weight* weights,
+                                     size_t capacity) {
   if (!bake) return 0;
   size_t count = 0;
   const auto add = [&](uint32_t probe, float weight) {

@@ -15,6 +15,7 @@ struct SetBake {
   pk_placement placement{{}, no_turn};
   float weight = 1;
   ShTurn turn;
+  std::uint32_t replaced_at = 0;  // The first update with this `bake`.
 };
 
 struct SetGrid {
@@ -185,7 +186,7 @@ struct CubeTerms {
   [[nodiscard]] const Term* begin() const { return terms.data(); }
   [[nodiscard]] const Term* end() const { return terms.data() + count; }
 
-  std::array<Term, 80> terms;  // Further doors are taken as shut.
+  std::array<Term, 256> terms;  // Further doors are taken as shut.
   std::size_t count = 0;
   bool is_plain = true;  // They sum to the probe's own cube.
 };

@@ -78,6 +78,10 @@ PK_COLD void take_probe(pk_set& set, pk_id bake, const Probe& baked, std::uint32
   (is_new ? set.probes.add() : *old) = fresh;
 }
 
+PK_NOT_INLINE PK_COLD void reweigh_grids(pk_set& set) {
+  set.ranked_grids.reweigh([&set](std::uint32_t i) { return weight_of(set, set.grids[i]); });
+}
+
 // There must be room.
 PK_COLD void take_parts(pk_set& set, const SetBake& bake, bool is_replacing) {
   set.grids.remove_if([&](const SetGrid& grid) { return grid.bake == bake.id; });
@@ -194,7 +198,7 @@ PK_COLD pk_result pk_set_weigh_bake(pk_set* set, pk_id bake, float weight) {
     if (probe.bake == bake) probe.weight = weight;
   }
   set->ranked_probes.reweigh([set](uint32_t i) { return set->probes[i].weight; });
-  set->ranked_grids.reweigh([set](uint32_t i) { return weight_of(*set, set->grids[i]); });
+  reweigh_grids(*set);
   return PK_OK;
 }
 
@@ -204,11 +208,13 @@ PK_COLD pk_result pk_set_open_door(pk_set* set, pk_id bake, uint32_t door, float
   Opening* known = set->openings.begin();
   while (known != set->openings.end() && (known->bake != bake || known->door != door)) ++known;
   const bool is_new = known == set->openings.end();
-  if (opening == (is_new ? 0 : known->amount)) return PK_OK;
+  const float before = is_new ? 0 : known->amount;
+  if (opening == before) return PK_OK;
   if (is_new && !set->openings.reserve(set->allocator, set->openings.size() + 1)) return PK_ERROR_MEMORY;
   set->opened_at = set->update_count + 1;
   (is_new ? set->openings.add() : *known) = {bake, door, opening, set->opened_at};
-  rank_grids(*set);
+  if ((before > 0) != (opening > 0)) rank_grids(*set);
+  reweigh_grids(*set);
   return PK_OK;
 }
 
@@ -217,6 +223,7 @@ PK_COLD pk_result pk_set_replace_bake(pk_set* set, pk_id bake, const pk_bake* re
   if (!found || !replacement) return PK_ERROR_ARGUMENT;
   if (!make_room_for(*set, *replacement)) return PK_ERROR_MEMORY;
   found->bake = replacement;
+  found->replaced_at = set->update_count + 1;
   take_parts(*set, *found, true);
   return PK_OK;
 }

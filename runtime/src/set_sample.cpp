@@ -170,7 +170,8 @@ pk_shadowmask pk_set_shadowmask(const pk_set* set, pk_vec3 position, pk_vec3 fac
   return {{sum[0] + left, sum[1] + left, sum[2] + left, sum[3] + left}};
 }
 
-size_t pk_set_probe_weights(const pk_set* set, pk_vec3 position, pk_probe_weight* weights, size_t capacity) {
+PK_COLD size_t pk_set_probe_weights(const pk_set* set, pk_vec3 position, pk_probe_weight* weights,
+                                    size_t capacity) {
   if (!set) return 0;
   size_t count = 0;
   const auto add = [&](uint32_t probe, float weight) {

@@ -35,7 +35,8 @@ class MixedSurface {
   [[nodiscard]] bool is_light() const { return target_.of == changes::Of::light; }
 
   [[nodiscard]] bool has_changed(std::uint32_t tile, std::uint32_t update_count) const {
-    bool changed = update_count == 0 || (is_light() && set_->tinted_at > update_count);
+    bool changed = update_count == 0 || owner_->replaced_at > update_count ||
+                   (is_light() && set_->tinted_at > update_count);
     for (ChangeTables table(*set_, *owner_, target_); !changed && table.next();)
       changed = table.opening.changed_at > update_count && table.find(tile);
     return changed;
@@ -117,7 +118,8 @@ class MixedSurface {
 
 using namespace probekiln::runtime;
 
-pk_rgb pk_set_lightmap(const pk_set* set, pk_id bake, uint32_t surface, float u, float v, pk_vec3 normal) {
+PK_COLD pk_rgb pk_set_lightmap(const pk_set* set, pk_id bake, uint32_t surface, float u, float v,
+                               pk_vec3 normal) {
   const SetBake* found = set ? find_id(set->bakes, bake) : nullptr;
   pk_rgb light{};
   if (!found) return light;

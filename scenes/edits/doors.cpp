@@ -60,10 +60,14 @@ void mark_doors(std::span<const NodeRule> rules, Scene& scene) {
       if (rule.door && matches_glob(rule.match, node.name)) node.door = *rule.door;
     }
   }
-  std::vector<bool> swings(scene.nodes.size());
+  std::vector<bool> swings(scene.nodes.size()), has_mesh(scene.nodes.size());
+  for (const Instance& instance : scene.instances) {
+    if (instance.node >= 0) has_mesh[instance.node] = true;
+  }
   for (std::size_t i = swings.size(); i-- > 0;) {
     Node& node = scene.nodes[i];
-    if (node.swing) swings[i] = true;
+    if (has_mesh[i] && node.parent >= 0) has_mesh[node.parent] = true;
+    if (node.swing && has_mesh[i]) swings[i] = true;
     if (swings[i] && node.parent >= 0) swings[node.parent] = true;
     if (node.door && !node.door->is_sure && !is_given(*node.door) && !swings[i]) node.door.reset();
   }

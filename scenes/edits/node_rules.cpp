@@ -32,15 +32,6 @@ struct Role {
   }
 };
 
-// Blender's custom properties give a boolean as a number, or as the word that the artist typed.
-std::optional<bool> flag_of(const Json& value) {
-  if (value.is_boolean()) return value.get<bool>();
-  const std::string word = value.is_string() ? ascii_lower(value) : "";
-  if (value == 1 || word == "true" || word == "1") return true;
-  if (value == 0 || word == "false" || word == "0") return false;
-  return std::nullopt;
-}
-
 // Passes over whatever it does not understand.
 NodeRule read_rule(const Json& object) {
   NodeRule rule;

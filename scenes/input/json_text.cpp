@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "scenes/input/errors.h"
+#include "scenes/input/files.h"
 #include "scenes/input/unicode.h"
 #include "scenes/model/limits.h"
 
@@ -112,6 +113,14 @@ std::string describe(const Json& value) {
   std::string text = value.dump(-1, ' ', false, Json::error_handler_t::replace);
   if (text.size() <= 80) return text;
   return value.dump(-1, ' ', true, Json::error_handler_t::replace).substr(0, 76) + "...";
+}
+
+std::optional<bool> flag_of(const Json& value) {
+  if (value.is_boolean()) return value.get<bool>();
+  const std::string word = value.is_string() ? ascii_lower(value) : "";
+  if (value == 1 || word == "true" || word == "1") return true;
+  if (value == 0 || word == "false" || word == "0") return false;
+  return std::nullopt;
 }
 
 }  // namespace probekiln

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <nlohmann/json_fwd.hpp>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -20,5 +21,8 @@ Json parse_json(std::string_view bytes, JsonStyle style);
 
 // A short rendering of a value for a message.
 std::string describe(const Json& value);
+
+// Blender's custom properties give a boolean as a number, or as the word that the artist typed.
+std::optional<bool> flag_of(const Json& value);
 
 }  // namespace probekiln

@@ -107,11 +107,28 @@ class Doors(DoorCase):
         swing = [[0, np.sin(half), 0, np.cos(half)] for half in np.radians([0, 20, 45, 10])]
         for level, settings in [
                 (marked({"probekiln": {"door": 90}}), {}), (marked({"door": {"turn": 90}}), {}),
-                (marked({"door": True}, swing), {}), (marked({}, swing), {"nodes": [{"match": "near", "door": True}]}),
+                (marked({"door": "True"}, swing), {}), (marked({}, swing), {"nodes": [{"match": "near", "door": 1}]}),
                 (None, {"nodes": [{"match": "near", "door": {"turn": 90, "hinge": [-1.5, 7, -0.5]}}]})]:
             self.assertLess(median_error(light(level, **settings), expected), 0.02)
-        for extras, nodes in ({"door": 7}, []), ({"door": {"turn": 90}}, [{"match": "near", "door": False}]):
-            self.assertEqual(self.baked("a", *QUICK, level=marked(extras), nodes=nodes)["doors"], [])
+        with_a_joint = marked({"door": True})
+        with_a_joint["nodes"][1]["children"] = [3]
+        with_a_joint["nodes"].append({})
+        animate(with_a_joint, 3, "rotation", swing)
+        for level, nodes in [(marked({"door": 7}), []), (with_a_joint, []),
+                             (marked({"door": {"turn": 90}}), [{"match": "near", "door": False}])]:
+            self.assertEqual(self.baked("a", *QUICK, level=level, nodes=nodes)["doors"], [])
+
+    def test_diff_sees_a_door_that_no_longer_opens_as_far(self):
+        for name, turn in ("a", 90), ("b", 3):
+            self.baked(name, *QUICK, nodes=[{"match": "near", "door": turn}])
+        self.call("diff", "a.probes", "a.probes", "--threshold", 0.01)
+        said = json.loads(self.call("diff", "a.probes", "b.probes", "--threshold", 0.2, "--json", code=1).stdout)
+        self.assertGreater(max(change["worst"] for change in said["changes"] if change["kind"] == "doors"), 0.2)
+
+    def test_a_dark_pages_scale_has_room_for_the_light_through_a_door(self):
+        self.baked("box", level=lidded_box(), **{**LIDDED, "sky": {"color": [1e6] * 3}})
+        page, = json.loads(self.files("box.probes")["manifest.json"])["lightmaps"]["pages"]
+        self.assertGreater(65504 * page["scale"], 1e6 * skylight_at(0))
 
     def test_faults_are_named(self):
         self.baked("a", *QUICK, nodes=DOORS)

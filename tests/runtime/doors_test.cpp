@@ -71,6 +71,18 @@ TEST_CASE_FIXTURE(Lidded, "the frozen bake with a door opens whole") {
   CHECK(pk_bake_irradiance(bake.get(), {0, 0.42F, 0}, {0, 1, 0}).r == 0);
 }
 
+TEST_CASE_FIXTURE(Lidded, "a page is mixed again when its bake is replaced") {
+  const Lidded other;
+  Bytes texels(8 * side * side);
+  const auto rows_since = [&](std::uint32_t count) {
+    update(set);
+    return pk_set_mix_page(set.get(), id, 0, PK_MIX_SHADOWMASK, 1, count, texels.data()).count;
+  };
+  CHECK(rows_since(pk_set_update_count(set.get())) == 0);
+  REQUIRE(pk_set_replace_bake(set.get(), id, other.bake.get()) == PK_OK);
+  CHECK(rows_since(pk_set_update_count(set.get())) == side);
+}
+
 TEST_CASE("a door's light is in proportion to its opening, and what is uploaded has no history") {
   Lidded whole;
   whole.open(1);

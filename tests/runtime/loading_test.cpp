@@ -11,10 +11,10 @@ Files small_bake(CubeFormat format = CubeFormat::ktx2) {
   BakedCube room = uniform_cube("room", red, box_volume({{}, {1, 1, 1}}, 1));
   room.spec.projection = room.spec.volume.box;
   const SurfaceLight light{
-      {{{"floor", 3, 0, 1, true}, {.size = {3, 2}, .scale = {2, 1}, .offset = {1, 0}}, {0}},
+      {{{"floor", 3, 0, 1, true}, {.size = {12, 8}, .scale = {8, 4}, .offset = {4, 0}}, {0}},
        {{"", 7, 2}, {.occlusion_distance = 1}, {}, {{}, {{1, 2, 3, 0.25F}}}},
        {{"", 8}, {.size = {2, 2}}, {0, {}, 0}}},
-      {{4, std::vector(16, glm::vec4(1e6F, 2e6F, 0, 0.5F)), std::vector(16, glm::vec3(0.5F, 0, 0))}}};
+      {{16, std::vector(256, glm::vec4(1e6F, 2e6F, 0, 0.5F)), std::vector(256, glm::vec3(0.5F, 0, 0))}}};
   Files files =
       encode({.grids = {make_grid({"main", {}, {1, 1, 1}, {2, 1, 2}}, [](glm::vec3) { return blue; }),
                         walled_grid("walled", {})},
@@ -221,9 +221,10 @@ TEST_CASE("each lit node gives its page and transform, or its vertices") {
   pk_texture page{.struct_size = sizeof page};
   float scale = 0;
   REQUIRE(pk_bake_page_texture(bake.get(), 0, &page, &scale) == PK_OK);
-  REQUIRE((page.resolution == 4 && page.level_sizes[0] == 128));
+  REQUIRE((page.resolution == 16 && page.level_sizes[0] == 2048));
   const auto* texels = static_cast<const std::uint8_t*>(page.data) + page.level_offsets[0];
-  CHECK(texels::read(texels::Format::rgba16f, texels, 4, 6)[1] * scale == doctest::Approx(2e6).epsilon(1e-3));
+  CHECK(texels::read(texels::Format::rgba16f, texels, 16, 6)[1] * scale ==
+        doctest::Approx(2e6).epsilon(1e-3));
 
   std::size_t count = 9;
   for (const std::uint32_t empty : {0, 2})
