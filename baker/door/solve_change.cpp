@@ -83,7 +83,8 @@ class ChangeSolver {
       const bool matters = pi * max_component(glm::abs(whole)) > spreading.matters * target_ * before;
       change_.changes[i + 1] = {bounce, own.diffuse_albedo * whole, own.gloss_albedo * whole, matters};
       if (!matters || std::exchange(own.has_spread, true)) continue;
-      for (std::size_t k = 0; k < reached_[i].links.size(); ++k) reach(reached_[i].links[k].patch);
+      const auto links = own.links;  // Reaching a patch may move this one.
+      for (const PatchLink& link : links) reach(link.patch);
     }
   }
 

@@ -51,6 +51,7 @@ std::map<std::uint32_t, RadianceSh> fit_door(const LayerLight& layer, std::uint3
       lights.emplace_back(*shut.traced[probe]).add(light, 1);
       traced[probe] = &lights.back();
     }
+    if (!shut.fit) continue;
     for (const auto& [index, irradiance] : change->points) {
       if (shut.fit->numbers[first + index] == FitPoints::held_back) continue;
       SeenPoint& point = points[shut.fit->numbers[first + index]];

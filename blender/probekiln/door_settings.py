@@ -7,7 +7,7 @@ from typing import Any
 import bpy
 
 WAYS = {"none": ("Not a Door", ""), "turn": ("Turns", "About its origin, on the world's Z axis"),
-        "move": ("Slides", "Along the world's axes"), "animated": ("As Animated", "To its furthest key from this frame")}
+        "move": ("Slides", "Along the world's axes"), "animated": ("As Animated", "To its furthest key from now")}
 STARTS: dict[str, object] = {"turn": {"turn": 90.0}, "move": {"move": [1.0, 0.0, 0.0]}, "animated": 1}
 
 

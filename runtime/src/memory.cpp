@@ -29,8 +29,8 @@ PK_NOT_INLINE PK_COLD bool Block::replace(const pk_allocator& from, std::size_t 
   Block fresh;
   fresh.allocator_ = from;
   fresh.count = wanted;
-  if (wanted > 0 && (wanted > SIZE_MAX / each || (fresh.data = allocate(from, wanted * each)) == nullptr))
-    return false;
+  if (wanted > 0 && wanted <= SIZE_MAX / each) fresh.data = allocate(from, wanted * each);
+  if (wanted > 0 && !fresh.data) return false;
   if (fresh.data && kept > 0) std::memcpy(fresh.data, data, kept * each);
   swap(fresh);
   return true;

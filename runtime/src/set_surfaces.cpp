@@ -167,6 +167,7 @@ PK_COLD size_t pk_set_mix_vertices(const pk_set* set, pk_id bake, uint32_t surfa
                                    uint32_t what, float* values, size_t capacity) {
   if (primitive == probekiln::changes::no_primitive) return 0;
   const MixedSurface vertices(set, bake, what, surface, primitive);
+  if (vertices.size == 0) return 0;
   const size_t count = values ? std::min(vertices.size, capacity) : 0;
   for (size_t first = 0; first < count; first += tile_texels) {
     std::array<Texel, tile_texels> mixed;

@@ -33,7 +33,7 @@ def _open_pose(scene: Any, leaf: Item) -> Json:
         scene.frame_set(int(frame // 1), subframe=frame % 1)
         poses.append(shut.inverted_safe() @ leaf.source.matrix_world)
     scene.frame_set(now)
-    swing = max(poses, key=lambda pose: sum(row.length_squared for row in pose - Matrix.Identity(4)))
+    swing = max(poses, key=lambda pose: float(sum(row.length_squared for row in pose - Matrix.Identity(4))))
     before, after = y_up(leaf.matrix), y_up(leaf.matrix @ swing)
     turn = (after @ before.inverted_safe()).to_3x3().normalized()
     return {"turn": quaternion(turn), "move": numbers(after.translation - before.translation)}
