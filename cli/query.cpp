@@ -50,8 +50,7 @@ OutputJson answer(const pk::Bake& bake, const pk_set* set, std::string_view line
 ExitCode query(const Options& options) {
   const pk::Bake bake = load_bake(options.inputs[0]);
   const StatedBake stated(bake, options.preview.state);
-  const bool is_plain = options.preview.state.is_as_baked() && pk_bake_lamp_count(bake.get()) == 0;
-  const pk_set* set = is_plain ? nullptr : stated.set.get();
+  const pk_set* set = stated.is_plain ? nullptr : stated.set.get();
   std::ios::sync_with_stdio(false);
   std::string line;
   for (std::size_t number = 1; std::getline(std::cin, line); ++number) {

@@ -50,14 +50,14 @@ void review_grid(const BakedGrid& grid, bool is_own, float target, Warnings& war
   }
 }
 
-// A level with no light at all has its own warning. One that is unwrapped whole has many nodes that are shut
-// in others.
 bool is_lit_by_a_door(const Lighting& lighting, std::size_t probe) {
   return std::ranges::any_of(lighting.doors, [probe](const BakedDoor& door) {
     return std::ranges::count(door.cubes, probe, &OpenedCube::probe) > 0;
   });
 }
 
+// A level with no light at all has its own warning. One that is unwrapped whole has many nodes that are shut
+// in others.
 void review_surfaces(const Lighting& lighting, Warnings& warnings) {
   const std::vector<BakedSurface>& surfaces = lighting.surfaces;
   std::vector<SurfaceLabel> dark;

@@ -21,6 +21,11 @@ constexpr struct {
   std::uint32_t first_shadows = 8, most_shadows = 64;
 } altering;
 
+// The least count, from the one given, that goes through every site alike.
+std::uint32_t whole_rounds(std::uint32_t count, std::span<const Site> sites) {
+  return static_cast<std::uint32_t>((count + sites.size() - 1) / sites.size() * sites.size());
+}
+
 // One kind of light at one site, as two halves.
 struct Halves {
   std::array<glm::vec3, 2> sums{};
@@ -105,7 +110,7 @@ class GroupChange {
   void sample(SiteChange& own, std::uint32_t direct, std::uint32_t bounce) const {
     const TracedScene& scene = job_.tracer.scene();
     const std::vector<Site>& sites = *own.sites;
-    direct = static_cast<std::uint32_t>((direct + sites.size() - 1) / sites.size() * sites.size());
+    direct = whole_rounds(direct, sites);
     for (std::uint32_t half = 0; half < 2; ++half) {
       const std::uint64_t key = hash(own.key, half);
       for (std::uint32_t i = own.direct.count; i < direct; ++i) {
@@ -160,11 +165,9 @@ std::map<std::uint32_t, float> seen_fractions(const TracedScene& scene, std::spa
                                               const Lamp& lamp, std::span<const Site> sites,
                                               std::uint64_t key) {
   std::map<std::uint32_t, float> sums = {{no_door, 0}};
-  const auto round_up = [&](std::size_t count) {
-    return (count + sites.size() - 1) / sites.size() * sites.size();
-  };
   float lit = 0;
-  for (std::size_t i = 0, count = round_up(lamp.is_sharp() ? 1 : altering.first_shadows); i < count; ++i) {
+  for (std::size_t i = 0, count = whole_rounds(lamp.is_sharp() ? 1 : altering.first_shadows, sites);
+       i < count; ++i) {
     const Site& site = sites[i % sites.size()];
     const LightSample light =
         lamp.sample({site.origin, site.normal}, Sampler(key, static_cast<std::uint32_t>(i)).next2());
@@ -182,7 +185,7 @@ std::map<std::uint32_t, float> seen_fractions(const TracedScene& scene, std::spa
     }
     const auto is_partial = [lit](const auto& sum) { return sum.second != 0 && std::abs(sum.second) != lit; };
     if (i + 1 == count && !lamp.is_sharp() && std::ranges::any_of(sums, is_partial))
-      count = round_up(altering.most_shadows);
+      count = whole_rounds(altering.most_shadows, sites);
   }
   for (auto& sum : sums) sum.second /= std::max(lit, 1.0F);
   return sums;

@@ -6,10 +6,10 @@
 
 namespace probekiln {
 
-// Paths start from `folder`.
 // Nothing for `false`.
 std::optional<DoorMark> read_door(const Field& field);
 
+// Paths start from `folder`.
 SkySource read_sky(const Field& field, const std::filesystem::path& folder);
 SceneEdits read_scene_edits(const Field& root, const std::filesystem::path& folder);
 std::vector<ContextLevel> read_context(const Field& list, const std::filesystem::path& folder);

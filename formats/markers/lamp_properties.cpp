@@ -10,9 +10,7 @@ namespace probekiln {
 namespace {
 
 void set_property(const char* key, const Json& value, Light& lamp) {
-  // Blender's custom properties give a boolean as a number.
-  const bool is_flag = key == std::string_view("shadowmask") && (value == 0 || value == 1);
-  const Json entry = {{"name", ""}, {key, is_flag ? Json(value == 1) : value}};
+  const Json entry = {{"name", ""}, {key, value}};
   const LightEdit edit = read_light_entry(Field(entry, ""), {});
   lamp.mode = edit.mode.value_or(lamp.mode);
   lamp.group = edit.group.value_or(lamp.group);

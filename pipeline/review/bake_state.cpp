@@ -46,13 +46,13 @@ void open_baked_doors(const pk::Bake& bake, const BakeState& state, pk_set* set,
 
 }  // namespace
 
-StatedBake::StatedBake(const pk::Bake& bake, const BakeState& state) {
+StatedBake::StatedBake(const pk::Bake& bake, const BakeState& state)
+    : is_plain(state.is_as_baked() && pk_bake_lamp_count(bake.get()) == 0) {
   if (pk_set_add_bake(set.get(), bake.get(), nullptr, &id) != PK_OK) throw std::bad_alloc();
   tint_groups(bake, state, set.get());
   open_baked_doors(bake, state, set.get(), id);
   const pk_frame frame{sizeof frame, PK_SETTLE};
-  const bool needs_update = !state.is_as_baked() || pk_bake_lamp_count(bake.get()) > 0;
-  if (needs_update && pk_set_update(set.get(), &frame) != PK_OK) throw std::bad_alloc();
+  if (!is_plain && pk_set_update(set.get(), &frame) != PK_OK) throw std::bad_alloc();
 }
 
 void put_level_in(const BakeState& state, Scene& scene) {

@@ -18,6 +18,7 @@ struct BakeState {
 struct StatedBake {
   pk::Set set = pk::make_set();
   pk_id id = 0;
+  bool is_plain;  // The set gives nothing that the bake alone does not, so it was not updated.
 
   // The bake must outlive this. A name that is not one of its groups or doors is an error.
   StatedBake(const pk::Bake& bake, const BakeState& state);

@@ -15,10 +15,10 @@ struct Hierarchy {
 // The baker rounds transforms to single precision.
 bool fits_floats(const glm::dmat4& transform);
 
-// `scene` is a scene's name or index, or empty for the file's default.
 // `rotation` is a quaternion, x first.
 glm::dmat4 compose(glm::dvec3 translation, glm::dvec4 rotation, glm::dvec3 scale);
 
+// `scene` is a scene's name or index, or empty for the file's default.
 Hierarchy read_hierarchy(const Document& document, const std::string& scene);
 
 // How many copies of its mesh a node draws, and each one's transform relative to the node.
